@@ -1,0 +1,37 @@
+#include "core/graph.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace tosaref {
+
+const Attributes& Node::attributes() const {
+  static const Attributes none;
+  return attributes_ ? *attributes_ : none;
+}
+
+void Node::set_attributes(Attributes attributes) {
+  attributes_ = std::make_shared<const Attributes>(std::move(attributes));
+}
+
+std::vector<const Value*> values_of(const Region& region, const std::vector<ValueId>& ids) {
+  std::vector<const Value*> values;
+  values.reserve(ids.size());
+  for (const ValueId id : ids) values.push_back(&region.values[id]);
+  return values;
+}
+
+std::vector<std::string> names_of(const std::vector<const Value*>& values) {
+  std::vector<std::string> names;
+  names.reserve(values.size());
+  for (const Value* value : values) names.push_back(value->name);
+  return names;
+}
+
+std::string to_string(const Version& version) {
+  return fmt::format("{}.{}.{}{}", version.major, version.minor, version.patch,
+                     version.draft ? " draft" : "");
+}
+
+}  // namespace tosaref

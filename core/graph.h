@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/attributes.h"
+#include "core/op.h"
+#include "core/tensor.h"
+
+namespace tosaref {
+
+/// Positions in a region's lists.
+using ValueId = std::int32_t;
+using NodeId = std::int32_t;
+
+/// A tensor or a shape_t that flows between operators. A shape_t of n entries has the type
+/// {DType::Size, [n]}.
+struct Value {
+  std::string name;
+  TensorType type;
+  Buffer data;  ///< a constant's elements or a variable's first ones, laid out as in a Tensor
+  bool is_variable = false;   ///< keeps its contents between runs, and is shared by `name`
+  bool is_declared = true;    ///< false for a name that the file uses and never describes
+  bool is_duplicate = false;  ///< an earlier value of the region has the same name
+  bool is_unranked = false;
+  bool is_block_scaled = false;
+  std::string variable_name;  ///< the exporter's own name for a variable
+};
+
+/// One use of an operator.
+class Node {
+ public:
+  Op op = Op::UNKNOWN;
+  std::vector<ValueId> inputs;
+  std::vector<ValueId> outputs;
+  std::string location;  ///< in the exporter's source, in the exporter's words
+
+  /// Whose attributes the file gives the node: normally those of `op`, UNKNOWN for none.
+  Op attribute_table = Op::UNKNOWN;
+
+  [[nodiscard]] const Attributes& attributes() const;
+  void set_attributes(Attributes attributes);
+
+ private:
+  // Out of line because most nodes, the constants above all, have none.
+  std::shared_ptr<const Attributes> attributes_;
+};
+
+/// The specification's tosa_graph_t: the main graph, a branch, or a loop's condition or body.
+struct Region {
+  std::string name;
+  std::vector<Value> values;
+  std::vector<Node> nodes;  ///< in file order, which need not be an order that can run
+  std::vector<ValueId> inputs;
+  std::vector<ValueId> outputs;
+};
+
+std::vector<const Value*> values_of(const Region& region, const std::vector<ValueId>& ids);
+std::vector<std::string> names_of(const std::vector<const Value*>& values);
+
+struct Version {
+  int major = 1;
+  int minor = 0;
+  int patch = 2;
+  bool draft = false;
+};
+
+std::string to_string(const Version& version);
+
+/// What a graph file says, right or wrong. Model checks it.
+struct Graph {
+  Version version;
+  std::vector<Region> regions;  ///< the first is the one that runs
+};
+
+}  // namespace tosaref

@@ -1,0 +1,52 @@
+#include "core/text.h"
+
+#include <algorithm>
+#include <array>
+
+namespace tosaref {
+
+std::string printable(std::string_view text) {
+  constexpr std::size_t most_shown = 400;
+  std::string shown;
+  for (const char letter : text) {
+    const auto code = static_cast<unsigned char>(letter);
+    const bool continues_a_character = (code & 0xC0) == 0x80;
+    if (shown.size() >= most_shown + (continues_a_character ? 3 : 0)) return shown + "...";
+    if (code < ' ' || code == 0x7F) {
+      shown += fmt::format("\\x{:02x}", code);
+    } else {
+      shown += letter;
+    }
+  }
+  return shown;
+}
+
+std::string quote(std::string_view text) { return "'" + printable(text) + "'"; }
+
+std::string quote_list(const std::vector<std::string>& names) {
+  constexpr Index most_shown = 8;
+  if (names.empty()) return "none";
+  std::string text;
+  for (Index i : range(std::min(std::ssize(names), most_shown))) {
+    text += (i > 0 ? ", " : "") + quote(names[i]);
+  }
+  const Index rest = std::ssize(names) - most_shown;
+  return rest > 0 ? fmt::format("{} and {} more", text, rest) : text;
+}
+
+std::string size_text(double bytes) {
+  constexpr std::array units{"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  std::size_t unit = 0;
+  for (; bytes >= 1024 && unit + 1 < units.size(); ++unit) bytes /= 1024;
+  return fmt::format("{:.4g} {}", bytes, units[unit]);
+}
+
+std::string counted(Index count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+fmt::format_context::iterator append_text(fmt::format_context& context, std::string_view text) {
+  return fmt::format_to(context.out(), "{}", text);
+}
+
+}  // namespace tosaref

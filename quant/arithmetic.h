@@ -1,0 +1,63 @@
+#pragma once
+
+// The specification's arithmetic helpers. A float result is rounded once to its own type. An
+// integer result must fit its type, unless the name says that it wraps.
+
+#include "core/diagnostic.h"
+#include "quant/convert.h"
+
+namespace tosaref {
+
+inline constexpr Rule no_overflow{Verdict::unpredictable, "no_overflow",
+                                  "every integer result, partial sums included, fits its type"};
+
+/// apply_add_s
+template <class T>
+T checked_add(T a, T b) {
+  const auto sum = value_of(a) + value_of(b);
+  if constexpr (is_float<T>) {
+    return round_to<T>(sum);
+  } else {
+    if (!fits<T>(sum)) {
+      fail(no_overflow, "{} + {} = {}, outside {}", value_of(a), value_of(b), sum, dtype_of<T>);
+    }
+    return static_cast<T>(sum);
+  }
+}
+
+/// apply_sub_s
+template <class T>
+T checked_sub(T a, T b) {
+  const auto difference = value_of(a) - value_of(b);
+  if constexpr (is_float<T>) {
+    return round_to<T>(difference);
+  } else {
+    if (!fits<T>(difference)) {
+      fail(no_overflow, "{} - {} = {}, outside {}", value_of(a), value_of(b), difference,
+           dtype_of<T>);
+    }
+    return static_cast<T>(difference);
+  }
+}
+
+/// apply_mul_s
+template <class T>
+T wrapping_mul(T a, T b) {
+  if constexpr (is_float<T>) {
+    return round_to<T>(value_of(a) * value_of(b));
+  } else {
+    return truncate_to<T>(value_of(a) * value_of(b));
+  }
+}
+
+/// An operand as its accumulator sees it. Only int8 can have a zero point other than 0.
+template <class Acc, class T>
+Acc without_zero_point(T element, T zero_point) {
+  if constexpr (std::is_same_v<T, Int8>) {
+    return static_cast<Acc>(element - zero_point);
+  } else {
+    return widen<Acc>(element);
+  }
+}
+
+}  // namespace tosaref

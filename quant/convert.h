@@ -1,0 +1,91 @@
+#pragma once
+
+// Conversions between element types. Each name says what happens to a value that does not fit.
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+
+#include "quant/types.h"
+
+namespace tosaref {
+
+/// The exact value of an element, as a C++ number that can be computed with: an int64 for an
+/// integer, and a float for a narrow float.
+template <class T>
+auto value_of(T element) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return element;
+  } else if constexpr (is_float<T>) {
+    return element.to_float();
+  } else {
+    return static_cast<std::int64_t>(element);
+  }
+}
+
+/// The value of an integer whose bits are read as unsigned.
+template <class T>
+std::int64_t unsigned_value_of(T element) {
+  return value_of(element) & ((std::int64_t{1} << width_of<T>)-1);
+}
+
+template <class T>
+bool is_nan(T element) {
+  const auto value = value_of(element);
+  return value != value;
+}
+
+/// Rounds once, to nearest with ties to even. Processors disagree on the sign and payload of a NaN,
+/// so every NaN becomes the type's one positive quiet NaN.
+template <class T, class Number>
+T round_to(Number number) {
+  static_assert(is_float<T> && std::is_arithmetic_v<Number>);
+  if constexpr (std::is_floating_point_v<T>) {
+    return is_nan(number) ? std::numeric_limits<T>::quiet_NaN() : static_cast<T>(number);
+  } else {
+    return T::nearest(static_cast<double>(number));
+  }
+}
+
+/// Converts to a type that holds every value of the element's.
+template <class Wide, class T>
+Wide widen(T element) {
+  static_assert(is_float<Wide> == is_float<T> && sizeof(Wide) >= sizeof(T));
+  if constexpr (std::is_same_v<Wide, T>) {
+    return element;
+  } else if constexpr (is_float<Wide> && !std::is_floating_point_v<Wide>) {
+    return round_to<Wide>(value_of(element));
+  } else {
+    return static_cast<Wide>(value_of(element));
+  }
+}
+
+/// A finished sum in the output's type. Only floats are ever summed in a wider type.
+template <class Out, class Acc>
+Out from_accumulator(Acc sum) {
+  if constexpr (std::is_same_v<Out, Acc>) {
+    return sum;
+  } else {
+    return round_to<Out>(value_of(sum));
+  }
+}
+
+template <class T>
+constexpr bool fits(std::int64_t value) {
+  return minimum<T> <= value && value <= maximum<T>;
+}
+
+/// Clips to the range of the type.
+template <class T>
+T saturate_to(std::int64_t value) {
+  return static_cast<T>(std::clamp(value, minimum<T>, maximum<T>));
+}
+
+/// Keeps the low bits.
+template <class T>
+T truncate_to(std::int64_t value) {
+  constexpr int unused_bits = 64 - width_of<T>;
+  return static_cast<T>(value << unused_bits >> unused_bits);
+}
+
+}  // namespace tosaref

@@ -1,0 +1,39 @@
+#include "quant/element.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "quant/convert.h"
+
+namespace tosaref {
+namespace {
+
+template <class Number>
+Number read_as(const std::byte* data, DType dtype, Index offset) {
+  return with_element_type(dtype, [&]<class T>() {
+    T element;
+    std::memcpy(&element, data + offset * sizeof(T), sizeof(T));
+    return static_cast<Number>(value_of(element));
+  });
+}
+
+}  // namespace
+
+std::int64_t integer_at(const std::byte* data, DType dtype, Index offset) {
+  return read_as<std::int64_t>(data, dtype, offset);
+}
+
+double number_at(const std::byte* data, DType dtype, Index offset) {
+  return read_as<double>(data, dtype, offset);
+}
+
+std::string element_text(const std::byte* data, DType dtype, Index offset) {
+  if (!is_floating_point(dtype)) return std::to_string(integer_at(data, dtype, offset));
+  const Index size = element_size(dtype);
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, data + offset * size, size);
+  return fmt::format("{} (0x{:0{}x})", read_as<float>(data, dtype, offset), bits, 2 * size);
+}
+
+}  // namespace tosaref

@@ -1,0 +1,22 @@
+#pragma once
+
+// Single elements whose type is known only at run time, for rules and messages.
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "core/dtype.h"
+
+namespace tosaref {
+
+/// Element `offset` of an array of integers.
+std::int64_t integer_at(const std::byte* data, DType dtype, Index offset);
+
+/// Element `offset` of an array of any type. Exact for all but the largest shape entries.
+double number_at(const std::byte* data, DType dtype, Index offset);
+
+/// The value of the element and, for a float, its bits.
+std::string element_text(const std::byte* data, DType dtype, Index offset);
+
+}  // namespace tosaref
