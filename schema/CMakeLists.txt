@@ -1,0 +1,16 @@
+tosaref_add_layer(PUBLIC tosaref_quant PRIVATE flatbuffers::flatbuffers nlohmann_json::nlohmann_json)
+
+set(generated ${PROJECT_BINARY_DIR}/generated)
+add_custom_command(
+  OUTPUT ${generated}/schema/tosa_generated.h
+  COMMAND flatbuffers::flatc --cpp --scoped-enums --reflect-names --no-warnings
+          -o ${generated}/schema ${CMAKE_CURRENT_SOURCE_DIR}/tosa.fbs
+  DEPENDS tosa.fbs)
+add_custom_target(tosaref_generated_headers DEPENDS ${generated}/schema/tosa_generated.h)
+add_dependencies(tosaref_schema tosaref_generated_headers)
+
+file(READ tosa.fbs TOSA_FBS_TEXT)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS tosa.fbs)
+configure_file(tosa_fbs_text.h.in ${generated}/schema/tosa_fbs_text.h @ONLY)
+
+target_include_directories(tosaref_schema SYSTEM PRIVATE ${generated})

@@ -1,0 +1,103 @@
+#include "schema/files.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <chrono>
+#include <system_error>
+
+namespace tosaref {
+namespace {
+
+[[noreturn]] void refuse(const Rule& rule, const Path& path, const std::string& cause) {
+  Diagnostic diagnostic = diagnose(rule, "{}", cause);
+  diagnostic.file = path.string();
+  throw Failure(diagnostic);
+}
+
+std::string last_error() { return std::generic_category().message(errno); }
+
+class OpenFile {
+ public:
+  OpenFile(const Path& path, int flags) : number(open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
+  OpenFile(const OpenFile&) = delete;
+  OpenFile& operator=(const OpenFile&) = delete;
+  ~OpenFile() { finish(); }
+
+  bool finish() { return number >= 0 && close(std::exchange(number, -1)) == 0; }
+
+  int number;
+};
+
+bool write_all(OpenFile& file, std::initializer_list<std::span<const std::byte>> parts) {
+  for (std::span<const std::byte> rest : parts) {
+    while (!rest.empty()) {
+      const ssize_t written = write(file.number, rest.data(), rest.size());
+      if (written < 0 && errno != EINTR) return false;
+      rest = rest.subspan(std::max<ssize_t>(written, 0));
+    }
+  }
+  return file.finish();
+}
+
+}  // namespace
+
+Buffer map_file(const Path& path) {
+  // Without O_NONBLOCK, opening a pipe waits for a writer.
+  const OpenFile file(path, O_RDONLY | O_NONBLOCK);
+  struct stat status {};
+  if (file.number < 0 || fstat(file.number, &status) != 0)
+    refuse(file_readable, path, last_error());
+  if (!S_ISREG(status.st_mode)) {
+    refuse(file_readable, path, S_ISDIR(status.st_mode) ? "a folder" : "a pipe or a device");
+  }
+  const Index size = status.st_size;
+  if (size == 0) return {};
+  void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number, 0);
+  if (data == MAP_FAILED) refuse(file_readable, path, last_error());
+  const auto unmap = [size](std::byte* start) { munmap(start, size); };
+  return {std::shared_ptr<std::byte>(static_cast<std::byte*>(data), unmap), size};
+}
+
+OutputFiles::~OutputFiles() {
+  for (const Pending& file : pending_) unlink(file.temporary.c_str());
+}
+
+void OutputFiles::add(const Path& path, std::initializer_list<std::span<const std::byte>> parts) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;  // if one of these steps fails, so does the open, with the same cause
+  const fs::file_status status = fs::status(path, ignored);
+  Path written = path;
+  int flags = O_WRONLY;
+  // Renaming onto a device such as /dev/null would replace the device.
+  if (!fs::exists(status) || fs::is_regular_file(status)) {
+    const Path target = fs::exists(status) ? fs::canonical(path, ignored) : path;
+    fs::create_directories(target.parent_path(), ignored);
+    const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
+    written = target.parent_path() / fmt::format(".tosaref-{}-{}.partial", gettid(), now);
+    flags |= O_CREAT | O_EXCL;
+    pending_.push_back({written, target});
+  }
+  OpenFile file(written, flags);
+  if (file.number < 0 || !write_all(file, parts)) refuse(file_writable, path, last_error());
+}
+
+void OutputFiles::commit() {
+  for (const Pending& file : pending_) {
+    if (rename(file.temporary.c_str(), file.target.c_str()) != 0) {
+      refuse(file_writable, file.target, last_error());
+    }
+  }
+  pending_.clear();
+}
+
+void write_file(const Path& path, std::span<const std::byte> contents) {
+  OutputFiles files;
+  files.add(path, {contents});
+  files.commit();
+}
+
+}  // namespace tosaref

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <filesystem>
+#include <initializer_list>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "core/buffer.h"
+#include "core/diagnostic.h"
+
+namespace tosaref {
+
+using Path = std::filesystem::path;
+
+inline constexpr Rule file_readable{Verdict::not_run, "file.readable",
+                                    "an ordinary file that exists and may be read; check the name "
+                                    "and the folder that it is relative to"};
+inline constexpr Rule file_writable{Verdict::not_run, "file.writable",
+                                    "a place that may be written, with room for the file"};
+
+/// The file's contents, read-only. They are paged in on demand and shared between processes.
+Buffer map_file(const Path& path);
+
+inline std::string_view as_text(const Buffer& buffer) {
+  return {buffer.as<const char>(), static_cast<std::size_t>(buffer.size())};
+}
+
+inline std::span<const std::byte> as_bytes(std::string_view text) {
+  return std::as_bytes(std::span(text));
+}
+
+/// Files that appear together and whole, or not at all.
+///
+/// Each is written under a temporary name beside its target. Until commit() renames them, a failure
+/// or a kill leaves any older file untouched.
+class OutputFiles {
+ public:
+  OutputFiles() = default;
+  OutputFiles(const OutputFiles&) = delete;
+  OutputFiles& operator=(const OutputFiles&) = delete;
+  ~OutputFiles();
+
+  /// Writes the parts one after another, and makes any folder that is missing.
+  void add(const Path& path, std::initializer_list<std::span<const std::byte>> parts);
+  void commit();
+
+ private:
+  struct Pending {
+    Path temporary;
+    Path target;
+  };
+  std::vector<Pending> pending_;
+};
+
+/// OutputFiles for a single file.
+void write_file(const Path& path, std::span<const std::byte> contents);
+
+}  // namespace tosaref

@@ -1,0 +1,30 @@
+#pragma once
+
+// Graph files: the flatbuffer of schema/tosa.fbs, and its JSON form.
+
+#include <string>
+
+#include "core/graph.h"
+#include "schema/files.h"
+
+namespace tosaref {
+
+/// Reads either form, whatever the file is called. Constants point into the mapped file.
+Graph read_graph(const Path& path);
+
+/// The same, from a file's contents.
+Graph parse_graph(const Buffer& contents);
+
+enum class ConstantPlacement {
+  automatic,  ///< inside the flatbuffer, unless that would pass its limit of 2 GB
+  outside,    ///< after the flatbuffer
+};
+
+Buffer serialize_graph(const Graph& graph, ConstantPlacement = ConstantPlacement::automatic);
+
+std::string graph_to_json(const Graph& graph);
+
+/// Writes JSON if the name ends in .json, and a flatbuffer otherwise.
+void write_graph(const Path& path, const Graph& graph);
+
+}  // namespace tosaref

@@ -1,0 +1,250 @@
+#include <algorithm>
+#include <memory_resource>
+#include <tuple>
+#include <unordered_map>
+
+#include "schema/graph_file.h"
+#include "schema/graph_format.h"
+#include "schema/packing.h"
+
+namespace tosaref {
+namespace {
+
+using flatbuffers::Offset;
+using flatbuffers::String;
+using flatbuffers::Vector;
+
+constexpr Rule file_is_whole{Verdict::not_run, "graph_file.whole",
+                             "a complete file: copy or export it again"};
+constexpr Rule features_are_known{
+    Verdict::not_run, "graph_file.features",
+    "a file that tosa-tools 2026.8.0 can read: export it without the newer features"};
+constexpr Rule expansion_is_bounded{
+    Verdict::not_run, "graph_file.expansion",
+    "a file that is at most 64 times as large once its shared parts are written out"};
+
+std::string_view text_of(const String* text) {
+  return text == nullptr ? std::string_view() : text->string_view();
+}
+
+template <class T>
+const Vector<T>& or_empty(const Vector<T>* list) {
+  static constexpr flatbuffers::uoffset_t zero_length = 0;
+  return list != nullptr ? *list : *reinterpret_cast<const Vector<T>*>(&zero_length);
+}
+
+class GraphReader {
+ public:
+  explicit GraphReader(Buffer file) : file_(std::move(file)) {}
+
+  Graph read() {
+    const tosa::TosaGraph& root = verified_root();
+    Graph graph{.version = version_of(*root.version())};
+    for (const tosa::TosaRegion* region : or_empty(root.regions())) {
+      graph.regions.push_back(read_region(*region, graph.regions.empty()));
+    }
+    return graph;
+  }
+
+ private:
+  using Names = std::pmr::unordered_map<std::string_view, ValueId>;
+
+  static Version version_of(const tosa::Version& version) {
+    return {version._major(), version._minor(), version._patch(), version._draft()};
+  }
+
+  const tosa::TosaGraph& verified_root() const {
+    // A flatbuffer ends within 2 GB. Whatever lies beyond is constants, checked in data_of().
+    const auto size = std::min<std::size_t>(file_.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
+    flatbuffers::Verifier verifier(file_.as<std::uint8_t>(), size,
+                                   {.max_tables = static_cast<flatbuffers::uoffset_t>(size)});
+
+    // The version comes first: the rest of another version's file would fail to verify.
+    const auto* table = flatbuffers::GetRoot<flatbuffers::Table>(file_.data());
+    const auto* root = tosa::GetTosaGraph(file_.data());
+    const bool has_version = verifier.VerifyOffset(0) != 0 && table->VerifyTableStart(verifier) &&
+                             table->VerifyOffsetRequired(verifier, tosa::TosaGraph::VT_VERSION) &&
+                             verifier.VerifyTable(root->version());
+    if (has_version) require_readable_version(version_of(*root->version()));
+    if (!has_version || !tosa::VerifyTosaGraphBuffer(verifier)) {
+      fail(file_is_whole, "a TOSA flatbuffer of {} bytes that is truncated or damaged",
+           file_.size());
+    }
+    if (root->compatibility() != nullptr) require_known_features(*root->compatibility());
+    return *root;
+  }
+
+  static void require_known_features(const tosa::SerializationCompatibility& needs) {
+    if (const tosa::SoftwareVersion* reader = needs.min_reader_version()) {
+      if (std::tuple(reader->_major(), reader->_minor(), reader->_micro()) >
+          std::tuple(2026, 8, 0)) {
+        fail(features_are_known, "a file that needs the format of tosa-tools {}.{}.{}",
+             reader->_major(), reader->_minor(), reader->_micro());
+      }
+    }
+    if (needs.features() >> (static_cast<int>(tosa::CompatibilityFeature::MAX) + 1) != 0) {
+      fail(features_are_known, "the feature mask {:#x}", needs.features());
+    }
+  }
+
+  /// A flatbuffer may point at one table many times, so a small file can describe a huge graph.
+  void charge(std::size_t bytes) {
+    budget_ -= static_cast<Index>(bytes);
+    if (budget_ < 0) fail(expansion_is_bounded, "parts that are shared too many times");
+  }
+
+  std::string copy_of(const String* text) {
+    charge(text_of(text).size());
+    return std::string(text_of(text));
+  }
+
+  Shape copy_of(const Vector<std::int32_t>* list) {
+    charge(or_empty(list).size() * sizeof(Index));
+    return {or_empty(list).begin(), or_empty(list).end()};
+  }
+
+  Region read_region(const tosa::TosaRegion& source, bool is_first) {
+    charge(sizeof(Region));
+    Region region{.name = copy_of(source.name())};
+    const auto& blocks = or_empty(source.blocks());
+    if (blocks.size() == 0) return region;
+    const auto main = std::find_if(blocks.begin(), blocks.end(), [&](const auto* block) {
+      return is_first && text_of(block->name()) == "main";
+    });
+    const tosa::TosaBasicBlock& block = main == blocks.end() ? *blocks[0] : **main;
+
+    const std::size_t value_count =
+        or_empty(block.tensors()).size() + or_empty(block.shapes()).size();
+    const std::size_t node_count = or_empty(block.operators()).size();
+    charge(value_count * sizeof(Value) + node_count * sizeof(Node));
+    region.values.reserve(value_count);
+    region.nodes.reserve(node_count);
+    std::pmr::monotonic_buffer_resource pool;
+    Names names(value_count, &pool);
+
+    // A name that is declared twice resolves to the first. The graph check reports the second.
+    const auto declare = [&](const String* name, Value value) {
+      value.name = copy_of(name);
+      value.is_duplicate = !names.emplace(text_of(name), region.values.size()).second;
+      region.values.push_back(std::move(value));
+    };
+    for (const auto* tensor : or_empty(block.tensors())) declare(tensor->name(), read(*tensor));
+    for (const auto* shape : or_empty(block.shapes())) declare(shape->name(), read(*shape));
+
+    const auto resolve = [&](const Vector<Offset<String>>* list) {
+      std::vector<ValueId> ids;
+      ids.reserve(or_empty(list).size());
+      for (const String* name : or_empty(list)) {
+        charge(sizeof(ValueId) + name->size());
+        auto found = names.find(text_of(name));
+        if (found == names.end()) {
+          declare(name, {.is_declared = false});
+          found = names.find(text_of(name));
+        }
+        ids.push_back(found->second);
+      }
+      return ids;
+    };
+    region.inputs = resolve(block.inputs());
+    region.outputs = resolve(block.outputs());
+    for (const tosa::TosaOperator* op : or_empty(block.operators())) {
+      Node& node = region.nodes.emplace_back(read(*op));
+      node.inputs = resolve(op->inputs());
+      node.outputs = resolve(op->outputs());
+      // A VARIABLE only names its tensor, and writers differ on the side.
+      if (node.op == Op::VARIABLE && node.inputs.empty()) node.inputs.swap(node.outputs);
+    }
+    return region;
+  }
+
+  Buffer slice_of(const Vector<std::uint8_t>* bytes) const {
+    if (bytes == nullptr || bytes->size() == 0) return {};
+    return file_.slice(bytes->data() - file_.as<std::uint8_t>(), bytes->size());
+  }
+
+  Buffer data_of(const tosa::TosaTensor& tensor) const {
+    if (or_empty(tensor.data()).size() > 0 || tensor.size() == 0) return slice_of(tensor.data());
+    const auto file_size = static_cast<std::uint64_t>(file_.size());
+    if (tensor.offset() > file_size || tensor.size() > file_size - tensor.offset()) {
+      fail(file_is_whole, "{} has {} bytes at offset {}, but the file ends at {}",
+           quote(text_of(tensor.name())), tensor.size(), tensor.offset(), file_size);
+    }
+    return file_.slice(static_cast<Index>(tensor.offset()), static_cast<Index>(tensor.size()));
+  }
+
+  Buffer elements_of(DType dtype, const Buffer& packed) {
+    if (packed.empty() || !is_supported(dtype)) return packed;
+    Buffer elements = unpack(dtype, packed);
+    if (elements.data() != packed.data() || dtype == DType::Bool) charge(elements.size());
+    return elements;
+  }
+
+  Value read(const tosa::TosaTensor& tensor) {
+    const auto dtype = static_cast<DType>(tensor.type());
+    return {.type = {dtype, copy_of(tensor.shape())},
+            .data = elements_of(dtype, data_of(tensor)),
+            .is_variable = tensor.variable(),
+            .is_unranked = tensor.is_unranked(),
+            .is_block_scaled = tensor.scale_type() != tosa::DType::UNKNOWN,
+            .variable_name = copy_of(tensor.variable_name())};
+  }
+
+  Value read(const tosa::TosaShape& shape) {
+    return {.type = {DType::Size, {Index{shape.rank()}}},
+            .data = elements_of(DType::Size, slice_of(shape.data()))};
+  }
+
+  Node read(const tosa::TosaOperator& source) {
+    Node node;
+    node.op = static_cast<Op>(source.op());
+    if (source.location() != nullptr) node.location = copy_of(source.location()->text());
+    const auto* table = static_cast<const flatbuffers::Table*>(source.attribute());
+    const auto owner = static_cast<Op>(source.attribute_type());
+    if (table == nullptr || !has_attribute_table(owner)) return node;
+
+    node.attribute_table = owner;
+    if (attribute_table_of(owner).num_elems == 0) return node;
+    charge(sizeof(Attributes) / 4);
+    Attributes attributes;
+    for_each_attribute_field(owner, attributes, [&]<class T>(auto field, T& member) {
+      if constexpr (std::is_same_v<T, std::string>) {
+        member = copy_of(table->GetPointer<const String*>(field));
+      } else if constexpr (std::is_same_v<T, Shape>) {
+        member = copy_of(table->GetPointer<const Vector<std::int32_t>*>(field));
+      } else if constexpr (std::is_same_v<T, Bytes>) {
+        const auto bytes = slice_of(table->GetPointer<const Vector<std::uint8_t>*>(field)).bytes();
+        charge(bytes.size());
+        member.assign(bytes.begin(), bytes.end());
+      } else {
+        member = static_cast<T>(table->GetField<WireScalar<T>>(field, 0));
+      }
+    });
+    node.set_attributes(std::move(attributes));
+    return node;
+  }
+
+  Buffer file_;
+  Index budget_ = 64 * file_.size() + (1 << 20);
+};
+
+bool looks_like_json(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
+  return first != std::string_view::npos && text[first] == '{';
+}
+
+}  // namespace
+
+Graph parse_graph(const Buffer& contents) {
+  const std::string_view text = as_text(contents);
+  if (text.size() >= 8 && tosa::TosaGraphBufferHasIdentifier(contents.data())) {
+    return GraphReader(aligned(contents, 8)).read();
+  }
+  if (looks_like_json(text)) return GraphReader(compile_json_graph(text)).read();
+  refuse_foreign_file(text);
+}
+
+Graph read_graph(const Path& path) {
+  return concerning_file(path.string(), [&] { return parse_graph(map_file(path)); });
+}
+
+}  // namespace tosaref
