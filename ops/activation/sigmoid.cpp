@@ -1,0 +1,34 @@
+// SIGMOID: 1 / (1 + e^-x).
+//
+// It is computed in fp64 and rounded once.
+
+#include "ops/common/elementwise.h"
+#include "quant/convert.h"
+#include "quant/maths.h"
+
+namespace tosaref {
+namespace {
+
+constexpr auto loops = []<class T>(Call& op) {
+  elementwise(op, [](T value) { return round_to<T>(maths::sigmoid(value_of(value))); });
+};
+
+}  // namespace
+
+template <>
+Operator define<Op::SIGMOID>() {
+  return {
+      .inputs = {{"input", "in_out_t"}},
+      .outputs = {{"output", "in_out_t"}},
+      .columns = {"in_out_t"},
+      .rows =
+          {
+              row<Fp16>(loops, pro_fp),
+              row<Bf16>(loops, ext_bf16),
+              row<Fp32>(loops, pro_fp),
+          },
+      .check = same_shape,
+  };
+}
+
+}  // namespace tosaref

@@ -1,0 +1,33 @@
+// EQUAL: true where input1 equals input2. -0 equals +0, and a NaN equals nothing.
+
+#include "ops/common/elementwise.h"
+#include "quant/convert.h"
+
+namespace tosaref {
+namespace {
+
+constexpr auto loops = []<class In, class Out>(Call& op) {
+  elementwise(op, [](In a, In b) -> Out { return value_of(a) == value_of(b); });
+};
+
+}  // namespace
+
+template <>
+Operator define<Op::EQUAL>() {
+  return {
+      .inputs = {{"input1", "in_t"}, {"input2", "in_t"}},
+      .outputs = {{"output", "out_t"}},
+      .columns = {"in_t", "out_t"},
+      .rows =
+          {
+              row<Int32, Bool>(loops, pro_int),
+              row<Fp16, Bool>(loops, pro_fp),
+              row<Bf16, Bool>(loops, ext_bf16),
+              row<Fp32, Bool>(loops, pro_fp),
+          },
+      .rules = {ranks_equal, shapes_broadcast},
+      .check = broadcast_shape,
+  };
+}
+
+}  // namespace tosaref

@@ -1,0 +1,50 @@
+#pragma once
+
+// What an operator can ask of the world outside its own arguments. Model and Session answer.
+
+#include <span>
+#include <string_view>
+
+#include "core/level.h"
+#include "core/limits.h"
+#include "ops/operand.h"
+
+namespace tosaref {
+
+class Call;
+class Check;
+
+/// The implementation of one CUSTOM operator.
+class CustomOperator {
+ public:
+  virtual ~CustomOperator() = default;
+  virtual void check(Check& op) const = 0;
+  virtual void run(Call& op) const = 0;
+};
+
+/// What is known before a run. A search that finds nothing gives null.
+class Environment {
+ public:
+  virtual ~Environment() = default;
+  [[nodiscard]] virtual const Level& level() const = 0;
+  [[nodiscard]] virtual const Limits& limits() const = 0;
+  [[nodiscard]] virtual const Region* find_region(std::string_view name) const = 0;
+  [[nodiscard]] virtual const CustomOperator* find_custom(std::string_view domain,
+                                                          std::string_view name) const = 0;
+};
+
+/// What exists only during a run.
+class Context {
+ public:
+  virtual ~Context() = default;
+  [[nodiscard]] virtual const Environment& environment() const = 0;
+
+  /// Runs a region one level deeper. The outputs must not overlap the inputs.
+  virtual void run_region(std::string_view name, std::span<const Operand> inputs,
+                          std::span<const Operand> outputs) = 0;
+  /// The control-flow operators around the one that is running.
+  [[nodiscard]] virtual Index nesting_depth() const = 0;
+  [[nodiscard]] virtual bool is_written(const Value& variable) const = 0;
+};
+
+}  // namespace tosaref

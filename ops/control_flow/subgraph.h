@@ -1,0 +1,43 @@
+#pragma once
+
+// What COND_IF and WHILE_LOOP share: finding a subgraph, matching its lists, and entering it.
+
+#include <string>
+#include <vector>
+
+#include "ops/operator.h"
+
+namespace tosaref {
+
+inline constexpr Rule subgraph_exists{Verdict::error, "subgraph_exists",
+                                      "the name of a region of the file; block names do not count"};
+inline constexpr Rule subgraph_inputs_match{
+    Verdict::error, "subgraph_inputs_match",
+    "the subgraph's inputs have the number, types and shapes of the input list"};
+inline constexpr Rule subgraph_outputs_match{
+    Verdict::error, "subgraph_outputs_match",
+    "the subgraph's outputs have the number, types and shapes of the output list"};
+inline constexpr Rule condition_is_one_bool{Verdict::error, "condition_is_one_bool",
+                                            "a condition that is one bool, of any rank"};
+inline constexpr Rule nesting_within_level{Verdict::error, "nesting_within_level",
+                                           "control flow nested at most MAX_NESTING deep"};
+inline constexpr Rule nesting_within_limit{Verdict::not_run, "nesting_within_limit",
+                                           "less nesting, or a higher --max_nesting"};
+
+using TypeList = std::vector<TensorType>;
+
+TypeList types_of(std::span<const Operand> operands);
+TypeList types_of(const Region& region, const std::vector<ValueId>& values);
+std::string to_string(const TypeList& types);
+
+/// Finds the region that an attribute names, and checks that it takes `inputs`. Null if it is
+/// missing.
+const Region* check_subgraph(Check& op, const std::string& name, std::span<const Operand> inputs);
+
+/// Checks that a region gives the node's outputs.
+void check_subgraph_outputs(Check& op, const Region& region);
+
+/// The depth counts only for an operator that a run reaches.
+void require_room_to_nest(const Call& op);
+
+}  // namespace tosaref

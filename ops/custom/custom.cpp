@@ -1,0 +1,43 @@
+// CUSTOM: an operator that a plug-in defines.
+
+#include "ops/custom/custom.h"
+
+#include "ops/operator.h"
+
+namespace tosaref {
+namespace {
+
+constexpr Rule plugin_loaded{Verdict::not_run, "plugin_loaded",
+                             "a plug-in that has the operator, given with --custom_op_lib_path"};
+
+const CustomOperator* find(const Environment& environment, const Attributes& attributes) {
+  return environment.find_custom(attributes.domain_name, attributes.operator_name);
+}
+
+Shapes check(Check& op) {
+  if (const CustomOperator* custom = find(op.environment, op.attributes)) {
+    custom->check(op);
+  } else {
+    op.fail(plugin_loaded, "nothing implements {} of domain {}", quote(op.attributes.operator_name),
+            quote(op.attributes.domain_name));
+  }
+  return {};
+}
+
+void loops(Call& op) { find(op.context.environment(), op.attributes)->run(op); }
+
+}  // namespace
+
+template <>
+Operator define<Op::CUSTOM>() {
+  return {
+      .inputs = {tensor_list("input_list")},
+      .attributes = {"operator_name", "domain_name", "implementation_attrs"},
+      .outputs = {tensor_list("output_list")},
+      .rows = {row(loops, any_profile)},
+      .rules = {plugin_loaded, plugin_accepts_arguments, plugin_accepts_values},
+      .check = check,
+  };
+}
+
+}  // namespace tosaref

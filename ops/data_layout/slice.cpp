@@ -1,0 +1,66 @@
+// SLICE: the block of the input that begins at `start` and has the shape `size`.
+
+#include "ops/common/movement.h"
+
+namespace tosaref {
+namespace {
+
+constexpr Rule start_not_negative{Verdict::error, "start_not_negative",
+                                  "a start of 0 or more; it does not count from the end"};
+constexpr Rule size_positive{Verdict::error, "size_positive", "a size of at least 1"};
+constexpr Rule end_within_input{Verdict::error, "end_within_input",
+                                "start + size is at most the input's size"};
+
+Shapes check(Check& op) {
+  const Shape& input = op.input("input1").shape();
+  const Shape start = op.input("start").entries();
+  const Shape size = op.input("size").entries();
+  if (!check_entry_count(op, "start", start) || !check_entry_count(op, "size", size)) return {};
+  for (Index axis : range(input.rank())) {
+    if (start[axis] < 0) op.fail(start_not_negative, "start {} on axis {}", start[axis], axis);
+    if (size[axis] < 1) op.fail(size_positive, "size {} on axis {}", size[axis], axis);
+    if (saturating_add(start[axis], size[axis]) > input[axis]) {
+      op.fail(end_within_input, "start {} and size {} on axis {} of {}", start[axis], size[axis],
+              axis, input);
+    }
+  }
+  return {size};
+}
+
+void loops(Call& op) {
+  const Operand& input = op.input("input1");
+  const Shape start = op.input("start").entries();
+  copy_each_element(op, [&](Shape& index) {
+    for (Index axis : range(index.rank())) index[axis] += start[axis];
+    return element_at(input, index);
+  });
+}
+
+}  // namespace
+
+template <>
+Operator define<Op::SLICE>() {
+  return {
+      .inputs = {{"input1", "in_out_t", rank_from(1)},
+                 constant_shape("start"),
+                 constant_shape("size")},
+      .outputs = {{"output", "in_out_t", rank_from(1)}},
+      .columns = {"in_out_t"},
+      .rows =
+          {
+              row<Bool>(loops, any_profile),
+              row<Int8>(loops, pro_int),
+              row<Int16>(loops, pro_int),
+              row<Int32>(loops, pro_int),
+              row<Fp8E4M3>(loops, ext_fp8e4m3),
+              row<Fp8E5M2>(loops, ext_fp8e5m2),
+              row<Fp16>(loops, pro_fp),
+              row<Bf16>(loops, ext_bf16),
+              row<Fp32>(loops, pro_fp),
+          },
+      .rules = {one_entry_per_axis, start_not_negative, size_positive, end_within_input},
+      .check = check,
+  };
+}
+
+}  // namespace tosaref

@@ -1,0 +1,67 @@
+// TRANSPOSE: the axes reordered: axis i of the output is axis perms[i] of the input.
+
+#include "ops/common/movement.h"
+
+namespace tosaref {
+namespace {
+
+constexpr Rule perms_in_range{Verdict::error, "perms_in_range",
+                              "entries from 0 to the input's rank - 1"};
+constexpr Rule perms_distinct{Verdict::error, "perms_distinct", "each axis once"};
+
+Shapes check(Check& op) {
+  const Shape& input = op.input("input1").shape();
+  const Shape& perms = op.attributes.perms;
+  if (!check_entry_count(op, "perms", perms)) return {};
+  Shape shape;
+  std::vector<bool> is_used(input.size());
+  for (Index axis : perms) {
+    if (axis < 0 || axis >= input.rank()) {
+      op.fail(perms_in_range, "perms {} has {}", perms, axis);
+    } else if (is_used[axis]) {
+      op.fail(perms_distinct, "perms {} repeats {}", perms, axis);
+    } else {
+      is_used[axis] = true;
+      shape.push_back(input[axis]);
+    }
+  }
+  return {shape};
+}
+
+void loops(Call& op) {
+  const Operand& input = op.input("input1");
+  const Shape& perms = op.attributes.perms;
+  Shape source(perms.size());
+  copy_each_element(op, [&](const Shape& index) {
+    for (Index axis : range(index.rank())) source[perms[axis]] = index[axis];
+    return element_at(input, source);
+  });
+}
+
+}  // namespace
+
+template <>
+Operator define<Op::TRANSPOSE>() {
+  return {
+      .inputs = {{"input1", "in_out_t", rank_from(1)}},
+      .attributes = {"perms"},
+      .outputs = {{"output", "in_out_t", rank_from(1)}},
+      .columns = {"in_out_t"},
+      .rows =
+          {
+              row<Bool>(loops, any_profile),
+              row<Int8>(loops, pro_int),
+              row<Int16>(loops, pro_int),
+              row<Int32>(loops, pro_int),
+              row<Fp8E4M3>(loops, ext_fp8e4m3),
+              row<Fp8E5M2>(loops, ext_fp8e5m2),
+              row<Fp16>(loops, pro_fp),
+              row<Bf16>(loops, ext_bf16),
+              row<Fp32>(loops, pro_fp),
+          },
+      .rules = {one_entry_per_axis, perms_in_range, perms_distinct},
+      .check = check,
+  };
+}
+
+}  // namespace tosaref

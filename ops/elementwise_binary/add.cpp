@@ -1,0 +1,33 @@
+// ADD: input1 + input2.
+
+#include "ops/common/elementwise.h"
+#include "quant/arithmetic.h"
+
+namespace tosaref {
+namespace {
+
+constexpr auto loops = []<class T>(Call& op) {
+  elementwise(op, [](T a, T b) { return checked_add(a, b); });
+};
+
+}  // namespace
+
+template <>
+Operator define<Op::ADD>() {
+  return {
+      .inputs = {{"input1", "in_out_t"}, {"input2", "in_out_t"}},
+      .outputs = {{"output", "in_out_t"}},
+      .columns = {"in_out_t"},
+      .rows =
+          {
+              row<Int32>(loops, any_profile),
+              row<Fp16>(loops, pro_fp),
+              row<Bf16>(loops, ext_bf16),
+              row<Fp32>(loops, pro_fp),
+          },
+      .rules = {ranks_equal, shapes_broadcast, no_overflow},
+      .check = broadcast_shape,
+  };
+}
+
+}  // namespace tosaref

@@ -1,0 +1,38 @@
+// ARITHMETIC_RIGHT_SHIFT: input1 / 2^input2, rounded down. With `round`, it is rounded to nearest,
+// and halves go up.
+
+#include "ops/common/elementwise.h"
+#include "ops/common/shift.h"
+
+namespace tosaref {
+namespace {
+
+constexpr auto loops = []<class T>(Call& op) {
+  elementwise(op, [&](T value, T shift) {
+    require_shift_within_width(value, shift);
+    const bool rounds_up = op.attributes.round && shift > 0 && (value >> (shift - 1) & 1) != 0;
+    return static_cast<T>((value >> shift) + rounds_up);
+  });
+};
+
+}  // namespace
+
+template <>
+Operator define<Op::ARITHMETIC_RIGHT_SHIFT>() {
+  return {
+      .inputs = {{"input1", "in_out_t"}, {"input2", "in_out_t"}},
+      .attributes = {"round"},
+      .outputs = {{"output", "in_out_t"}},
+      .columns = {"in_out_t"},
+      .rows =
+          {
+              row<Int8>(loops, pro_int),
+              row<Int16>(loops, pro_int),
+              row<Int32>(loops, pro_int),
+          },
+      .rules = {ranks_equal, shapes_broadcast, shift_within_width},
+      .check = broadcast_shape,
+  };
+}
+
+}  // namespace tosaref

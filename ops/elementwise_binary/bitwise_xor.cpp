@@ -1,0 +1,31 @@
+// BITWISE_XOR: the bits that are set in exactly one input.
+
+#include "ops/common/elementwise.h"
+
+namespace tosaref {
+namespace {
+
+constexpr auto loops = []<class T>(Call& op) {
+  elementwise(op, [](T a, T b) { return static_cast<T>(a ^ b); });
+};
+
+}  // namespace
+
+template <>
+Operator define<Op::BITWISE_XOR>() {
+  return {
+      .inputs = {{"input1", "in_out_t"}, {"input2", "in_out_t"}},
+      .outputs = {{"output", "in_out_t"}},
+      .columns = {"in_out_t"},
+      .rows =
+          {
+              row<Int8>(loops, pro_int),
+              row<Int16>(loops, pro_int),
+              row<Int32>(loops, pro_int),
+          },
+      .rules = {ranks_equal, shapes_broadcast},
+      .check = broadcast_shape,
+  };
+}
+
+}  // namespace tosaref

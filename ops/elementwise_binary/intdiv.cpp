@@ -1,0 +1,37 @@
+// INTDIV: input1 / input2, rounded towards zero.
+
+#include "ops/common/elementwise.h"
+#include "quant/arithmetic.h"
+
+namespace tosaref {
+namespace {
+
+constexpr Rule divisor_not_zero{Verdict::unpredictable, "divisor_not_zero",
+                                "a divisor other than 0"};
+
+constexpr auto loops = []<class T>(Call& op) {
+  elementwise(op, [](T dividend, T divisor) {
+    if (divisor == 0) fail(divisor_not_zero, "{} / 0", dividend);
+    const std::int64_t quotient = value_of(dividend) / value_of(divisor);
+    if (!fits<T>(quotient)) {
+      fail(no_overflow, "{} / {} = {}, outside {}", dividend, divisor, quotient, dtype_of<T>);
+    }
+    return static_cast<T>(quotient);
+  });
+};
+
+}  // namespace
+
+template <>
+Operator define<Op::INTDIV>() {
+  return {
+      .inputs = {{"input1", "in_out_t"}, {"input2", "in_out_t"}},
+      .outputs = {{"output", "in_out_t"}},
+      .columns = {"in_out_t"},
+      .rows = {row<Int32>(loops, any_profile)},
+      .rules = {ranks_equal, shapes_broadcast, divisor_not_zero, no_overflow},
+      .check = broadcast_shape,
+  };
+}
+
+}  // namespace tosaref

@@ -1,0 +1,24 @@
+// LOGICAL_AND: true where both inputs are true.
+
+#include "ops/common/elementwise.h"
+
+namespace tosaref {
+namespace {
+
+constexpr auto loops = []<class T>(Call& op) { elementwise(op, [](T a, T b) { return a && b; }); };
+
+}  // namespace
+
+template <>
+Operator define<Op::LOGICAL_AND>() {
+  return {
+      .inputs = {{"input1", "in_out_t"}, {"input2", "in_out_t"}},
+      .outputs = {{"output", "in_out_t"}},
+      .columns = {"in_out_t"},
+      .rows = {row<Bool>(loops, any_profile)},
+      .rules = {ranks_equal, shapes_broadcast},
+      .check = broadcast_shape,
+  };
+}
+
+}  // namespace tosaref

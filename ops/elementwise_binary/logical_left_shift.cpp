@@ -1,0 +1,35 @@
+// LOGICAL_LEFT_SHIFT: input1 shifted left by input2 bits. The bits that leave are lost.
+
+#include "ops/common/elementwise.h"
+#include "ops/common/shift.h"
+
+namespace tosaref {
+namespace {
+
+constexpr auto loops = []<class T>(Call& op) {
+  elementwise(op, [](T value, T shift) {
+    require_shift_within_width(value, shift);
+    return truncate_to<T>(value_of(value) << shift);
+  });
+};
+
+}  // namespace
+
+template <>
+Operator define<Op::LOGICAL_LEFT_SHIFT>() {
+  return {
+      .inputs = {{"input1", "in_out_t"}, {"input2", "in_out_t"}},
+      .outputs = {{"output", "in_out_t"}},
+      .columns = {"in_out_t"},
+      .rows =
+          {
+              row<Int8>(loops, any_profile),
+              row<Int16>(loops, any_profile),
+              row<Int32>(loops, any_profile),
+          },
+      .rules = {ranks_equal, shapes_broadcast, shift_within_width},
+      .check = broadcast_shape,
+  };
+}
+
+}  // namespace tosaref

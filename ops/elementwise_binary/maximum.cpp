@@ -1,0 +1,34 @@
+// MAXIMUM: the larger of input1 and input2.
+
+#include "ops/common/elementwise.h"
+#include "quant/ordering.h"
+
+namespace tosaref {
+namespace {
+
+constexpr auto loops = []<class T>(Call& op) {
+  elementwise(op, [&](T a, T b) { return apply_max(a, b, op.attributes.nan_mode); });
+};
+
+}  // namespace
+
+template <>
+Operator define<Op::MAXIMUM>() {
+  return {
+      .inputs = {{"input1", "in_out_t"}, {"input2", "in_out_t"}},
+      .attributes = {"nan_mode"},
+      .outputs = {{"output", "in_out_t"}},
+      .columns = {"in_out_t"},
+      .rows =
+          {
+              row<Int32>(loops, pro_int),
+              row<Fp16>(loops, pro_fp),
+              row<Bf16>(loops, ext_bf16),
+              row<Fp32>(loops, pro_fp),
+          },
+      .rules = {ranks_equal, shapes_broadcast},
+      .check = broadcast_shape,
+  };
+}
+
+}  // namespace tosaref

@@ -1,0 +1,50 @@
+// POW: input1 to the power of input2.
+
+#include <cmath>
+
+#include "ops/common/elementwise.h"
+#include "quant/convert.h"
+#include "quant/maths.h"
+
+namespace tosaref {
+namespace {
+
+constexpr Rule operands_finite{Verdict::unpredictable, "operands_finite",
+                               "a base and an exponent that are neither NaN nor infinite"};
+constexpr Rule base_not_negative{Verdict::unpredictable, "base_not_negative",
+                                 "a base of 0 or more, even with a whole exponent"};
+constexpr Rule zero_base_positive_exponent{Verdict::unpredictable, "zero_base_positive_exponent",
+                                           "an exponent above 0 where the base is 0"};
+
+constexpr auto loops = []<class T>(Call& op) {
+  elementwise(op, [](T base, T exponent) {
+    const auto x = value_of(base);
+    const auto y = value_of(exponent);
+    if (!std::isfinite(x) || !std::isfinite(y)) fail(operands_finite, "{} ^ {}", x, y);
+    if (x < 0) fail(base_not_negative, "{} ^ {}", x, y);
+    if (x == 0 && y <= 0) fail(zero_base_positive_exponent, "{} ^ {}", x, y);
+    return round_to<T>(maths::pow(std::fabs(x), y));  // a base of -0 counts as +0
+  });
+};
+
+}  // namespace
+
+template <>
+Operator define<Op::POW>() {
+  return {
+      .inputs = {{"input1", "in_out_t"}, {"input2", "in_out_t"}},
+      .outputs = {{"output", "in_out_t"}},
+      .columns = {"in_out_t"},
+      .rows =
+          {
+              row<Fp16>(loops, pro_fp),
+              row<Bf16>(loops, ext_bf16),
+              row<Fp32>(loops, pro_fp),
+          },
+      .rules = {ranks_equal, shapes_broadcast, operands_finite, base_not_negative,
+                zero_base_positive_exponent},
+      .check = broadcast_shape,
+  };
+}
+
+}  // namespace tosaref

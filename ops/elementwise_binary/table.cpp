@@ -1,0 +1,62 @@
+// TABLE: a look-up.
+//
+// An int8 picks one of 256 entries. An int16 picks two neighbours among 513 with its top nine bits
+// and interpolates with the other seven, so the result has seven fraction bits.
+
+#include "ops/common/elementwise.h"
+#include "quant/convert.h"
+
+namespace tosaref {
+namespace {
+
+constexpr Rule table_length{Verdict::unpredictable, "table_length",
+                            "256 entries for int8, and 513 for int16"};
+constexpr Rule slope_fits{Verdict::unpredictable, "slope_fits",
+                          "the two entries that are interpolated differ by an int16"};
+
+Shapes check(Check& op) {
+  const Operand& table = op.input("table");
+  if (table.count() != (table.dtype() == DType::Int8 ? 256 : 513)) {
+    op.fail(table_length, "an {} table of {} entries", table.dtype(), table.count());
+  }
+  return same_shape(op);
+}
+
+Int8 look_up(const Int8* table, Int8 value) { return table[value + 128]; }
+
+Int32 look_up(const Int16* table, Int16 value) {
+  const Int32 index = (value + 32768) >> 7;
+  const Int32 fraction = value & 0x7F;
+  const Int32 base = table[index];
+  const Int32 slope = table[index + 1] - base;
+  if (!fits<Int16>(slope)) {
+    fail(slope_fits, "input {} falls between entries {} and {}, which are {} and {}", value, index,
+         index + 1, base, base + slope);
+  }
+  return (base << 7) + slope * fraction;
+}
+
+constexpr auto loops = []<class In, class Entry, class Out>(Call& op) {
+  const Entry* table = op.input("table").elements<Entry>();
+  elementwise(op, [&](In value) -> Out { return look_up(table, value); });
+};
+
+}  // namespace
+
+template <>
+Operator define<Op::TABLE>() {
+  return {
+      .inputs = {{"input1", "in_t"}, constant_vector("table", "table_t")},
+      .outputs = {{"output", "out_t"}},
+      .columns = {"in_t", "table_t", "out_t"},
+      .rows =
+          {
+              row<Int8, Int8, Int8>(loops, pro_int),
+              row<Int16, Int16, Int32>(loops, ext_int16),
+          },
+      .rules = {table_length, slope_fits},
+      .check = check,
+  };
+}
+
+}  // namespace tosaref

@@ -1,0 +1,30 @@
+// BITWISE_NOT: every bit inverted.
+
+#include "ops/common/elementwise.h"
+
+namespace tosaref {
+namespace {
+
+constexpr auto loops = []<class T>(Call& op) {
+  elementwise(op, [](T value) { return static_cast<T>(~value); });
+};
+
+}  // namespace
+
+template <>
+Operator define<Op::BITWISE_NOT>() {
+  return {
+      .inputs = {{"input1", "in_out_t"}},
+      .outputs = {{"output", "in_out_t"}},
+      .columns = {"in_out_t"},
+      .rows =
+          {
+              row<Int8>(loops, pro_int),
+              row<Int16>(loops, pro_int),
+              row<Int32>(loops, pro_int),
+          },
+      .check = same_shape,
+  };
+}
+
+}  // namespace tosaref

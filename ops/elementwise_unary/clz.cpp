@@ -1,0 +1,27 @@
+// CLZ: the number of zero bits above the highest one. 0 has 32.
+
+#include <bit>
+
+#include "ops/common/elementwise.h"
+
+namespace tosaref {
+namespace {
+
+constexpr auto loops = []<class T>(Call& op) {
+  elementwise(op, [](T value) -> T { return std::countl_zero(static_cast<std::uint32_t>(value)); });
+};
+
+}  // namespace
+
+template <>
+Operator define<Op::CLZ>() {
+  return {
+      .inputs = {{"input1", "in_out_t"}},
+      .outputs = {{"output", "in_out_t"}},
+      .columns = {"in_out_t"},
+      .rows = {row<Int32>(loops, pro_int)},
+      .check = same_shape,
+  };
+}
+
+}  // namespace tosaref

@@ -1,0 +1,33 @@
+// FLOOR: the nearest whole number at or below the input.
+
+#include <cmath>
+
+#include "ops/common/elementwise.h"
+#include "quant/convert.h"
+
+namespace tosaref {
+namespace {
+
+constexpr auto loops = []<class T>(Call& op) {
+  elementwise(op, [](T value) { return round_to<T>(std::floor(value_of(value))); });
+};
+
+}  // namespace
+
+template <>
+Operator define<Op::FLOOR>() {
+  return {
+      .inputs = {{"input1", "in_out_t"}},
+      .outputs = {{"output", "in_out_t"}},
+      .columns = {"in_out_t"},
+      .rows =
+          {
+              row<Fp16>(loops, pro_fp),
+              row<Bf16>(loops, ext_bf16),
+              row<Fp32>(loops, pro_fp),
+          },
+      .check = same_shape,
+  };
+}
+
+}  // namespace tosaref

@@ -1,0 +1,23 @@
+// LOGICAL_NOT: true where the input is false.
+
+#include "ops/common/elementwise.h"
+
+namespace tosaref {
+namespace {
+
+constexpr auto loops = []<class T>(Call& op) { elementwise(op, [](T value) { return !value; }); };
+
+}  // namespace
+
+template <>
+Operator define<Op::LOGICAL_NOT>() {
+  return {
+      .inputs = {{"input1", "in_out_t"}},
+      .outputs = {{"output", "in_out_t"}},
+      .columns = {"in_out_t"},
+      .rows = {row<Bool>(loops, any_profile)},
+      .check = same_shape,
+  };
+}
+
+}  // namespace tosaref

@@ -1,0 +1,191 @@
+// RESIZE: an NHWC image sampled on another grid.
+//
+// Output position o lies at input position (o * denominator + offset) / numerator. Integer BILINEAR
+// does not divide by the two numerators: a RESCALE does that afterwards.
+
+#include "ops/common/view.h"
+#include "quant/arithmetic.h"
+
+namespace tosaref {
+namespace {
+
+constexpr Rule entry_counts{Verdict::error, "entry_counts",
+                            "4 entries in scale, and 2 in offset and in border"};
+constexpr Rule mode_matches_types{
+    Verdict::error, "mode_matches_types",
+    "for integers, NEAREST keeps the type, and BILINEAR widens int8 to int32 and int16 to int48"};
+constexpr Rule size_below_16384{Verdict::error, "size_below_16384",
+                                "heights and widths below 16384"};
+constexpr Rule scale_positive{Verdict::error, "scale_positive",
+                              "a numerator and a denominator of at least 1"};
+constexpr Rule numerator_within_2048{Verdict::error, "numerator_within_2048",
+                                     "a numerator of at most 2048; reduce the fraction"};
+constexpr Rule downscale_below_16{Verdict::error, "downscale_below_16", "a scale above 1/16"};
+constexpr Rule offset_in_range{Verdict::error, "offset_in_range",
+                               "-numerator <= offset < 16 * numerator"};
+constexpr Rule border_in_range{Verdict::error, "border_in_range",
+                               "-16 * numerator <= border < numerator"};
+constexpr Rule denominator_divides{
+    Verdict::error, "denominator_divides",
+    "(input size - 1) * numerator - offset + border is a multiple of the denominator"};
+constexpr Rule scale_within_level{Verdict::unpredictable, "scale_within_level",
+                                  "a scale of at most MAX_SCALE"};
+
+struct ResizeAxis {
+  std::string_view name;
+  Index input_size;
+  Index numerator;
+  Index denominator;
+  Index offset;
+  Index border;
+};
+
+std::array<ResizeAxis, 2> resize_axes(const Arguments& op) {
+  const Shape& input = op.input("input").shape();
+  const Shape scale = op.input("scale").entries();
+  const Shape offset = op.input("offset").entries();
+  const Shape border = op.input("border").entries();
+  return {{{"height", input[1], scale[0], scale[1], offset[0], border[0]},
+           {"width", input[2], scale[2], scale[3], offset[1], border[1]}}};
+}
+
+Index output_size(Check& op, const ResizeAxis& axis) {
+  const auto [name, input_size, n, d, offset, border] = axis;
+  if (n < 1 || d < 1) op.fail(scale_positive, "scale {}/{} in {}", n, d, name);
+  if (n > 2048) op.fail(numerator_within_2048, "scale {}/{} in {}", n, d, name);
+  if (op.has_error()) return 0;
+
+  if (n / d > op.level.max_scale) {
+    op.fail(scale_within_level, "scale {}/{} in {}, and level {} allows {}", n, d, name,
+            op.level.name, op.level.max_scale);
+  }
+  if (d >= 16 * n) op.fail(downscale_below_16, "scale {}/{} in {}", n, d, name);
+  if (offset < -n || offset >= 16 * n) {
+    op.fail(offset_in_range, "offset {} with numerator {} in {}", offset, n, name);
+  }
+  if (border < -16 * n || border >= n) {
+    op.fail(border_in_range, "border {} with numerator {} in {}", border, n, name);
+  }
+  if (op.has_error()) return 0;
+
+  const Index extent = (input_size - 1) * n - offset + border;
+  if (extent % d != 0) op.fail(denominator_divides, "{} / {} in {}", extent, d, name);
+  const Index size = extent / d + 1;
+  if (std::max(input_size, size) >= 16384) {
+    op.fail(size_below_16384, "a {} of {} that becomes {}", name, input_size, size);
+  }
+  return size;
+}
+
+Shapes check(Check& op) {
+  const Operand& input = op.input("input");
+  const bool is_bilinear = op.attributes.mode == ResizeMode::bilinear;
+  if (!is_floating_point(input.dtype()) && is_bilinear == (input.dtype() == op.output().dtype())) {
+    op.fail(mode_matches_types, "{} from {} to {}", is_bilinear ? "BILINEAR" : "NEAREST",
+            input.dtype(), op.output().dtype());
+  }
+  const Shape counts{op.input("scale").count(), op.input("offset").count(),
+                     op.input("border").count()};
+  if (counts != Shape{4, 2, 2}) {
+    op.fail(entry_counts, "{}, {} and {} entries", counts[0], counts[1], counts[2]);
+    return {};
+  }
+  const auto [y, x] = resize_axes(op);
+  return {{input.shape()[0], output_size(op, y), output_size(op, x), input.shape()[3]}};
+}
+
+/// Where one output position falls between two input positions.
+template <class T>
+struct Sample {
+  std::array<Index, 2> neighbours;
+  std::array<decltype(value_of(T{})), 2> weights;
+  Index nearest;
+};
+
+template <class T>
+Sample<T> sample(Index o, const ResizeAxis& axis) {
+  const Index n = axis.numerator;
+  const Index position = o * axis.denominator + axis.offset;
+  const Index whole = position >= 0 ? position / n : -1;  // the offset is at least -n
+  const Index remainder = position - whole * n;
+  const Index before = std::max<Index>(whole, 0);
+  const Index after = std::min(whole + 1, axis.input_size - 1);
+  const Index nearest = 2 * remainder >= n ? after : before;
+  if constexpr (is_float<T>) {
+    // Not remainder / n, which can differ in the last bits: these are the bits of Arm's model.
+    using Real = decltype(value_of(T{}));
+    const Real fraction = value_of(round_to<T>(Real(position) / Real(n) - Real(whole)));
+    return {{before, after}, {1 - fraction, fraction}, nearest};
+  } else {
+    return {{before, after}, {n - remainder, remainder}, nearest};
+  }
+}
+
+/// A float term is formed in fp32, and then rounded to its type.
+template <class Out, class In, class Weight>
+Out weighted(In element, Weight along_y, Weight along_x) {
+  if constexpr (is_float<Out>) {
+    return round_to<Out>(value_of(element) * along_y * along_x);
+  } else {
+    return static_cast<Out>(value_of(element) * along_y * along_x);
+  }
+}
+
+constexpr auto loops = []<class In, class Out>(Call& op) {
+  const auto input = view<In, 4>(op.input("input"));
+  auto output = view<Out, 4>(op.output());
+  const auto [N, OH, OW, C] = op.output().dims<4>();
+  const auto [along_y, along_x] = resize_axes(op);
+
+  for (Index n : range(N))
+    for (Index oy : range(OH))
+      for (Index ox : range(OW)) {
+        const Sample<Out> y = sample<Out>(oy, along_y);
+        const Sample<Out> x = sample<Out>(ox, along_x);
+        for (Index c : range(C)) {
+          if (op.attributes.mode == ResizeMode::nearest) {
+            output(n, oy, ox, c) = widen<Out>(input(n, y.nearest, x.nearest, c));
+            continue;
+          }
+          Out sum{};
+          for (Index i : range(2))
+            for (Index j : range(2)) {
+              const In element = input(n, y.neighbours[i], x.neighbours[j], c);
+              const Out term = weighted<Out>(element, y.weights[i], x.weights[j]);
+              sum = i + j == 0 ? term : checked_add(sum, term);  // 0 + term would lose a -0
+            }
+          output(n, oy, ox, c) = sum;
+        }
+      }
+};
+
+}  // namespace
+
+template <>
+Operator define<Op::RESIZE>() {
+  return {
+      .inputs = {{"input", "in_t", rank(4)},
+                 constant_shape("scale"),
+                 constant_shape("offset"),
+                 constant_shape("border")},
+      .attributes = {"mode"},
+      .outputs = {{"output", "out_t", rank(4)}},
+      .columns = {"in_t", "out_t"},
+      .rows =
+          {
+              row<Int8, Int32>(loops, pro_int),
+              row<Int8, Int8>(loops, pro_int),
+              row<Int16, Int48>(loops, ext_int16),
+              row<Int16, Int16>(loops, ext_int16),
+              row<Fp16, Fp16>(loops, pro_fp),
+              row<Bf16, Bf16>(loops, ext_bf16),
+              row<Fp32, Fp32>(loops, pro_fp),
+          },
+      .rules = {entry_counts, mode_matches_types, size_below_16384, scale_positive,
+                numerator_within_2048, downscale_below_16, offset_in_range, border_in_range,
+                denominator_divides, scale_within_level},
+      .check = check,
+  };
+}
+
+}  // namespace tosaref

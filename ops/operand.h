@@ -1,0 +1,68 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cassert>
+#include <cstring>
+
+#include "core/graph.h"
+#include "quant/element.h"
+
+namespace tosaref {
+
+/// An input or an output of a node: a value of the graph, and where its elements are right now.
+class Operand {
+ public:
+  Operand(const Value& value, std::byte* data) : value_(&value), data_(data) {}
+
+  [[nodiscard]] const Value& value() const { return *value_; }
+  [[nodiscard]] const TensorType& type() const { return value_->type; }
+  [[nodiscard]] DType dtype() const { return type().dtype; }
+  [[nodiscard]] const Shape& shape() const { return type().shape; }
+  [[nodiscard]] Index rank() const { return shape().rank(); }
+  [[nodiscard]] Index count() const { return shape().count(); }
+
+  /// The shape, for a structured binding.
+  template <std::size_t Rank>
+  [[nodiscard]] std::array<Index, Rank> dims() const {
+    assert(shape().size() == Rank);
+    std::array<Index, Rank> sizes{};
+    std::copy_n(shape().begin(), Rank, sizes.begin());
+    return sizes;
+  }
+
+  /// Whether the elements can be read. Before a run, only those of constants can.
+  [[nodiscard]] bool is_known() const { return data_ != nullptr || count() == 0; }
+
+  template <class T>
+  [[nodiscard]] T* elements() const {
+    assert(sizeof(T) == element_size(dtype()));
+    return reinterpret_cast<T*>(data_);
+  }
+
+  /// The only element.
+  template <class T>
+  [[nodiscard]] T scalar() const {
+    return *elements<T>();
+  }
+
+  /// For code that is not a template on the element type.
+  [[nodiscard]] std::int64_t integer(Index at = 0) const { return integer_at(data_, dtype(), at); }
+  [[nodiscard]] double number(Index at = 0) const { return number_at(data_, dtype(), at); }
+
+  /// The entries of a shape_t.
+  [[nodiscard]] Shape entries() const { return {elements<Index>(), elements<Index>() + count()}; }
+
+  [[nodiscard]] std::byte* bytes() const { return data_; }
+
+  /// Copies all the elements of an operand of the same size.
+  void assign(const Operand& source) const {
+    std::memmove(data_, source.data_, type().size_in_bytes());
+  }
+
+ private:
+  const Value* value_;
+  std::byte* data_;
+};
+
+}  // namespace tosaref

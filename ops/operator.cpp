@@ -1,0 +1,38 @@
+#include "ops/operator.h"
+
+namespace tosaref {
+
+#define TOSAREF_DECLARE(NAME) \
+  template <>                 \
+  Operator define<Op::NAME>();
+TOSAREF_OPERATORS(TOSAREF_DECLARE)
+#undef TOSAREF_DECLARE
+
+namespace {
+
+// Built on first use: a run should not pay for operators that its graph lacks.
+template <Op op>
+const Operator* definition() {
+  static const Operator built = define<op>();
+  return &built;
+}
+
+}  // namespace
+
+const Operator* find_operator(Op op) {
+  switch (op) {
+#define TOSAREF_CASE(NAME) \
+  case Op::NAME: return definition<Op::NAME>();
+    TOSAREF_OPERATORS(TOSAREF_CASE)
+#undef TOSAREF_CASE
+    default: return nullptr;
+  }
+}
+
+std::vector<Op> all_operators() {
+#define TOSAREF_ITEM(NAME) Op::NAME,
+  return {TOSAREF_OPERATORS(TOSAREF_ITEM)};
+#undef TOSAREF_ITEM
+}
+
+}  // namespace tosaref

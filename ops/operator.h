@@ -1,0 +1,119 @@
+#pragma once
+
+// How an operator is described: its signature, its rules and its loops.
+
+#include <array>
+#include <limits>
+#include <string_view>
+#include <vector>
+
+#include "ops/call.h"
+#include "quant/types.h"
+
+namespace tosaref {
+
+/// An argument's element type: a column of the type rows, a fixed type, or any tensor type.
+struct ElementType {
+  constexpr ElementType() = default;
+  constexpr ElementType(const char* column) : column(column) {}
+  constexpr ElementType(DType fixed) : fixed(fixed) {}
+
+  std::string_view column;
+  DType fixed = DType::Unknown;
+};
+
+inline constexpr ElementType any_type;
+
+/// The level limits every rank as well.
+struct Ranks {
+  Index least = 0;
+  Index most = std::numeric_limits<Index>::max();
+};
+
+constexpr Ranks rank(Index exactly) { return {exactly, exactly}; }
+constexpr Ranks rank_from(Index least) { return {.least = least}; }
+
+struct Argument {
+  std::string_view name;
+  ElementType type;
+  Ranks ranks;
+  bool is_list = false;      ///< takes all the remaining operands
+  bool is_scalar = false;    ///< has shape [1]
+  bool is_constant = false;  ///< a compile-time constant, unless the device has EXT-DYNAMIC
+  bool is_variable = false;  ///< stands for the specification's `name` attribute
+};
+
+constexpr Argument tensor_list(std::string_view name, ElementType type = {}, Ranks ranks = {}) {
+  return {name, type, ranks, /*is_list=*/true};
+}
+constexpr Argument constant_scalar(std::string_view name, ElementType type) {
+  return {.name = name, .type = type, .ranks = rank(1), .is_scalar = true, .is_constant = true};
+}
+constexpr Argument constant_vector(std::string_view name, ElementType type) {
+  return {.name = name, .type = type, .ranks = rank(1), .is_constant = true};
+}
+constexpr Argument constant_shape(std::string_view name) {
+  return constant_vector(name, DType::Size);
+}
+
+constexpr Argument variable_argument(ElementType type = {}) {
+  return {.name = "variable", .type = type, .is_variable = true};
+}
+
+/// A member of Attributes that the operator uses.
+struct AttributeUse {
+  constexpr AttributeUse(const char* name, Index length = 0) : name(name), length(length) {}
+
+  std::string_view name;
+  Index length;  ///< of a list; 0 where the rules decide
+};
+
+using Loops = void (*)(Call& op);
+using TypeColumns = std::array<DType, 4>;
+
+/// One row of the specification's table of supported data types.
+struct TypeRow {
+  TypeColumns types;
+  Features needs;
+  Loops loops;
+};
+
+/// Makes a row. `loops` is a lambda that is a template on the row's types, or a plain function
+/// where an element's size is all that matters.
+template <class... Types, class GenericLoops>
+TypeRow row(GenericLoops loops, Features needs) {
+  if constexpr (std::is_same_v<GenericLoops, Loops>) {
+    return {{dtype_of<Types>...}, needs, loops};
+  } else {
+    const auto instance = [](Call& op) { GenericLoops{}.template operator()<Types...>(op); };
+    return {{dtype_of<Types>...}, needs, instance};
+  }
+}
+
+using Shapes = std::vector<Shape>;
+
+struct Operator {
+  std::vector<Argument> inputs;
+  std::vector<AttributeUse> attributes;
+  std::vector<Argument> outputs;
+  /// The names of the rows' columns. The acc_type attribute, if there is one, fills "acc_t".
+  std::vector<std::string_view> columns;
+  std::vector<TypeRow> rows;
+  /// Each rule that `check` or the loops can report, beyond those that the signature implies.
+  std::vector<Rule> rules;
+  /// Applies the rules to operands that match the signature, and returns the outputs' shapes. It
+  /// returns none after an error, or where the rules themselves compare the outputs.
+  Shapes (*check)(Check& op);
+};
+
+/// Each operator's file specialises this.
+template <Op>
+Operator define();
+
+/// Null for an operator that TOSA 1.0.2 does not have.
+const Operator* find_operator(Op op);
+
+/// Every operator that find_operator() knows.
+std::vector<Op> all_operators();
+
+}  // namespace tosaref

@@ -1,0 +1,38 @@
+// REDUCE_PRODUCT: the product along the axis, in ascending order. Each step rounds to the element's
+// type.
+
+#include "ops/common/axis.h"
+#include "quant/arithmetic.h"
+
+namespace tosaref {
+namespace {
+
+constexpr auto loops = []<class T>(Call& op) {
+  for_each_line<T>(op, [](Line<T> line) {
+    T product = round_to<T>(1);
+    for (Index i : range(line.size)) product = wrapping_mul(product, line[i]);
+    return product;
+  });
+};
+
+}  // namespace
+
+template <>
+Operator define<Op::REDUCE_PRODUCT>() {
+  return {
+      .inputs = {{"input", "in_out_t", rank_from(1)}},
+      .attributes = {"axis"},
+      .outputs = {{"output", "in_out_t", rank_from(1)}},
+      .columns = {"in_out_t"},
+      .rows =
+          {
+              row<Fp16>(loops, pro_fp),
+              row<Bf16>(loops, ext_bf16),
+              row<Fp32>(loops, pro_fp),
+          },
+      .rules = {axis_in_range},
+      .check = reduced_shape,
+  };
+}
+
+}  // namespace tosaref

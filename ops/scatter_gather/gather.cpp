@@ -1,0 +1,62 @@
+// GATHER: rows of `values` picked by `indices`. output[n, w] is values[n, indices[n, w]].
+
+#include "ops/common/view.h"
+
+namespace tosaref {
+namespace {
+
+constexpr Rule shapes_match{Verdict::error, "shapes_match",
+                            "values is [N, K, C] and indices is [N, W]"};
+constexpr Rule index_in_range{
+    Verdict::unpredictable, "index_in_range",
+    "an index from 0 to K - 1; a negative one does not count from the end"};
+
+Shapes check(Check& op) {
+  const Shape& values = op.input("values").shape();
+  const Shape& indices = op.input("indices").shape();
+  if (values[0] != indices[0])
+    op.fail(shapes_match, "values is {} and indices is {}", values, indices);
+  return {{values[0], indices[1], values[2]}};
+}
+
+constexpr auto loops = []<class IndexType, class T>(Call& op) {
+  const auto values = view<T, 3>(op.input("values"));
+  const auto indices = view<IndexType, 2>(op.input("indices"));
+  auto output = view<T, 3>(op.output());
+  const auto [N, W, C] = op.output().dims<3>();
+  const Index K = values.dimension(1);
+
+  for (Index n : range(N))
+    for (Index w : range(W)) {
+      op.locate(n, w, 0);
+      const Index k = indices(n, w);
+      if (k < 0 || k >= K) fail(index_in_range, "indices[{}, {}] is {}, and K is {}", n, w, k, K);
+      for (Index c : range(C)) output(n, w, c) = values(n, k, c);
+    }
+};
+
+}  // namespace
+
+template <>
+Operator define<Op::GATHER>() {
+  return {
+      .inputs = {{"values", "in_out_t", rank(3)}, {"indices", "index_t", rank(2)}},
+      .outputs = {{"output", "in_out_t", rank(3)}},
+      .columns = {"index_t", "in_out_t"},
+      .rows =
+          {
+              row<Int32, Int8>(loops, pro_int),
+              row<Int32, Int16>(loops, pro_int),
+              row<Int32, Int32>(loops, pro_int),
+              row<Int32, Fp8E4M3>(loops, ext_fp8e4m3),
+              row<Int32, Fp8E5M2>(loops, ext_fp8e5m2),
+              row<Int32, Fp16>(loops, pro_fp),
+              row<Int32, Bf16>(loops, ext_bf16),
+              row<Int32, Fp32>(loops, pro_fp),
+          },
+      .rules = {shapes_match, index_in_range},
+      .check = check,
+  };
+}
+
+}  // namespace tosaref

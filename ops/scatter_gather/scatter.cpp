@@ -1,0 +1,76 @@
+// SCATTER: values_in with some rows replaced. Row indices[n, w] of batch n becomes input[n, w].
+
+#include "ops/common/view.h"
+
+namespace tosaref {
+namespace {
+
+constexpr Rule shapes_match{Verdict::error, "shapes_match",
+                            "values_in is [N, K, C], indices is [N, W] and input is [N, W, C]"};
+constexpr Rule index_in_range{
+    Verdict::unpredictable, "index_in_range",
+    "an index from 0 to K - 1; a negative one does not count from the end"};
+constexpr Rule indices_distinct{
+    Verdict::unpredictable, "indices_distinct",
+    "no index twice in one batch; split repeated updates among several SCATTERs"};
+
+Shapes check(Check& op) {
+  const auto [N, K, C] = op.input("values_in").dims<3>();
+  const Shape& indices = op.input("indices").shape();
+  const Shape& input = op.input("input").shape();
+  const Index W = indices[1];
+  if (indices[0] != N || input != Shape{N, W, C}) {
+    op.fail(shapes_match, "values_in is {}, indices is {} and input is {}", Shape{N, K, C}, indices,
+            input);
+  }
+  if (W > K) op.fail(indices_distinct, "{} indices for only {} rows", W, K);
+  return {{N, K, C}};
+}
+
+constexpr auto loops = []<class IndexType, class T>(Call& op) {
+  const auto indices = view<IndexType, 2>(op.input("indices"));
+  const auto input = view<T, 3>(op.input("input"));
+  auto output = view<T, 3>(op.output());
+  const auto [N, K, C] = op.output().dims<3>();
+  op.output().assign(op.input("values_in"));
+
+  for (Index n : range(N)) {
+    std::vector<bool> is_replaced(K);
+    for (Index w : range(indices.dimension(1))) {
+      const Index k = indices(n, w);
+      op.locate(n, std::clamp<Index>(k, 0, K - 1), 0);
+      if (k < 0 || k >= K) fail(index_in_range, "indices[{}, {}] is {}, and K is {}", n, w, k, K);
+      if (is_replaced[k]) fail(indices_distinct, "indices[{}, {}] is {} again", n, w, k);
+      is_replaced[k] = true;
+      for (Index c : range(C)) output(n, k, c) = input(n, w, c);
+    }
+  }
+};
+
+}  // namespace
+
+template <>
+Operator define<Op::SCATTER>() {
+  return {
+      .inputs = {{"values_in", "in_out_t", rank(3)},
+                 {"indices", "index_t", rank(2)},
+                 {"input", "in_out_t", rank(3)}},
+      .outputs = {{"values_out", "in_out_t", rank(3)}},
+      .columns = {"index_t", "in_out_t"},
+      .rows =
+          {
+              row<Int32, Int8>(loops, pro_int),
+              row<Int32, Int16>(loops, pro_int),
+              row<Int32, Int32>(loops, pro_int),
+              row<Int32, Fp8E4M3>(loops, ext_fp8e4m3),
+              row<Int32, Fp8E5M2>(loops, ext_fp8e5m2),
+              row<Int32, Fp16>(loops, pro_fp),
+              row<Int32, Bf16>(loops, ext_bf16),
+              row<Int32, Fp32>(loops, pro_fp),
+          },
+      .rules = {shapes_match, index_in_range, indices_distinct},
+      .check = check,
+  };
+}
+
+}  // namespace tosaref

@@ -1,0 +1,37 @@
+// CONST_SHAPE: a shape_t whose entries the file holds.
+
+#include "ops/operator.h"
+
+namespace tosaref {
+namespace {
+
+constexpr Rule entries_within_level{Verdict::unpredictable, "entries_within_level",
+                                    "entries from -2^MAX_LOG2_SIZE to 2^MAX_LOG2_SIZE - 1"};
+
+Shapes check(Check& op) {
+  if (!op.output().is_known()) return {};
+  const Shape entries = op.output().entries();
+  const Index most = op.level.max_size();
+  if (std::any_of(entries.begin(), entries.end(),
+                  [&](Index entry) { return entry > most || entry < -most - 1; })) {
+    op.fail(entries_within_level, "{}, and level {} allows up to {}", entries, op.level.name, most);
+  }
+  return {};
+}
+
+/// The elements are used where they lie in the file, so there is nothing to compute.
+void loops(Call& /*op*/) {}
+
+}  // namespace
+
+template <>
+Operator define<Op::CONST_SHAPE>() {
+  return {
+      .outputs = {{"output", DType::Size, rank(1)}},
+      .rows = {row(loops, any_profile)},
+      .rules = {entries_within_level},
+      .check = check,
+  };
+}
+
+}  // namespace tosaref

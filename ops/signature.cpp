@@ -1,0 +1,252 @@
+#include "ops/signature.h"
+
+#include <algorithm>
+
+namespace tosaref {
+namespace {
+
+constexpr Rule input_count{Verdict::error, "input_count", "one input for each argument"};
+constexpr Rule output_count{Verdict::error, "output_count", "one output for each result"};
+constexpr Rule types_supported{Verdict::error, "types_supported",
+                               "element types that form one of the operator's type rows"};
+constexpr Rule rank_in_range{Verdict::error, "rank_in_range",
+                             "the rank that the argument asks for"};
+constexpr Rule scalar_has_one_element{Verdict::error, "scalar_has_one_element",
+                                      "shape [1] for a zero point, a shift or a padding value"};
+constexpr Rule attributes_complete{Verdict::error, "attributes_complete",
+                                   "every attribute is set, and each list has its full length"};
+constexpr Rule output_shape{Verdict::error, "output_shape",
+                            "the shape that follows from the inputs and attributes"};
+constexpr Rule list_within_level{Verdict::unpredictable, "list_within_level",
+                                 "a list has at most MAX_TENSOR_LIST_SIZE tensors"};
+constexpr Rule offered_by_device{
+    Verdict::error, "offered_by_device",
+    "only what --profile and --extension offer; without those flags, everything is allowed"};
+constexpr Rule compile_time_constant{
+    Verdict::error, "compile_time_constant",
+    "without EXT-DYNAMIC, this argument comes straight from a CONST or a CONST_SHAPE"};
+
+bool has_list(const std::vector<Argument>& arguments) {
+  return !arguments.empty() && arguments.back().is_list;
+}
+
+template <class Visitor>
+void for_each_operand(const std::vector<Argument>& arguments, std::span<const Operand> operands,
+                      Visitor visit) {
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    visit(arguments[std::min(i, arguments.size() - 1)], operands[i]);
+  }
+}
+
+template <class Visitor>
+void for_each_operand(const Arguments& op, Visitor visit) {
+  for_each_operand(op.definition.inputs, op.inputs, visit);
+  for_each_operand(op.definition.outputs, op.outputs, visit);
+}
+
+void check_count(Check& op, const Rule& rule, const std::vector<Argument>& arguments, Index found) {
+  const Index single = std::ssize(arguments) - (has_list(arguments) ? 1 : 0);
+  if (has_list(arguments) ? found < single : found != single) {
+    std::string names;
+    for (const Argument& each : arguments) {
+      names += fmt::format("{}{}", names.empty() ? ": " : ", ", each.name);
+    }
+    op.fail(rule, "{}, where {} has {}{}", found, op.node.op, arguments.size(), names);
+  } else if (found - single > op.level.max_tensor_list_size) {
+    op.fail(list_within_level, "{} has {} tensors, and level {} allows {}", arguments.back().name,
+            found - single, op.level.name, op.level.max_tensor_list_size);
+  }
+}
+
+void check_rank(Check& op, const Argument& argument, const Operand& operand) {
+  const auto [least, most] = argument.ranks;
+  if (operand.rank() < least || operand.rank() > most) {
+    Diagnostic& breach = op.fail(rank_in_range, "{} has shape {}", argument.name, operand.shape());
+    breach.expected = fmt::format("rank {}{}", least, least == most ? "" : " or more");
+    breach.tensor = operand.value().name;
+  } else if (argument.is_scalar && operand.shape()[0] != 1) {
+    op.fail(scalar_has_one_element, "{} has shape {}", argument.name, operand.shape()).tensor =
+        operand.value().name;
+  }
+}
+
+void check_attributes(Check& op) {
+  if (op.definition.attributes.empty()) return;
+  if (op.node.attribute_table != op.node.op) {
+    const Op owner = op.node.attribute_table;
+    op.fail(attributes_complete, "{}",
+            owner == Op::UNKNOWN ? "no attributes" : fmt::format("the attributes of {}", owner));
+    return;
+  }
+  for (const AttributeUse& use : op.definition.attributes) {
+    const auto check_enumerator = [&](auto value, auto last) {
+      if (value == decltype(value){} || value > last) {
+        op.fail(attributes_complete, "{} is unset or unknown", use.name);
+      }
+    };
+    visit_attribute(op.attributes, use.name, [&]<class T>(const T& value) {
+      if constexpr (std::is_same_v<T, Shape>) {
+        if (use.length != 0 && value.rank() != use.length) {
+          op.fail(attributes_complete, "{} is {}, and should have {} entries", use.name, value,
+                  use.length);
+        }
+      }
+      if constexpr (std::is_same_v<T, DType>) check_enumerator(value, DType::MxInt8);
+      if constexpr (std::is_same_v<T, NanMode>) check_enumerator(value, NanMode::ignore);
+      if constexpr (std::is_same_v<T, ResizeMode>) check_enumerator(value, ResizeMode::bilinear);
+      if constexpr (std::is_same_v<T, Rounding>) check_enumerator(value, Rounding::twice);
+    });
+  }
+}
+
+/// "(int8, int32)", without the columns that `shown` leaves unknown.
+std::string row_text(const TypeColumns& types, const TypeColumns& shown) {
+  std::string text;
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    if (shown[i] != DType::Unknown) text += fmt::format("{}{}", text.empty() ? "" : ", ", types[i]);
+  }
+  return text.find(',') == std::string::npos ? text : "(" + text + ")";
+}
+
+void report_missing_row(Check& op, const TypeColumns& found) {
+  std::string columns;
+  for (Index i : range(std::ssize(op.definition.columns))) {
+    if (found[i] == DType::Unknown) continue;
+    columns +=
+        fmt::format("{}{} is {}", columns.empty() ? "" : ", ", op.definition.columns[i], found[i]);
+  }
+  std::string rows;
+  for (const TypeRow& each : op.definition.rows) {
+    rows += (rows.empty() ? "" : ", ") + row_text(each.types, found);
+  }
+  op.fail(types_supported, "{}", columns).expected = "one of " + rows;
+}
+
+const TypeRow* find_row(Check& op) {
+  const auto& columns = op.definition.columns;
+  const auto position = [&](std::string_view column) {
+    return std::find(columns.begin(), columns.end(), column) - columns.begin();
+  };
+  TypeColumns found{};
+  std::array<std::string_view, std::tuple_size_v<TypeColumns>> first_user;
+  bool is_consistent = true;
+  for_each_operand(op, [&](const Argument& argument, const Operand& operand) {
+    const auto refuse = [&](const std::string& expected) {
+      Diagnostic& breach = op.fail(types_supported, "{} is {}", argument.name, operand.dtype());
+      breach.expected = expected;
+      breach.tensor = operand.value().name;
+      is_consistent = false;
+    };
+    if (argument.type.fixed != DType::Unknown) {
+      if (operand.dtype() != argument.type.fixed) refuse(fmt::format("{}", argument.type.fixed));
+    } else if (argument.type.column.empty()) {
+      if (operand.dtype() == DType::Size) refuse("a tensor");
+    } else if (const Index i = position(argument.type.column); found[i] == DType::Unknown) {
+      found[i] = operand.dtype();
+      first_user[i] = argument.name;
+    } else if (found[i] != operand.dtype()) {
+      refuse(fmt::format("the type of {}, which is {}", first_user[i], found[i]));
+    }
+  });
+  if (!is_consistent) return nullptr;
+  for (const AttributeUse& use : op.definition.attributes) {
+    if (use.name == "acc_type") found[position("acc_t")] = op.attributes.acc_type;
+  }
+
+  // A column that no argument fills, such as REDUCE_SUM's acc_t, follows from the others.
+  const auto agrees = [](DType given, DType listed) {
+    return given == DType::Unknown || given == listed;
+  };
+  for (const TypeRow& each : op.definition.rows) {
+    if (std::equal(found.begin(), found.end(), each.types.begin(), agrees)) return &each;
+  }
+  report_missing_row(op, found);
+  return nullptr;
+}
+
+}  // namespace
+
+const TypeRow* check_signature(Check& op) {
+  check_count(op, input_count, op.definition.inputs, std::ssize(op.inputs));
+  check_count(op, output_count, op.definition.outputs, std::ssize(op.outputs));
+  if (op.has_error()) return nullptr;
+  for_each_operand(op, [&](const Argument& argument, const Operand& operand) {
+    check_rank(op, argument, operand);
+  });
+  check_attributes(op);
+  const TypeRow* found = find_row(op);
+  if (op.has_error()) return nullptr;
+  op.needs = found->needs | (has_run_time_constants(op) ? ext_dynamic : Features{});
+  return found;
+}
+
+void check_rules(Check& op) {
+  const auto is_awaited_shape = [](const Operand& input) {
+    return input.dtype() == DType::Size && !input.is_known();
+  };
+  if (std::any_of(op.inputs.begin(), op.inputs.end(), is_awaited_shape)) return;
+  const Shapes shapes = op.definition.check(op);
+  if (op.has_error()) return;
+  for (Index i : range(std::ssize(shapes))) {
+    const Operand& output = op.outputs[i];
+    if (output.shape() == shapes[i]) continue;
+    Diagnostic& breach = op.fail(output_shape, "the output is declared as {}", output.shape());
+    breach.expected = fmt::format("{}, which follows from the inputs and attributes", shapes[i]);
+    breach.tensor = output.value().name;
+  }
+}
+
+void check_offered(Check& op, Features offered) {
+  const Features missing = unmet(op.needs, offered);
+  if (!missing.without(ext_dynamic).empty()) {
+    op.fail(offered_by_device, "this use of {} needs {}", op.node.op,
+            to_string(missing.without(ext_dynamic)));
+  }
+  if ((missing & ext_dynamic).empty()) return;
+  for_each_operand(op.definition.inputs, op.inputs, [&](const auto& argument, const auto& operand) {
+    if (argument.is_constant && !operand.is_known()) {
+      op.fail(compile_time_constant, "{} is an input or is computed", argument.name).tensor =
+          operand.value().name;
+    }
+  });
+}
+
+bool has_run_time_constants(const Arguments& op) {
+  bool found = false;
+  for_each_operand(op.definition.inputs, op.inputs, [&](const auto& argument, const auto& operand) {
+    found = found || (argument.is_constant && !operand.is_known());
+  });
+  return found;
+}
+
+std::vector<Rule> rules_of(const Operator& definition) {
+  const auto any_argument = [&](auto holds) {
+    return std::any_of(definition.inputs.begin(), definition.inputs.end(), holds) ||
+           std::any_of(definition.outputs.begin(), definition.outputs.end(), holds);
+  };
+  const auto takes_any_count = [](const auto& list) { return list.size() == 1 && has_list(list); };
+  const auto is_optional = [](const TypeRow& each) { return each.needs != any_profile; };
+  const bool has_derived_shape =
+      !definition.inputs.empty() && !definition.outputs.empty() && !has_list(definition.outputs) &&
+      !any_argument([](const Argument& each) { return each.is_variable; });
+  std::vector<Rule> rules;
+  const auto add_if = [&](bool applies, const Rule& rule) {
+    if (applies) rules.push_back(rule);
+  };
+  add_if(!takes_any_count(definition.inputs), input_count);
+  add_if(!takes_any_count(definition.outputs), output_count);
+  add_if(true, types_supported);
+  add_if(any_argument([](const Argument& each) { return each.ranks.least > 0; }), rank_in_range);
+  add_if(any_argument([](const Argument& each) { return each.is_scalar; }), scalar_has_one_element);
+  add_if(!definition.attributes.empty(), attributes_complete);
+  add_if(has_derived_shape, output_shape);
+  add_if(has_list(definition.inputs) || has_list(definition.outputs), list_within_level);
+  add_if(std::any_of(definition.rows.begin(), definition.rows.end(), is_optional),
+         offered_by_device);
+  add_if(any_argument([](const Argument& each) { return each.is_constant; }),
+         compile_time_constant);
+  rules.insert(rules.end(), definition.rules.begin(), definition.rules.end());
+  return rules;
+}
+
+}  // namespace tosaref

@@ -1,0 +1,60 @@
+// ARGMAX: the position of the largest element along the axis, and the first one if several are
+// equal.
+//
+// A propagated NaN is above every number, and an ignored one is below. The file format keeps sizes
+// within int32, so the position always fits.
+
+#include "ops/common/axis.h"
+#include "quant/ordering.h"
+
+namespace tosaref {
+namespace {
+
+Shapes check(Check& op) {
+  if (!check_axis(op)) return {};
+  Shape shape = op.input("input").shape();
+  shape.erase(shape.begin() + op.attributes.axis);
+  return {shape};
+}
+
+template <class T>
+bool is_above(T a, T b, NanMode nan_mode) {
+  if (is_nan(a) != is_nan(b)) return is_nan(a) == (nan_mode == NanMode::propagate);
+  return value_of(a) > value_of(b);
+}
+
+constexpr auto loops = []<class In, class Out>(Call& op) {
+  for_each_line<In>(op, [&](Line<In> line) {
+    Index best = 0;
+    for (Index i : range(1, line.size)) {
+      if (is_above(line[i], line[best], op.attributes.nan_mode)) best = i;
+    }
+    return static_cast<Out>(best);
+  });
+};
+
+}  // namespace
+
+template <>
+Operator define<Op::ARGMAX>() {
+  return {
+      .inputs = {{"input", "in_t", rank_from(1)}},
+      .attributes = {"axis", "nan_mode"},
+      .outputs = {{"output", "out_t"}},
+      .columns = {"in_t", "out_t"},
+      .rows =
+          {
+              row<Int8, Int32>(loops, pro_int),
+              row<Int16, Int32>(loops, ext_int16),
+              row<Fp8E4M3, Int32>(loops, ext_fp8e4m3),
+              row<Fp8E5M2, Int32>(loops, ext_fp8e5m2),
+              row<Fp16, Int32>(loops, pro_fp),
+              row<Bf16, Int32>(loops, ext_bf16),
+              row<Fp32, Int32>(loops, pro_fp),
+          },
+      .rules = {axis_in_range},
+      .check = check,
+  };
+}
+
+}  // namespace tosaref

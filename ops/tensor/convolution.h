@@ -1,0 +1,65 @@
+#pragma once
+
+// What the four convolutions share besides their geometry: operands, arithmetic and rules.
+
+#include "ops/common/zero_point.h"
+#include "ops/tensor/window.h"
+#include "quant/arithmetic.h"
+
+namespace tosaref {
+
+inline constexpr Rule channels_match{Verdict::error, "channels_match",
+                                     "the input and the weight have as many input channels"};
+inline constexpr Rule bias_length{Verdict::error, "bias_length",
+                                  "one bias for each output channel, or one for all"};
+
+inline std::vector<Argument> convolution_inputs(Index tensor_rank) {
+  return {{"input", "in_t", rank(tensor_rank)},
+          {"weight", "weight_t", rank(tensor_rank)},
+          {"bias", "out_t", rank(1)},
+          constant_scalar("input_zp", "in_t"),
+          constant_scalar("weight_zp", "weight_t")};
+}
+
+/// The rules on everything but the spatial axes.
+inline void check_convolution_operands(Check& op, Index weight_input_channels,
+                                       Index output_channels) {
+  check_zero_point(op, "input_zp");
+  check_zero_point(op, "weight_zp");
+  if (op.input("input").shape().back() != weight_input_channels) {
+    op.fail(channels_match, "input {} and weight {}", op.input("input").shape(),
+            op.input("weight").shape());
+  }
+  if (const Index length = op.input("bias").count(); length != output_channels && length != 1) {
+    op.fail(bias_length, "{} biases for {} output channels", length, output_channels);
+  }
+}
+
+/// The steps of one output element. A float is rounded at each: the product, the sum, the sum in
+/// the output's type, and the sum with the bias.
+template <class In, class Weight, class Out, class Acc>
+class ConvolutionArithmetic {
+ public:
+  explicit ConvolutionArithmetic(const Call& op)
+      : input_zp_(op.input("input_zp").scalar<In>()),
+        weight_zp_(op.input("weight_zp").scalar<Weight>()),
+        bias_(op.input("bias").elements<Out>()),
+        bias_count_(op.input("bias").count()) {}
+
+  [[nodiscard]] Acc accumulate(Acc sum, In input, Weight weight) const {
+    return checked_add(sum, wrapping_mul(without_zero_point<Acc>(input, input_zp_),
+                                         without_zero_point<Acc>(weight, weight_zp_)));
+  }
+
+  [[nodiscard]] Out add_bias(Acc sum, Index channel) const {
+    return checked_add(from_accumulator<Out>(sum), bias_[bias_count_ == 1 ? 0 : channel]);
+  }
+
+ private:
+  In input_zp_;
+  Weight weight_zp_;
+  const Out* bias_;
+  Index bias_count_;
+};
+
+}  // namespace tosaref

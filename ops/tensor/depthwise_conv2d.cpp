@@ -1,0 +1,75 @@
+// DEPTHWISE_CONV2D: each channel of an NHWC image convolved on its own with M kernels, plus a bias.
+// The weights are HWIM. Padding is skipped.
+
+#include "ops/common/view.h"
+#include "ops/tensor/convolution.h"
+
+namespace tosaref {
+namespace {
+
+Shapes check(Check& op) {
+  const auto [N, IH, IW, IC] = op.input("input").dims<4>();
+  const auto [KH, KW, C, M] = op.input("weight").dims<4>();
+  const auto [y, x] = window_axes<2>(op.attributes, {KH, KW});
+  check_convolution_operands(op, C, C * M);
+  return {{N, window_output_size(op, y, IH), window_output_size(op, x, IW), C * M}};
+}
+
+constexpr auto loops = []<class In, class Weight, class Out, class Acc>(Call& op) {
+  const ConvolutionArithmetic<In, Weight, Out, Acc> arithmetic(op);
+  const auto input = view<In, 4>(op.input("input"));
+  const auto weight = view<Weight, 4>(op.input("weight"));
+  auto output = view<Out, 4>(op.output());
+  const auto [KH, KW, C, M] = op.input("weight").dims<4>();
+  const Index IH = input.dimension(1);
+  const Index IW = input.dimension(2);
+  const auto [along_y, along_x] = window_axes<2>(op.attributes, {KH, KW});
+
+  for (Index n : range(output.dimension(0)))
+    for (Index oy : range(output.dimension(1)))
+      for (Index ox : range(output.dimension(2)))
+        for (Index c : range(C))
+          for (Index m : range(M)) {
+            const Index oc = c * M + m;
+            op.locate(n, oy, ox, oc);
+            Acc sum{};
+            for (Index ky : range(KH))
+              for (Index kx : range(KW)) {
+                const Index y = along_y.input_at(oy, ky);
+                const Index x = along_x.input_at(ox, kx);
+                if (!is_inside(y, IH) || !is_inside(x, IW)) continue;
+                sum = arithmetic.accumulate(sum, input(n, y, x, c), weight(ky, kx, c, m));
+              }
+            output(n, oy, ox, oc) = arithmetic.add_bias(sum, oc);
+          }
+};
+
+}  // namespace
+
+template <>
+Operator define<Op::DEPTHWISE_CONV2D>() {
+  return {
+      .inputs = convolution_inputs(4),
+      .attributes = {{"pad", 4}, {"stride", 2}, {"dilation", 2}, "acc_type", "local_bound"},
+      .outputs = {{"output", "out_t", rank(4)}},
+      .columns = {"in_t", "weight_t", "out_t", "acc_t"},
+      .rows =
+          {
+              row<Int8, Int8, Int32, Int32>(loops, pro_int),
+              row<Int8, Int4, Int32, Int32>(loops, ext_int4),
+              row<Int16, Int8, Int48, Int48>(loops, ext_int16),
+              row<Fp8E4M3, Fp8E4M3, Fp16, Fp16>(loops, ext_fp8e4m3),
+              row<Fp8E5M2, Fp8E5M2, Fp16, Fp16>(loops, ext_fp8e5m2),
+              row<Fp16, Fp16, Fp16, Fp16>(loops, pro_fp),
+              row<Fp16, Fp16, Fp16, Fp32>(loops, pro_fp),
+              row<Bf16, Bf16, Bf16, Fp32>(loops, ext_bf16),
+              row<Fp32, Fp32, Fp32, Fp32>(loops, pro_fp),
+          },
+      .rules = {zero_point_only_for_int8, channels_match, bias_length, stride_positive,
+                dilation_positive, pad_not_negative, stride_divides, kernel_within_level,
+                stride_within_level, pad_within_level, no_overflow},
+      .check = check,
+  };
+}
+
+}  // namespace tosaref

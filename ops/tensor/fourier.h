@@ -1,0 +1,49 @@
+#pragma once
+
+// What FFT2D and RFFT2D share. Both sum in fp64 and round once.
+
+#include <bit>
+#include <numbers>
+#include <vector>
+
+#include "ops/operator.h"
+#include "quant/maths.h"
+
+namespace tosaref {
+
+inline constexpr Rule size_is_power_of_two{Verdict::error, "size_is_power_of_two",
+                                           "a height and a width that are powers of two"};
+inline constexpr Rule size_within_level{Verdict::unpredictable, "size_within_level",
+                                        "a height and a width of at most MAX_KERNEL"};
+
+inline void check_transform_size(Check& op, Index height, Index width) {
+  const auto is_power_of_two = [](Index size) { return std::has_single_bit(std::uint64_t(size)); };
+  if (!is_power_of_two(height) || !is_power_of_two(width)) {
+    op.fail(size_is_power_of_two, "height {} and width {}", height, width);
+  }
+  if (height > op.level.max_kernel || width > op.level.max_kernel) {
+    op.fail(size_within_level, "height {} and width {}, and level {} allows {}", height, width,
+            op.level.name, op.level.max_kernel);
+  }
+}
+
+struct Rotation {
+  double cos;
+  double sin;
+};
+
+/// The rotation by sign * 2 pi * (ay / H + ax / W), at [ay * W + ax].
+inline std::vector<Rotation> rotation_table(Index H, Index W, double sign) {
+  std::vector<Rotation> table;
+  table.reserve(H * W);
+  for (Index ay : range(H)) {
+    for (Index ax : range(W)) {
+      const double turns = double(ay) / double(H) + double(ax) / double(W);
+      const double angle = sign * 2 * std::numbers::pi * turns;
+      table.push_back({maths::cos(angle), maths::sin(angle)});
+    }
+  }
+  return table;
+}
+
+}  // namespace tosaref

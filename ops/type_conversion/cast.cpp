@@ -1,0 +1,96 @@
+// CAST: each element in another type.
+
+#include <cmath>
+
+#include "ops/common/elementwise.h"
+#include "quant/convert.h"
+
+namespace tosaref {
+namespace {
+
+constexpr Rule nan_has_no_integer{Verdict::unpredictable, "nan_has_no_integer",
+                                  "no NaN where the output is an integer"};
+
+template <class Out, class In>
+Out cast(In element) {
+  const auto value = value_of(element);
+  if constexpr (std::is_same_v<Out, Bool>) {
+    return value != 0;
+  } else if constexpr (is_float<Out>) {
+    return round_to<Out>(value);
+  } else if constexpr (is_float<In>) {
+    if (is_nan(value)) fail(nan_has_no_integer, "NaN cast to {}", dtype_of<Out>);
+    const double whole = std::rint(value);  // halves go to the even neighbour
+    return static_cast<Out>(std::clamp<double>(whole, minimum<Out>, maximum<Out>));
+  } else {
+    return truncate_to<Out>(value);
+  }
+}
+
+constexpr auto loops = []<class In, class Out>(Call& op) {
+  elementwise(op, [](In element) { return cast<Out>(element); });
+};
+
+}  // namespace
+
+template <>
+Operator define<Op::CAST>() {
+  return {
+      .inputs = {{"input", "in_t"}},
+      .outputs = {{"output", "out_t"}},
+      .columns = {"in_t", "out_t"},
+      .rows =
+          {
+              row<Bool, Int8>(loops, pro_int),
+              row<Bool, Int16>(loops, pro_int),
+              row<Bool, Int32>(loops, pro_int),
+              row<Int8, Bool>(loops, pro_int),
+              row<Int8, Int16>(loops, pro_int),
+              row<Int8, Int32>(loops, pro_int),
+              row<Int8, Fp16>(loops, pro_fp),
+              row<Int8, Bf16>(loops, ext_bf16),
+              row<Int8, Fp32>(loops, pro_fp),
+              row<Int16, Bool>(loops, pro_int),
+              row<Int16, Int8>(loops, pro_int),
+              row<Int16, Int32>(loops, pro_int),
+              row<Int16, Fp16>(loops, pro_fp),
+              row<Int16, Bf16>(loops, ext_bf16),
+              row<Int16, Fp32>(loops, pro_fp),
+              row<Int32, Bool>(loops, pro_int),
+              row<Int32, Int8>(loops, pro_int),
+              row<Int32, Int16>(loops, pro_int),
+              row<Int32, Fp16>(loops, pro_fp),
+              row<Int32, Bf16>(loops, ext_bf16),
+              row<Int32, Fp32>(loops, pro_fp),
+              row<Bf16, Int8>(loops, ext_bf16),
+              row<Bf16, Int16>(loops, ext_bf16),
+              row<Bf16, Int32>(loops, ext_bf16),
+              row<Bf16, Fp8E4M3>(loops, ext_bf16 | ext_fp8e4m3),
+              row<Bf16, Fp8E5M2>(loops, ext_bf16 | ext_fp8e5m2),
+              row<Bf16, Fp32>(loops, ext_bf16),
+              row<Fp8E4M3, Fp16>(loops, ext_fp8e4m3),
+              row<Fp8E4M3, Bf16>(loops, ext_fp8e4m3 | ext_bf16),
+              row<Fp8E4M3, Fp32>(loops, ext_fp8e4m3),
+              row<Fp8E5M2, Fp16>(loops, ext_fp8e5m2),
+              row<Fp8E5M2, Bf16>(loops, ext_fp8e5m2 | ext_bf16),
+              row<Fp8E5M2, Fp32>(loops, ext_fp8e5m2),
+              row<Fp16, Int8>(loops, pro_fp),
+              row<Fp16, Int16>(loops, pro_fp),
+              row<Fp16, Int32>(loops, pro_fp),
+              row<Fp16, Fp8E4M3>(loops, ext_fp8e4m3),
+              row<Fp16, Fp8E5M2>(loops, ext_fp8e5m2),
+              row<Fp16, Fp32>(loops, pro_fp),
+              row<Fp32, Int8>(loops, pro_fp),
+              row<Fp32, Int16>(loops, pro_fp),
+              row<Fp32, Int32>(loops, pro_fp),
+              row<Fp32, Fp8E4M3>(loops, ext_fp8e4m3),
+              row<Fp32, Fp8E5M2>(loops, ext_fp8e5m2),
+              row<Fp32, Bf16>(loops, ext_bf16),
+              row<Fp32, Fp16>(loops, pro_fp),
+          },
+      .rules = {nan_has_no_integer},
+      .check = same_shape,
+  };
+}
+
+}  // namespace tosaref

@@ -1,0 +1,177 @@
+// RESCALE: (input - input_zp) * multiplier / 2^shift + output_zp, clipped to the output's range.
+//
+// Tensors have no sign of their own. input_unsigned and output_unsigned say how to read the bits of
+// the elements and of their zero point.
+
+#include <cmath>
+
+#include "ops/common/elementwise.h"
+#include "quant/arithmetic.h"
+#include "quant/scale.h"
+
+namespace tosaref {
+namespace {
+
+constexpr Rule multiplier_type{Verdict::error, "multiplier_type",
+                               "an int32 multiplier with scale32, and an int16 one without"};
+constexpr Rule int48_needs_scale16{Verdict::error, "int48_needs_scale16",
+                                   "no scale32 for an int48 input"};
+constexpr Rule double_round_needs_scale32{Verdict::error, "double_round_needs_scale32",
+                                          "DOUBLE_ROUND only with scale32"};
+constexpr Rule one_side_unsigned{Verdict::error, "one_side_unsigned",
+                                 "an unsigned input or an unsigned output, but not both"};
+constexpr Rule unsigned_within_16_bits{Verdict::error, "unsigned_within_16_bits",
+                                       "where either side is unsigned, both are int8 or int16"};
+constexpr Rule per_channel_needs_axis{Verdict::error, "per_channel_needs_axis",
+                                      "an input of rank 1 or more with per_channel"};
+constexpr Rule one_scale_per_channel{Verdict::error, "one_scale_per_channel",
+                                     "with per_channel, a multiplier and a shift for each position "
+                                     "on the last axis; else one of each"};
+constexpr Rule zero_point_allowed{
+    Verdict::error, "zero_point_allowed",
+    "any zero point for 8 bits, 0 or 32768 for unsigned 16 bits, and 0 otherwise"};
+
+void check_modes(Check& op) {
+  const Attributes& mode = op.attributes;
+  const DType input = op.input("input").dtype();
+  const DType output = op.output().dtype();
+  const DType multiplier = op.input("multiplier").dtype();
+  if (multiplier != (mode.scale32 ? DType::Int32 : DType::Int16)) {
+    op.fail(multiplier_type, "scale32 is {}, and the multiplier is {}", mode.scale32, multiplier);
+  }
+  if (mode.scale32 && input == DType::Int48) op.fail(int48_needs_scale16, "scale32 is true");
+  if (!mode.scale32 && mode.rounding_mode == Rounding::twice) {
+    op.fail(double_round_needs_scale32, "scale32 is false");
+  }
+  if (mode.input_unsigned && mode.output_unsigned) op.fail(one_side_unsigned, "both are unsigned");
+  if ((mode.input_unsigned || mode.output_unsigned) &&
+      std::max(bit_width(input), bit_width(output)) > 16) {
+    op.fail(unsigned_within_16_bits, "{}{} to {}{}", mode.input_unsigned ? "u" : "", input,
+            mode.output_unsigned ? "u" : "", output);
+  }
+  if (mode.rounding_mode == Rounding::twice) op.needs = op.needs | ext_doubleround;
+  if (mode.rounding_mode == Rounding::inexact) op.needs = op.needs | ext_inexactround;
+}
+
+void check_zero_point(Check& op, std::string_view name, bool is_unsigned) {
+  const Operand& zero_point = op.input(name);
+  if (!zero_point.is_known() || zero_point.dtype() == DType::Int8) return;
+  const bool is_uint16 = is_unsigned && zero_point.dtype() == DType::Int16;
+  const std::int64_t value = is_uint16 ? zero_point.integer() & 0xFFFF : zero_point.integer();
+  if (value != 0 && !(is_uint16 && value == 32768)) {
+    op.fail(zero_point_allowed, "{} is {} for {}{}", name, value, is_unsigned ? "u" : "",
+            zero_point.dtype())
+        .tensor = zero_point.value().name;
+  }
+}
+
+void check_scales(Check& op) {
+  const Shape& shape = op.input("input").shape();
+  if (op.attributes.per_channel && shape.empty()) {
+    op.fail(per_channel_needs_axis, "an input of rank 0");
+    return;
+  }
+  const Operand& multipliers = op.input("multiplier");
+  const Operand& shifts = op.input("shift");
+  const Index channels = op.attributes.per_channel ? shape.back() : 1;
+  if (multipliers.count() != channels || shifts.count() != channels) {
+    op.fail(one_scale_per_channel, "{} and {} for {}", counted(multipliers.count(), "multiplier"),
+            counted(shifts.count(), "shift"), counted(channels, "channel"));
+  }
+  if (op.has_error()) return;
+
+  const auto report_first = [&](const Rule& rule, const Operand& list, auto is_legal) {
+    if (!list.is_known()) return;
+    for (Index c : range(channels)) {
+      if (is_legal(list.integer(c))) continue;
+      Diagnostic& breach = op.fail(rule, "{}", list.integer(c));
+      breach.tensor = list.value().name;
+      breach.element = Shape{c};
+      return;
+    }
+  };
+  report_first(multiplier_not_negative, multipliers, [](std::int64_t value) { return value >= 0; });
+  report_first(scale_shift_in_range, shifts, is_legal_shift);
+}
+
+Shapes check(Check& op) {
+  check_modes(op);
+  check_zero_point(op, "input_zp", op.attributes.input_unsigned);
+  check_zero_point(op, "output_zp", op.attributes.output_unsigned);
+  check_scales(op);
+  return same_shape(op);
+}
+
+/// INEXACT_ROUND lets a device scale in fp32. Of the results that it allows, this is that one.
+std::int64_t scale_in_fp32(std::int64_t value, Scale scale) {
+  const float product = static_cast<float>(value) * static_cast<float>(scale.multiplier);
+  return static_cast<std::int64_t>(std::rint(std::ldexp(product, -scale.shift)));
+}
+
+template <class T>
+std::int64_t extend(T element, bool is_unsigned) {
+  return is_unsigned ? unsigned_value_of(element) : value_of(element);
+}
+
+constexpr auto loops = []<class In, class Out>(Call& op) {
+  const Attributes& mode = op.attributes;
+  const Operand& multipliers = op.input("multiplier");
+  const Int8* shifts = op.input("shift").elements<Int8>();
+  const Index channels = multipliers.count();
+  const std::int64_t input_zp = extend(op.input("input_zp").scalar<In>(), mode.input_unsigned);
+  const std::int64_t output_zp = extend(op.input("output_zp").scalar<Out>(), mode.output_unsigned);
+  const std::int64_t lowest = mode.output_unsigned ? 0 : minimum<Out>;
+  const std::int64_t highest = lowest + (maximum<Out> - minimum<Out>);
+
+  elementwise(op, [&](In element) {
+    const Index c = op.element % channels;
+    const Scale scale{static_cast<Int32>(multipliers.integer(c)), shifts[c]};
+    const std::int64_t value = extend(element, mode.input_unsigned) - input_zp;
+    const Int32 scaled = mode.scale32
+                             ? apply_scale_32(static_cast<Int32>(value), scale, mode.rounding_mode)
+                             : apply_scale_16(value, scale);
+    std::int64_t result = checked_add(scaled, static_cast<Int32>(output_zp));
+    // The exact steps come first in every mode, because their REQUIREs hold in every mode.
+    if (mode.rounding_mode == Rounding::inexact) result = scale_in_fp32(value, scale) + output_zp;
+    return truncate_to<Out>(std::clamp(result, lowest, highest));
+  });
+};
+
+}  // namespace
+
+template <>
+Operator define<Op::RESCALE>() {
+  return {
+      .inputs = {{"input", "in_t"},
+                 constant_vector("multiplier", any_type),
+                 constant_vector("shift", DType::Int8),
+                 constant_scalar("input_zp", "in_t"),
+                 constant_scalar("output_zp", "out_t")},
+      .attributes = {"scale32", "rounding_mode", "per_channel", "input_unsigned",
+                     "output_unsigned"},
+      .outputs = {{"output", "out_t"}},
+      .columns = {"in_t", "out_t"},
+      .rows =
+          {
+              row<Int8, Int8>(loops, pro_int),
+              row<Int8, Int16>(loops, pro_int),
+              row<Int8, Int32>(loops, pro_int),
+              row<Int16, Int8>(loops, pro_int),
+              row<Int16, Int16>(loops, pro_int),
+              row<Int16, Int32>(loops, pro_int),
+              row<Int32, Int8>(loops, pro_int),
+              row<Int32, Int16>(loops, pro_int),
+              row<Int32, Int32>(loops, pro_int),
+              row<Int48, Int8>(loops, ext_int16),
+              row<Int48, Int16>(loops, ext_int16),
+              row<Int48, Int32>(loops, ext_int16),
+          },
+      .rules = {multiplier_type, int48_needs_scale16, double_round_needs_scale32, one_side_unsigned,
+                unsigned_within_16_bits, per_channel_needs_axis, one_scale_per_channel,
+                zero_point_allowed, multiplier_not_negative, scale_shift_in_range,
+                value_within_shift, scaled_value_fits, no_overflow},
+      .check = check,
+  };
+}
+
+}  // namespace tosaref

@@ -1,0 +1,36 @@
+#pragma once
+
+// In a file, a variable is a tensor with a flag, and it stands where the specification has a name:
+// as VARIABLE_READ's input and as VARIABLE_WRITE's output.
+
+#include "ops/operator.h"
+
+namespace tosaref {
+
+inline constexpr Rule variable_declared{Verdict::unpredictable, "variable_declared",
+                                        "a tensor that the file marks as a variable"};
+inline constexpr Rule variable_matches{Verdict::unpredictable, "variable_matches",
+                                       "a value with the variable's type and shape"};
+inline constexpr Rule variable_written{
+    Verdict::unpredictable, "variable_written",
+    "an initial value or an earlier write; --initialize_variable_tensor_from_numpy=1 starts such a "
+    "variable from a file, or from zero"};
+
+inline void check_variable_access(Check& op, const Operand& variable, const Operand& value) {
+  if (!variable.value().is_variable) {
+    op.fail(variable_declared, "{} is an ordinary tensor", quote(variable.value().name));
+  }
+  if (variable.type() != value.type()) {
+    op.fail(variable_matches, "{} is {}, and the value is {}", quote(variable.value().name),
+            variable.type(), value.type());
+  }
+}
+
+inline void require_written(const Call& op, const Operand& variable) {
+  if (variable.value().is_variable && !op.context.is_written(variable.value())) {
+    fail(variable_written, "{} is read before anything is written to it",
+         quote(variable.value().name));
+  }
+}
+
+}  // namespace tosaref
