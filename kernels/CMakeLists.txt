@@ -1,0 +1,22 @@
+tosaref_add_layer(PUBLIC tosaref_quant PRIVATE Eigen3::Eigen Threads::Threads EXCLUDE "^simd/")
+
+# simd/ is compiled once for each instruction set, into a namespace of that name. It is always
+# optimised, so that no inline function is left out of line for baseline code to link against.
+function(tosaref_add_instruction_set name)
+  file(GLOB sources CONFIGURE_DEPENDS simd/*.cpp)
+  add_library(tosaref_simd_${name} OBJECT ${sources})
+  target_include_directories(tosaref_simd_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_include_directories(tosaref_simd_${name} SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
+  target_compile_definitions(tosaref_simd_${name} PRIVATE TOSAREF_TARGET=${name}
+                             HWY_COMPILE_ONLY_STATIC HWY_DISABLE_PCLMUL_AES HWY_BROKEN_EMU128=0)
+  target_compile_options(tosaref_simd_${name} PRIVATE -O2 -fno-strict-aliasing ${ARGN})
+  target_sources(tosaref_kernels PRIVATE $<TARGET_OBJECTS:tosaref_simd_${name}>)
+endfunction()
+
+tosaref_add_instruction_set(portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(avx2_flags -mavx2 -mfma -mf16c -mbmi -mbmi2)
+  tosaref_add_instruction_set(avx2 ${avx2_flags})
+  tosaref_add_instruction_set(avx512 ${avx2_flags}
+                              -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni)
+endif()

@@ -1,0 +1,307 @@
+// Each elementwise operator in the instructions of simd/chain_job.h.
+
+#include "kernels/chain_translation.h"
+
+#include <algorithm>
+#include <bit>
+#include <numbers>
+#include <optional>
+
+#include "kernels/scales.h"
+#include "quant/convert.h"
+#include "quant/element.h"
+#include "quant/maths.h"
+
+namespace tosaref::kernels {
+namespace {
+
+using simd::Code;
+using Result = ChainProgram::Result;
+
+/// An operator that is one instruction, for integers and for floats.
+struct Plain {
+  Code integer;
+  Code floating = Code::constant;
+};
+
+std::optional<Plain> plain_codes(Op op) {
+  switch (op) {
+    case Op::ADD: return Plain{Code::add, Code::float_add};
+    case Op::SUB: return Plain{Code::subtract, Code::float_subtract};
+    case Op::MUL: return Plain{Code::multiply, Code::float_multiply};
+    case Op::ABS: return Plain{Code::absolute, Code::float_absolute};
+    case Op::MAXIMUM: return Plain{Code::maximum, Code::float_maximum};
+    case Op::MINIMUM: return Plain{Code::minimum, Code::float_minimum};
+    case Op::EQUAL: return Plain{Code::equal, Code::float_equal};
+    case Op::GREATER: return Plain{Code::greater, Code::float_greater};
+    case Op::GREATER_EQUAL: return Plain{Code::greater_equal, Code::float_greater_equal};
+    case Op::BITWISE_AND:
+    case Op::LOGICAL_AND: return Plain{Code::bit_and};
+    case Op::BITWISE_OR:
+    case Op::LOGICAL_OR: return Plain{Code::bit_or};
+    case Op::BITWISE_XOR:
+    case Op::LOGICAL_XOR: return Plain{Code::bit_xor};
+    case Op::NEGATE: return Plain{.floating = Code::float_negate};
+    case Op::CEIL: return Plain{.floating = Code::ceil};
+    case Op::FLOOR: return Plain{.floating = Code::floor};
+    case Op::RECIPROCAL: return Plain{.floating = Code::reciprocal};
+    case Op::RSQRT: return Plain{.floating = Code::reciprocal_root};
+    default: return std::nullopt;
+  }
+}
+
+template <double (*Function)(double)>
+float exactly(float x) {
+  return round_to<float>(Function(x));
+}
+
+/// The polynomial that meets erf(x) / x at Chebyshev's points, in powers of t = x * x / 8 - 1.
+std::array<double, simd::erf_terms> fit_erf() {
+  constexpr int terms = simd::erf_terms;
+  std::array<double, terms> angles{};
+  std::array<double, terms> values{};
+  for (int j = 0; j < terms; ++j) {
+    angles[j] = std::numbers::pi * (j + 0.5) / terms;
+    const double x = 4 * maths::cos(angles[j] / 2);
+    values[j] = maths::erf(x) / x;
+  }
+  std::array<double, terms> fit{};
+  std::array<double, terms + 1> chebyshev{1};
+  std::array<double, terms + 1> previous{0, 1};
+  for (int k = 0; k < terms; ++k) {
+    double weight = 0;
+    for (int j = 0; j < terms; ++j)
+      weight += values[j] * maths::cos(k * angles[j]) * (k == 0 ? 1.0 : 2.0) / terms;
+    for (int i = 0; i < terms; ++i) fit[i] += weight * chebyshev[i];
+    for (int i = 0; i <= terms; ++i) previous[i] = (i > 0 ? 2 * chebyshev[i - 1] : 0) - previous[i];
+    std::swap(previous, chebyshev);
+  }
+  return fit;
+}
+
+/// An int16 table's entries, each with the slope after it. Empty if a slope does not fit.
+std::vector<std::int32_t> entries_with_slopes(const std::byte* table) {
+  const auto* entries = reinterpret_cast<const Int16*>(table);
+  std::vector<std::int32_t> pairs;
+  for (Index i : range(512)) {
+    const int slope = entries[i + 1] - entries[i];
+    if (!fits<Int16>(slope)) return {};
+    pairs.push_back(slope * 65536 + (entries[i] & 0xFFFF));
+  }
+  return pairs;
+}
+
+class Translator {
+ public:
+  Translator(const RegionView& view, const Node& node, ChainProgram& program)
+      : view_(view),
+        node_(node),
+        attributes_(node.attributes()),
+        program_(program),
+        in_(view.input(node, 0).dtype),
+        out_(view.output(node).dtype) {}
+
+  Result translate() {
+    switch (node_.op) {
+      case Op::IDENTITY:
+      case Op::RESHAPE: return input(0);
+      case Op::BITWISE_NOT: return with_constant(Code::bit_xor, input(0), -1);
+      case Op::LOGICAL_NOT: return with_constant(Code::bit_xor, input(0), 1);
+      case Op::SELECT: return program_.emit({Code::select, input(0), input(1), input(2)});
+      case Op::ARITHMETIC_RIGHT_SHIFT:
+        return shift(attributes_.round ? Code::shift_right_rounded : Code::shift_right, input(0));
+      case Op::LOGICAL_LEFT_SHIFT: return truncated(shift(Code::shift_left, input(0)));
+      case Op::LOGICAL_RIGHT_SHIFT:
+        return truncated(shift(Code::shift_right_logical, unsigned_input()));
+      case Op::EXP: return maths(Code::exp, exactly<maths::exp>);
+      case Op::ERF: return maths(Code::erf, exactly<maths::erf>);
+      case Op::SIGMOID: return maths(Code::sigmoid, exactly<maths::sigmoid>);
+      case Op::TANH: return maths(Code::tanh, exactly<maths::tanh>);
+      case Op::CAST: return cast();
+      case Op::CLAMP: return clamp();
+      case Op::RESCALE: return rescale();
+      case Op::TABLE: return table();
+      default: return arithmetic();
+    }
+  }
+
+ private:
+  Result input(int i) { return program_.read(view_, node_.inputs[i], view_.output(node_).shape); }
+
+  Result with_constant(Code code, Result a, std::int32_t value) {
+    return program_.emit(
+        {.code = code, .a = a, .b = program_.constant(value), .immediate = ignores_nan()});
+  }
+
+  [[nodiscard]] bool ignores_nan() const { return attributes_.nan_mode == NanMode::ignore; }
+
+  Result unsigned_input() {
+    return in_ == DType::Int32 ? input(0)
+                               : with_constant(Code::bit_and, input(0), (1 << bit_width(in_)) - 1);
+  }
+
+  Result truncated(Result a) {
+    return out_ == DType::Int32
+               ? a
+               : program_.emit({.code = Code::truncate, .a = a, .immediate = bit_width(out_)});
+  }
+
+  Result saturated(Result a) {
+    if (out_ == DType::Int32) return a;
+    const std::int32_t high = (1 << (bit_width(out_) - 1)) - 1;
+    return with_constant(Code::minimum, with_constant(Code::maximum, a, -high - 1), high);
+  }
+
+  /// An input as an fp32, if it is a float.
+  Result number(int i) {
+    if (in_ != DType::Fp16 && in_ != DType::Bf16) return input(i);
+    return program_.emit({in_ == DType::Fp16 ? Code::from_fp16 : Code::from_bf16, input(i)});
+  }
+
+  Result narrowed(Result a) {
+    if (out_ != DType::Fp16 && out_ != DType::Bf16) return a;
+    return program_.emit({out_ == DType::Fp16 ? Code::to_fp16 : Code::to_bf16, a});
+  }
+
+  Result shift(Code code, Result a) {
+    return program_.emit({.code = code, .a = a, .b = input(1), .immediate = bit_width(in_) - 1});
+  }
+
+  Result maths(Code code, float (*exact)(float)) {
+    simd::Instruction instruction{.code = code, .a = input(0), .exact = exact};
+    if (code == Code::erf) {
+      static const std::array fit = fit_erf();
+      instruction.table = fit.data();
+    }
+    return program_.emit(instruction);
+  }
+
+  Result arithmetic() {
+    const bool is_float = is_floating_point(in_);
+    if (node_.op == Op::NEGATE && !is_float) {
+      const Result zero_points = program_.constant(view_.scalar(node_, 1) + view_.scalar(node_, 2));
+      return saturated(program_.emit({Code::subtract, zero_points, input(0)}));
+    }
+    const Plain codes = plain_codes(node_.op).value();
+    simd::Instruction instruction{.code = is_float ? codes.floating : codes.integer,
+                                  .a = number(0),
+                                  .immediate = ignores_nan()};
+    if (node_.inputs.size() > 1 && node_.op != Op::NEGATE) instruction.b = number(1);
+    if (node_.op == Op::MUL && view_.scalar(node_, 2) > 0) {
+      instruction.code = Code::multiply_shift;
+      instruction.immediate = view_.scalar(node_, 2);
+    }
+    return narrowed(program_.emit(instruction));
+  }
+
+  Result cast() {
+    const Result value = number(0);
+    if (out_ == DType::Bool)
+      return with_constant(Code::bit_xor, with_constant(Code::equal, value, 0), 1);
+    if (is_floating_point(out_))
+      return narrowed(is_floating_point(in_) ? value : program_.emit({Code::from_integer, value}));
+    if (is_floating_point(in_)) return saturated(program_.emit({Code::to_integer, value}));
+    return bit_width(out_) < bit_width(in_) ? truncated(value) : value;
+  }
+
+  Result clamp() {
+    const bool is_float = is_floating_point(in_);
+    const auto bound = [&](const Bytes& bytes) {
+      const double value = number_at(bytes.data(), in_, 0);
+      return is_float ? std::bit_cast<std::int32_t>(static_cast<float>(value))
+                      : static_cast<std::int32_t>(value);
+    };
+    const Result raised = with_constant(is_float ? Code::float_maximum : Code::maximum, number(0),
+                                        bound(attributes_.min_val));
+    return narrowed(with_constant(is_float ? Code::float_minimum : Code::minimum, raised,
+                                  bound(attributes_.max_val)));
+  }
+
+  Result rescale() {
+    const Index channels = view_.input(node_, 1).shape.count();
+    Scales scales(view_, node_, channels);
+    simd::Instruction instruction{.code = Code::rescale,
+                                  .a = attributes_.input_unsigned ? unsigned_input() : input(0),
+                                  .input_zp = scales.input_zp,
+                                  .output_zp = scales.output_zp,
+                                  .low = scales.low,
+                                  .high = scales.high,
+                                  .rounds_twice = attributes_.rounding_mode == Rounding::twice};
+    // Widening by a power of two needs no product, if the shift allows every value of the type.
+    const auto multiplier = static_cast<std::uint32_t>(scales.multipliers.front());
+    const int shift = scales.shifts.front();
+    if (channels == 1 && out_ == DType::Int32 && shift > bit_width(in_) &&
+        std::has_single_bit(multiplier) && std::countr_zero(multiplier) >= shift) {
+      instruction.code = Code::widen_and_shift;
+      instruction.immediate = std::countr_zero(multiplier) - shift;
+      return program_.emit(instruction);
+    }
+    const auto read = [&](std::vector<std::int32_t>& list) {
+      return channels == 1 ? program_.constant(list.front())
+                           : program_.read_channels(std::move(list), view_.output(node_).shape);
+    };
+    instruction.b = read(scales.multipliers);
+    instruction.c = read(scales.shifts);
+    const Result result = program_.emit(instruction);
+    return attributes_.output_unsigned ? truncated(result) : result;
+  }
+
+  Result table() {
+    const std::byte* table = view_.constant(node_, 1);
+    if (in_ == DType::Int16)
+      return program_.emit({.code = Code::table16,
+                            .a = input(0),
+                            .table = program_.keep(entries_with_slopes(table))});
+    const auto* entries = reinterpret_cast<const Int8*>(table);
+    return program_.emit(
+        {.code = Code::table8, .a = input(0), .table = program_.keep({entries, entries + 256})});
+  }
+
+  const RegionView& view_;
+  const Node& node_;
+  const Attributes& attributes_;
+  ChainProgram& program_;
+  DType in_;
+  DType out_;
+};
+
+bool fits_a_lane(DType dtype) {
+  return dtype != DType::Int48 && dtype != DType::Fp8E4M3 && dtype != DType::Fp8E5M2;
+}
+
+}  // namespace
+
+ChainProgram::Result translate(const RegionView& view, const Node& node, ChainProgram& program) {
+  return Translator(view, node, program).translate();
+}
+
+bool is_chainable(const RegionView& view, const Node& node) {
+  if (node.inputs.empty() || node.outputs.size() != 1) return false;
+  const DType in = view.input(node, 0).dtype;
+  const TensorType& output = view.output(node);
+  if (!fits_a_lane(in) || !fits_a_lane(output.dtype) || output.shape.rank() > simd::most_load_axes)
+    return false;
+  switch (node.op) {
+    case Op::IDENTITY: return !view.region.values[node.inputs.front()].is_variable;
+    case Op::RESHAPE:
+    case Op::BITWISE_NOT:
+    case Op::LOGICAL_NOT:
+    case Op::SELECT:
+    case Op::ARITHMETIC_RIGHT_SHIFT:
+    case Op::LOGICAL_LEFT_SHIFT:
+    case Op::LOGICAL_RIGHT_SHIFT:
+    case Op::CLAMP: return true;
+    // Going through fp32 would round a narrow result twice.
+    case Op::EXP:
+    case Op::ERF:
+    case Op::SIGMOID:
+    case Op::TANH: return in == DType::Fp32;
+    case Op::CAST: return in != DType::Int32 || output.dtype != DType::Bf16;
+    case Op::RESCALE: return node.attributes().rounding_mode != Rounding::inexact;
+    case Op::TABLE:
+      return in == DType::Int8 || !entries_with_slopes(view.constant(node, 1)).empty();
+    default: return plain_codes(node.op).has_value();
+  }
+}
+
+}  // namespace tosaref::kernels

@@ -1,0 +1,100 @@
+// Pools and reductions. A reduction is a pool whose window is one whole axis.
+
+#include <algorithm>
+#include <optional>
+
+#include "kernels/machine.h"
+#include "kernels/makers.h"
+#include "quant/scale.h"
+
+namespace tosaref::kernels {
+namespace {
+
+using simd::Fold;
+using simd::FoldJob;
+
+std::optional<Fold> fold_of(Op op) {
+  switch (op) {
+    case Op::AVG_POOL2D: return Fold::mean;
+    case Op::MAX_POOL2D:
+    case Op::REDUCE_ANY:
+    case Op::REDUCE_MAX: return Fold::maximum;
+    case Op::REDUCE_ALL:
+    case Op::REDUCE_MIN: return Fold::minimum;
+    case Op::REDUCE_PRODUCT: return Fold::product;
+    case Op::REDUCE_SUM: return Fold::sum;
+    default: return std::nullopt;
+  }
+}
+
+void set_pool(FoldJob& job, const RegionView& view, const Node& node) {
+  const Attributes& attributes = node.attributes();
+  const Shape& input = view.input(node, 0).shape;
+  const Shape& output = view.output(node).shape;
+  job.batches = input[0];
+  job.y = {input[1], output[1], attributes.kernel[0], attributes.stride[0], attributes.pad[0]};
+  job.x = {input[2], output[2], attributes.kernel[1], attributes.stride[1], attributes.pad[2]};
+  job.channels = input[3];
+  if (job.fold != Fold::mean) return;
+  job.rounds_each_step = attributes.acc_type == DType::Fp16;
+  job.input_zp = view.scalar(node, 1);
+  job.output_zp = view.scalar(node, 2);
+  job.reciprocal = [](Index count) {
+    const Scale scale = reciprocal_scale(count);
+    return std::array{scale.multiplier, scale.shift};
+  };
+}
+
+void set_reduction(FoldJob& job, const Shape& input, Index axis) {
+  job.batches = input.count(0, axis);
+  job.x = {.input = input[axis], .kernel = input[axis]};
+  job.channels = input.count(axis + 1, input.rank());
+  job.rounds_each_step = job.fold == Fold::product || job.dtype == DType::Fp16;
+}
+
+class FoldKernel final : public Kernel {
+ public:
+  FoldKernel(const FoldJob& job, const Node& node)
+      : job_(job), input_(node.inputs.front()), output_(node.outputs.front()) {}
+
+  [[nodiscard]] bool run(Addresses addresses, Machine& machine) const override {
+    FoldJob job = job_;
+    job.input = addresses[input_];
+    job.output = addresses[output_];
+    const Index rows = job.batches * job.y.output * job.x.output;
+    const Index parts = machine.parts_for(rows * job.channels * window_size(job) / 4);
+    return machine.run(parts, 0, [&](Index part, std::byte* /*scratch*/) {
+      return machine.routines.fold(job, share_of(rows, 1, part, parts));
+    });
+  }
+
+  static Index window_size(const FoldJob& job) {
+    return std::min(job.y.kernel, job.y.input) * std::min(job.x.kernel, job.x.input);
+  }
+
+ private:
+  FoldJob job_;
+  ValueId input_;
+  ValueId output_;
+};
+
+}  // namespace
+
+std::unique_ptr<const Kernel> make_fold(const RegionView& view, const Node& node) {
+  const std::optional<Fold> fold = fold_of(node.op);
+  if (!fold) return nullptr;
+  const auto& [dtype, shape] = view.input(node, 0);
+  if (dtype == DType::Fp8E4M3 || dtype == DType::Fp8E5M2) return nullptr;
+  FoldJob job{
+      .fold = *fold, .dtype = dtype, .ignores_nan = node.attributes().nan_mode == NanMode::ignore};
+  if (node.op == Op::AVG_POOL2D || node.op == Op::MAX_POOL2D) {
+    set_pool(job, view, node);
+  } else {
+    set_reduction(job, shape, node.attributes().axis);
+  }
+  // Beyond this, a count is not exact in fp32.
+  if (*fold == Fold::mean && FoldKernel::window_size(job) > 1 << 24) return nullptr;
+  return std::make_unique<FoldKernel>(job, node);
+}
+
+}  // namespace tosaref::kernels

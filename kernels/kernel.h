@@ -1,0 +1,66 @@
+#pragma once
+
+// Fast twins of the operators that take time. A kernel gives the bits of the plain loops, or it
+// declines; it never explains. The nodes that it is offered have passed all their checks.
+
+#include <memory>
+#include <span>
+
+#include "core/graph.h"
+
+namespace tosaref::kernels {
+
+class Machine;
+
+/// Where each value of the region is, by ValueId.
+using Addresses = std::span<std::byte* const>;
+
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+
+  /// Fills the last node's output. Returns false on any suspicion that a REQUIRE fails; the output
+  /// is then spoilt, and the inputs are intact.
+  [[nodiscard]] virtual bool run(Addresses addresses, Machine& machine) const = 0;
+};
+
+/// What is known of a region before it runs.
+struct RegionView {
+  const Region& region;
+  std::span<const std::byte* const> constants;  ///< by ValueId; null for what a run computes
+
+  [[nodiscard]] const TensorType& input(const Node& node, int i) const {
+    return region.values[node.inputs[i]].type;
+  }
+  [[nodiscard]] const TensorType& output(const Node& node) const {
+    return region.values[node.outputs.front()].type;
+  }
+
+  // For the arguments that the specification makes compile-time constants.
+  [[nodiscard]] const std::byte* constant(const Node& node, int i) const {
+    return constants[node.inputs[i]];
+  }
+  /// An integer; a float zero point reads as 0.
+  [[nodiscard]] std::int32_t scalar(const Node& node, int i) const;
+  [[nodiscard]] Shape entries(const Node& node, int i) const;
+};
+
+/// A kernel for nodes of which only the last has an output that is needed elsewhere, or null.
+std::unique_ptr<const Kernel> make_kernel(const RegionView& view, std::span<const NodeId> nodes);
+
+// What is worth offering together.
+
+constexpr bool only_renames(Op op) { return op == Op::RESHAPE || op == Op::IDENTITY; }
+
+/// A product can take over a RESCALE and a CLAMP that follow it.
+constexpr bool takes_epilogue(Op op) {
+  return op == Op::CONV2D || op == Op::CONV3D || op == Op::DEPTHWISE_CONV2D ||
+         op == Op::TRANSPOSE_CONV2D || op == Op::MATMUL;
+}
+inline constexpr Index longest_epilogue = 4;
+
+/// Chainable nodes whose outputs have one number of elements make a chain.
+bool is_chainable(const RegionView& view, const Node& node);
+inline constexpr Index longest_chain = 24;
+
+}  // namespace tosaref::kernels

@@ -1,0 +1,91 @@
+#include "kernels/machine.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <thread>
+#include <unsupported/Eigen/CXX11/ThreadPool>
+
+#include "quant/float_environment.h"
+
+namespace tosaref::kernels {
+namespace {
+
+const simd::Routines& routines_of([[maybe_unused]] InstructionSet set) {
+#ifdef __x86_64__
+  if (set == InstructionSet::avx2) return simd::avx2::routines;
+  if (set == InstructionSet::avx512) return simd::avx512::routines;
+#endif
+  return simd::portable::routines;
+}
+
+Index usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+/// One call of Machine::run. A helper that wakes late finds no part left, and touches nothing else.
+struct Job {
+  Job(Index parts, const Machine::Task& task) : parts(parts), task(task) {}
+
+  void work(std::byte* scratch) {
+    for (Index part = started++; part < parts; part = started++) {
+      if (is_accepted && !task(part, scratch)) is_accepted = false;
+      ++finished;
+    }
+  }
+
+  const Index parts;
+  const Machine::Task& task;
+  std::atomic<Index> started = 0;
+  std::atomic<Index> finished = 0;
+  std::atomic<bool> is_accepted = true;
+};
+
+}  // namespace
+
+struct Machine::Pool : Eigen::ThreadPool {
+  using Eigen::ThreadPool::ThreadPool;
+};
+
+Machine::Machine(InstructionSet set, int threads)
+    : routines(routines_of(set)),
+      threads_(threads > 0 ? threads : usable_cores()),
+      scratch_(threads_) {}
+
+Machine::~Machine() = default;
+
+Index Machine::parts_for(Index cycles) const {
+  constexpr Index least_worth_sharing = 40'000;
+  return std::clamp<Index>(cycles / least_worth_sharing, 1, threads_);
+}
+
+bool Machine::run(Index parts, Index scratch_bytes, const Task& task) {
+  const Index workers = std::min(parts, threads_);
+  for (Buffer& scratch : std::span(scratch_).first(workers)) {
+    // Generous at once, because each new allocation has to be paged in.
+    if (scratch.size() < scratch_bytes) scratch = Buffer::allocate(2 * scratch_bytes);
+  }
+  if (parts == 1) return task(0, scratch_.front().data());
+
+  if (workers > 1 && !pool_) pool_ = std::make_unique<Pool>(static_cast<int>(threads_ - 1));
+  const auto job = std::make_shared<Job>(parts, task);
+  for (Index helper : range(1, workers)) {
+    pool_->Schedule([job, scratch = scratch_[helper].data()] {
+      const DefaultFloatEnvironment rounding;
+      job->work(scratch);
+    });
+  }
+  job->work(scratch_.front().data());
+  while (job->finished < parts) std::this_thread::yield();
+  return job->is_accepted;
+}
+
+Range share_of(Index count, Index step, Index part, Index parts) {
+  const Index steps = divide_up(count, step);
+  return {std::min(steps * part / parts * step, count),
+          std::min(steps * (part + 1) / parts * step, count)};
+}
+
+}  // namespace tosaref::kernels

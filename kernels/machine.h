@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "core/buffer.h"
+#include "kernels/instruction_set.h"
+#include "kernels/simd/routines.h"
+
+namespace tosaref::kernels {
+
+/// What kernels run on: the routines of one instruction set, threads, and scratch memory.
+class Machine {
+ public:
+  /// No thread starts until some work is large enough to share. 0 threads means one for each core.
+  Machine(InstructionSet set, int threads);
+  ~Machine();
+
+  /// How many parts to cut work into that takes about `cycles` on one core.
+  [[nodiscard]] Index parts_for(Index cycles) const;
+
+  /// Does one part, and returns false to decline.
+  using Task = std::function<bool(Index part, std::byte* scratch)>;
+
+  /// Runs all the parts. Returns false if any declines.
+  bool run(Index parts, Index scratch_bytes, const Task& task);
+
+  const simd::Routines& routines;
+
+ private:
+  struct Pool;
+
+  Index threads_;
+  std::unique_ptr<Pool> pool_;
+  std::vector<Buffer> scratch_;  ///< for each thread
+};
+
+/// One of `parts` nearly equal pieces of the range from 0 to `count`, cut at multiples of `step`.
+Range share_of(Index count, Index step, Index part, Index parts);
+
+}  // namespace tosaref::kernels

@@ -1,0 +1,320 @@
+// Runs a chain's program, one tile of elements at a time.
+
+#include "kernels/simd/integers.h"
+#include "kernels/simd/maths.h"
+#include "kernels/simd/target.h"
+
+namespace tosaref::simd::TOSAREF_TARGET {
+namespace {
+
+/// An instruction's result for the current tile. With a step of 0, one vector serves for all.
+struct Lanes {
+  const int32_t* data;
+  Index step;
+};
+
+Ints boolean(Ints flags) { return shift_in_zeros<31>(flags); }
+
+/// (a * b + 2^(shift - 1)) >> shift in the low word of each 64-bit lane, for the even lanes.
+HWY_INLINE Ints shifted_product(Ints a, Ints b, int shift, Ints& suspect) {
+  const Longs halves = hn::ShiftRightSame(hn::MulEven(a, b), shift - 1);
+  const Longs result = hn::ShiftRight<1>(hn::Add(halves, hn::Set(as_longs, 1)));
+  suspect = hn::Or(
+      suspect,
+      flags_of(hn::Ne(high_words(hn::Add(result, hn::Set(as_longs, int64_t{1} << 31))), splat(0))));
+  return bits_of(result);
+}
+
+class Tile {
+ public:
+  Tile(const ChainJob& job, std::byte* scratch) : job_(job), scratch_(scratch) {}
+
+  bool run(Index first, Index count) {
+    first_ = first;
+    count_ = count;
+    for (Index i = 0; i < job_.instruction_count; ++i) {
+      const Instruction& step = job_.instructions[i];
+      result_ = reinterpret_cast<int32_t*>(scratch_ + step.slot * chain_slot_bytes);
+      results_[i] = execute(step);
+    }
+    with_size(job_.output_element_size, [&]<class T>(T) {
+      const Lanes result = results_[job_.instruction_count - 1];
+      T* output = reinterpret_cast<T*>(job_.output) + first;
+      const int32_t* from = result.data;
+      for (Index i = 0; i < count; i += lanes, from += result.step)
+        store_first(load(from), count - i, output + i);
+    });
+    return !any_negative(suspect_);
+  }
+
+ private:
+  /// Applies function(a, b, c, suspect), or as many of the operands as it takes.
+  template <class Function>
+  HWY_NOINLINE Lanes map(const Instruction& step, Function function) {
+    const auto operand = [&](int index) { return results_[index < 0 ? step.a : index]; };
+    auto [a, a_step] = operand(step.a);
+    auto [b, b_step] = operand(step.b);
+    auto [c, c_step] = operand(step.c);
+    const bool is_uniform = a_step + b_step + c_step == 0;
+    const Index count = is_uniform ? 1 : count_;
+    int32_t* const result = result_;
+    Ints suspect = suspect_;
+    for (Index i = 0; i < count; i += lanes, a += a_step, b += b_step, c += c_step) {
+      if constexpr (std::is_invocable_v<Function, Ints>) {
+        store(function(load(a)), result + i);
+      } else if constexpr (std::is_invocable_v<Function, Ints, Ints>) {
+        store(function(load(a), load(b)), result + i);
+      } else {
+        store(function(load(a), load(b), load(c), suspect), result + i);
+      }
+    }
+    suspect_ = suspect;
+    return {result, is_uniform ? 0 : lanes};
+  }
+
+  template <class Function>
+  Lanes map_floats(const Instruction& step, Function function) {
+    if constexpr (std::is_invocable_v<Function, Floats>) {
+      return map(step, [=](Ints a) { return bits_of(canonical(function(floats_of(a)))); });
+    } else {
+      return map(step, [=](Ints a, Ints b) {
+        return bits_of(canonical(function(floats_of(a), floats_of(b))));
+      });
+    }
+  }
+
+  template <class Function>
+  Lanes compare_floats(const Instruction& step, Function function) {
+    return map(step, [=](Ints a, Ints b) {
+      return boolean(flags_of(function(floats_of(a), floats_of(b))));
+    });
+  }
+
+  template <class Function>
+  Lanes map_shift(const Instruction& step, Function function) {
+    return map(step, [=, most = splat(step.immediate)](Ints a, Ints b, Ints, Ints& suspect) {
+      suspect = hn::Or(suspect, hn::Or(b, hn::Sub(most, b)));
+      return function(a, hn::And(b, splat(31)));
+    });
+  }
+
+  template <class Approximate>
+  Lanes map_maths(const Instruction& step, Approximate approximate) {
+    return map(step, [=, exact = step.exact](Ints a) {
+      return bits_of(correctly_rounded(floats_of(a), approximate, exact));
+    });
+  }
+
+  Lanes uniform(int32_t value) {
+    store(splat(value), result_);
+    return {result_, 0};
+  }
+
+  template <class T>
+  Lanes load_tile(const Load& from, const T* source) {
+    if (from.count == 1) return uniform(*source);
+    if constexpr (sizeof(T) == 4) {
+      if (from.rank == 1 && count_ % lanes == 0) return {source + first_, lanes};
+    }
+    const Index last = from.rank - 1;
+    Index index[most_load_axes];
+    Index offset = 0;
+    for (Index axis = last, rest = first_; axis >= 0; rest /= from.sizes[axis--]) {
+      index[axis] = rest % from.sizes[axis];
+      offset += index[axis] * from.strides[axis];
+    }
+    int32_t* const result = result_;
+    const T* const end = source + from.count;
+    for (Index done = 0; done < count_;) {
+      const Index run = smaller(from.sizes[last] - index[last], count_ - done);
+      if (from.strides[last] == 0) {
+        const Ints value = splat(int32_t{source[offset]});
+        for (Index i = 0; i < run; i += lanes) store(value, result + done + i);
+      } else {
+        for (Index i = 0; i < run; i += lanes)
+          store(load_before(source + offset + i, end), result + done + i);
+      }
+      done += run;
+      offset -= index[last] * from.strides[last];
+      index[last] = 0;
+      for (Index axis = last - 1; axis >= 0; --axis) {
+        offset += from.strides[axis];
+        if (++index[axis] < from.sizes[axis]) break;
+        offset -= from.sizes[axis] * from.strides[axis];
+        index[axis] = 0;
+      }
+    }
+    // Lanes past the end repeat the last element, so that they raise no suspicion of their own.
+    if (count_ % lanes != 0) store(splat(result[count_ - 1]), result + count_);
+    return {result, lanes};
+  }
+
+  template <bool RoundsTwice>
+  Lanes rescale(const Instruction& step) {
+    const auto scale = [input_zp = splat(step.input_zp), output_zp = splat(step.output_zp),
+                        low = splat(step.low), high = splat(step.high)](
+                           const Scaler& scaler, Ints element, Ints& suspect) {
+      const Ints value = hn::Sub(element, input_zp);
+      suspect = hn::Or(suspect, scaler.out_of_range(value));
+      return clamp(hn::Add(scaler.apply<RoundsTwice>(value), output_zp), low, high);
+    };
+    if (results_[step.b].step != 0) {
+      return map(step, [=](Ints a, Ints b, Ints c, Ints& suspect) {
+        return scale(Scaler(b, c), a, suspect);
+      });
+    }
+    const Scaler scaler(load(results_[step.b].data), load(results_[step.c].data));
+    return map(step, [=](Ints a, Ints, Ints, Ints& suspect) { return scale(scaler, a, suspect); });
+  }
+
+  Lanes execute(const Instruction& step) {
+    const int32_t immediate = step.immediate;
+    const auto* table = static_cast<const int32_t*>(step.table);
+    switch (step.code) {
+      case Code::constant: return uniform(immediate);
+      case Code::load:
+        return with_size(job_.loads[immediate].element_size, [&]<class T>(T) {
+          return load_tile(job_.loads[immediate],
+                           reinterpret_cast<const T*>(job_.sources[immediate]));
+        });
+      case Code::add:
+        return map(step,
+                   [](Ints a, Ints b, Ints, Ints& suspect) { return checked_add(a, b, suspect); });
+      case Code::subtract:
+        return map(step,
+                   [](Ints a, Ints b, Ints, Ints& suspect) { return checked_sub(a, b, suspect); });
+      case Code::multiply: return map(step, [](Ints a, Ints b) { return hn::Mul(a, b); });
+      case Code::absolute:
+        return map(step, [](Ints a, Ints, Ints, Ints& suspect) {
+          const Ints sign = hn::ShiftRight<31>(a);
+          return checked_sub(hn::Xor(a, sign), sign, suspect);
+        });
+      case Code::maximum: return map(step, [](Ints a, Ints b) { return hn::Max(a, b); });
+      case Code::minimum: return map(step, [](Ints a, Ints b) { return hn::Min(a, b); });
+      case Code::equal:
+        return map(step, [](Ints a, Ints b) { return boolean(flags_of(hn::Eq(a, b))); });
+      case Code::greater:
+        return map(step, [](Ints a, Ints b) { return boolean(flags_of(hn::Gt(a, b))); });
+      case Code::greater_equal:
+        return map(step, [](Ints a, Ints b) { return boolean(hn::Not(flags_of(hn::Lt(a, b)))); });
+      case Code::multiply_shift:
+        return map(step, [=](Ints a, Ints b, Ints, Ints& suspect) {
+          const Ints odds = shifted_product(high_words(a), high_words(b), immediate, suspect);
+          return hn::OddEven(hn::DupEven(odds), shifted_product(a, b, immediate, suspect));
+        });
+      case Code::bit_and: return map(step, [](Ints a, Ints b) { return hn::And(a, b); });
+      case Code::bit_or: return map(step, [](Ints a, Ints b) { return hn::Or(a, b); });
+      case Code::bit_xor: return map(step, [](Ints a, Ints b) { return hn::Xor(a, b); });
+      case Code::shift_left: return map_shift(step, [](Ints a, Ints b) { return hn::Shl(a, b); });
+      case Code::shift_right: return map_shift(step, [](Ints a, Ints b) { return hn::Shr(a, b); });
+      case Code::shift_right_rounded:
+        return map_shift(step, [](Ints a, Ints b) {
+          const Ints last_lost = hn::And(hn::Shr(hn::ShiftLeft<1>(a), b), splat(1));
+          return hn::Add(hn::Shr(a, b), last_lost);
+        });
+      case Code::shift_right_logical:
+        return map_shift(step, [](Ints a, Ints b) {
+          return bits_of(hn::Shr(hn::BitCast(as_unsigned, a), hn::BitCast(as_unsigned, b)));
+        });
+      case Code::truncate:
+        return map(step, [=](Ints a) {
+          return hn::ShiftRightSame(hn::ShiftLeftSame(a, 32 - immediate), 32 - immediate);
+        });
+      case Code::select:
+        return map(step, [](Ints a, Ints b, Ints c, Ints&) {
+          return hn::IfThenElse(hn::Eq(a, splat(0)), c, b);
+        });
+      case Code::rescale: return step.rounds_twice ? rescale<true>(step) : rescale<false>(step);
+      case Code::widen_and_shift:
+        return map(step, [=, zero_point = splat(step.input_zp)](Ints a) {
+          return hn::ShiftLeftSame(hn::Sub(a, zero_point), immediate);
+        });
+      case Code::table8:
+        return map(step,
+                   [=](Ints a) { return hn::GatherIndex(as_ints, table, hn::Add(a, splat(128))); });
+      case Code::table16:
+        return map(step, [=](Ints a) {
+          const Ints pair =
+              hn::GatherIndex(as_ints, table, hn::Add(hn::ShiftRight<7>(a), splat(256)));
+          return add_pair_products(splat(0), pair,
+                                   hn::Or(hn::ShiftLeft<16>(hn::And(a, splat(127))), splat(128)));
+        });
+      default: return execute_floats(step);
+    }
+  }
+
+  Lanes execute_floats(const Instruction& step) {
+    const bool ignores_nan = step.immediate != 0;
+    switch (step.code) {
+      case Code::float_add:
+        return map_floats(step, [](Floats a, Floats b) { return hn::Add(a, b); });
+      case Code::float_subtract:
+        return map_floats(step, [](Floats a, Floats b) { return hn::Sub(a, b); });
+      case Code::float_multiply:
+        return map_floats(step, [](Floats a, Floats b) { return hn::Mul(a, b); });
+      case Code::float_absolute: return map_floats(step, [](Floats a) { return hn::Abs(a); });
+      case Code::float_negate: return map_floats(step, [](Floats a) { return hn::Neg(a); });
+      case Code::ceil:
+        return map_floats(step, [](Floats a) { return hn::Neg(round_down(hn::Neg(a))); });
+      case Code::floor: return map_floats(step, [](Floats a) { return round_down(a); });
+      case Code::reciprocal:
+        return map_floats(step, [](Floats a) { return hn::Div(splat(1.0F), a); });
+      case Code::reciprocal_root:
+        return map_floats(step, [](Floats a) { return hn::Div(splat(1.0F), hn::Sqrt(a)); });
+      case Code::float_equal:
+        return compare_floats(step, [](Floats a, Floats b) { return hn::Eq(a, b); });
+      case Code::float_greater:
+        return compare_floats(step, [](Floats a, Floats b) { return hn::Gt(a, b); });
+      case Code::float_greater_equal:
+        return compare_floats(step, [](Floats a, Floats b) { return hn::Ge(a, b); });
+      case Code::float_maximum:
+        return map_floats(step, [=](Floats a, Floats b) { return apply_max(a, b, ignores_nan); });
+      case Code::float_minimum:
+        return map_floats(step, [=](Floats a, Floats b) { return apply_min(a, b, ignores_nan); });
+      case Code::exp: return map_maths(step, [](Doubles x) { return approximate_exp(x); });
+      case Code::sigmoid: return map_maths(step, [](Doubles x) { return approximate_sigmoid(x); });
+      case Code::tanh: return map_maths(step, [](Doubles x) { return approximate_tanh(x); });
+      case Code::erf:
+        return map_maths(step, [terms = static_cast<const double*>(step.table)](Doubles x) {
+          return approximate_erf(x, terms);
+        });
+      case Code::from_integer:
+        return map(step, [](Ints a) { return bits_of(hn::ConvertTo(as_floats, a)); });
+      case Code::to_integer:
+        return map(step, [](Ints a, Ints, Ints, Ints& suspect) {
+          const Floats x = floats_of(a);
+          suspect = hn::Or(suspect, flags_of(hn::IsNaN(x)));
+          const auto fits = hn::Lt(hn::Abs(x), splat(0x1p31F));
+          const Ints whole = hn::ConvertTo(as_ints, hn::IfThenElseZero(fits, nearest_whole(x)));
+          return hn::IfThenElse(hn::RebindMask(as_ints, fits), whole,
+                                hn::Xor(hn::ShiftRight<31>(a), splat(INT32_MAX)));
+        });
+      case Code::from_fp16:
+        return map(step, [](Ints a) { return bits_of(canonical(Fp16Format::widen(a))); });
+      case Code::to_fp16: return map(step, [](Ints a) { return Fp16Format::narrow(floats_of(a)); });
+      case Code::from_bf16:
+        return map(step, [](Ints a) { return bits_of(canonical(Bf16Format::widen(a))); });
+      default: return map(step, [](Ints a) { return Bf16Format::narrow(floats_of(a)); });
+    }
+  }
+
+  Ints suspect_ = splat(0);
+  const ChainJob& job_;
+  std::byte* scratch_;
+  Index first_ = 0;
+  Index count_ = 0;
+  int32_t* result_ = nullptr;
+  Lanes results_[most_instructions];
+};
+
+}  // namespace
+
+bool chain(const ChainJob& job, Range elements, std::byte* scratch) {
+  Tile tile(job, scratch);
+  for (Index first = elements.first; first < elements.last; first += chain_tile) {
+    if (!tile.run(first, smaller(chain_tile, elements.last - first))) return false;
+  }
+  return true;
+}
+
+}  // namespace tosaref::simd::TOSAREF_TARGET

@@ -1,0 +1,198 @@
+// DEPTHWISE_CONV2D, with channels in the lanes.
+//
+// The input lines under one output line are kept widened to 32 bits, with an entry for each output
+// channel, so the inner loop only loads, multiplies and adds.
+
+#include <new>
+
+#include "kernels/simd/arithmetic.h"
+#include "kernels/simd/finisher.h"
+#include "kernels/simd/target.h"
+
+namespace tosaref::simd::TOSAREF_TARGET {
+namespace {
+
+/// Output pixels whose sums are in registers together.
+constexpr Index group_pixels = 8;
+/// A pass takes few enough channels for its lines to stay in the first-level cache.
+constexpr Index lines_bytes = 24 << 10;
+
+template <class Arithmetic>
+class Depthwise {
+ public:
+  explicit Depthwise(const ProductJob& job)
+      : job_(job),
+        y_(job.axes[1]),
+        x_(job.axes[2]),
+        taps_(y_.kernel * x_.kernel),
+        output_pixels_(round_up(x_.output, group_pixels)),
+        line_pixels_(larger((output_pixels_ - 1) * x_.stride + (x_.kernel - 1) * x_.dilation + 1,
+                            x_.pad + x_.input)),
+        vectors_(smaller(larger(lines_bytes / (y_.kernel * line_pixels_ * lanes * 4), 2),
+                         divide_up(job.columns, lanes))) {}
+
+  [[nodiscard]] Index scratch_bytes() const {
+    return vectors_ * Index{sizeof(Finisher)} +
+           4 * lanes * (vectors_ * (taps_ + y_.kernel * line_pixels_) + 3 * output_pixels_) +
+           y_.kernel * Index{2 * sizeof(Index)};
+  }
+
+  /// A row is one line of the output.
+  bool run(Range rows, std::byte* scratch) {
+    finishers_ = reinterpret_cast<Finisher*>(scratch);
+    weights_ = reinterpret_cast<int32_t*>(finishers_ + vectors_);
+    lines_ = weights_ + vectors_ * taps_ * lanes;
+    sums_ = lines_ + vectors_ * y_.kernel * line_pixels_ * lanes;
+    wide_sums_ = reinterpret_cast<int64_t*>(sums_ + output_pixels_ * lanes);
+    line_in_slot_ = wide_sums_ + output_pixels_ * lanes;
+    slot_of_tap_ = line_in_slot_ + y_.kernel;
+    std::memset(lines_, 0, (sums_ - lines_) * 4);
+
+    for (Index first = 0; first < job_.columns; first += vectors_ * lanes) {
+      const Index vectors = smaller(vectors_, divide_up(job_.columns - first, lanes));
+      if (!prepare_pass(first, vectors)) return false;
+      for (Index row = rows.first; row < rows.last; ++row) {
+        fetch_lines(row, first, vectors);
+        for (Index v = 0; v < vectors; ++v) convolve_line(row, v);
+      }
+      for (Index v = 0; v < vectors; ++v) {
+        if (!finishers_[v].is_sound()) return false;
+      }
+    }
+    return true;
+  }
+
+ private:
+  using Input = typename Arithmetic::Input;
+  using Weight = typename Arithmetic::Weight;
+  static constexpr bool is_float = per_word<Arithmetic> == 1;
+
+  HWY_INLINE static Ints widen(Ints bits, int32_t zero_point) {
+    if constexpr (is_float) {
+      return Arithmetic::widen(bits);
+    } else {
+      return hn::Sub(bits, splat(zero_point));
+    }
+  }
+
+  [[nodiscard]] int32_t* line(Index slot, Index v) const {
+    return lines_ + (v * y_.kernel + slot) * line_pixels_ * lanes;
+  }
+
+  bool prepare_pass(Index first_column, Index vectors) {
+    const auto* weights = reinterpret_cast<const Weight*>(job_.weights);
+    for (Index v = 0; v < vectors; ++v) {
+      new (finishers_ + v) Finisher(job_, first_column + v * lanes, splat(0));
+      for (Index tap = 0; tap < taps_; ++tap) {
+        const Weight* row = weights + tap * job_.columns;
+        const Ints weight =
+            widen(load_before(row + first_column + v * lanes, row + job_.columns), job_.weight_zp);
+        // Padding is multiplied here, which equals skipping it only for finite weights.
+        if (is_float && !hn::AllTrue(as_floats, hn::IsFinite(floats_of(weight)))) return false;
+        // An integer's upper half is cleared, so that its pair has one product.
+        store(is_float ? weight : hn::And(weight, splat(0xFFFF)),
+              weights_ + (v * taps_ + tap) * lanes);
+      }
+    }
+    for (Index slot = 0; slot < y_.kernel; ++slot) line_in_slot_[slot] = -1;
+    return true;
+  }
+
+  /// Makes the input lines under an output line ready. A tap in the padding gets no slot.
+  void fetch_lines(Index row, Index first_column, Index vectors) {
+    for (Index ky = 0; ky < y_.kernel; ++ky) {
+      const Index y = row % y_.output * y_.stride - y_.pad + ky * y_.dilation;
+      const Index slot = slot_of_tap_[ky] =
+          y < 0 || y >= y_.input ? -1 : y / y_.dilation % y_.kernel;
+      const Index wanted = row / y_.output * y_.input + y;
+      if (slot < 0 || line_in_slot_[slot] == wanted) continue;
+      line_in_slot_[slot] = wanted;
+      for (Index v = 0; v < vectors; ++v)
+        widen_line(wanted, first_column + v * lanes, line(slot, v) + x_.pad * lanes);
+    }
+  }
+
+  void widen_line(Index number, Index first_column, int32_t* to) const {
+    const Index channels = job_.channels;
+    const Index multiplier = job_.columns / channels;
+    const Index count = x_.input;
+    const int32_t zero_point = job_.input_zp;
+    const auto* input = reinterpret_cast<const Input*>(job_.input);
+    const Input* const end = input + job_.batches * y_.input * count * channels;
+    const Input* from = input + number * count * channels + first_column / multiplier;
+    const auto fill = [&](auto spread) {
+      for (Index x = 0; x < count; ++x)
+        store(spread(widen(load_before(from + x * channels, end), zero_point)), to + x * lanes);
+    };
+    if (multiplier == 1) return fill([](Ints each) { return each; });
+    int32_t channel_of[lanes];
+    for (Index lane = 0; lane < lanes; ++lane) {
+      channel_of[lane] = static_cast<int32_t>((first_column % multiplier + lane) / multiplier);
+    }
+    fill([indices = hn::SetTableIndices(as_ints, channel_of)](Ints each) {
+      return hn::TableLookupLanes(each, indices);
+    });
+  }
+
+  template <Index KnownStride>
+  HWY_NOINLINE void sum_line(Index v) const {
+    const Index step = (KnownStride > 0 ? KnownStride : x_.stride) * lanes;
+    for (Index first = 0; first < output_pixels_; first += group_pixels) {
+      Ints sums[group_pixels];
+#pragma GCC unroll 8
+      for (Ints& sum : sums) sum = splat(0);
+      for (Index ky = 0; ky < y_.kernel; ++ky) {
+        if (slot_of_tap_[ky] < 0) continue;
+        const int32_t* input = line(slot_of_tap_[ky], v) + first * step;
+        const int32_t* weights = weights_ + (v * taps_ + ky * x_.kernel) * lanes;
+        for (Index kx = 0; kx < x_.kernel; ++kx, input += x_.dilation * lanes) {
+          const Ints weight = load(weights + kx * lanes);
+#pragma GCC unroll 8
+          for (Index i = 0; i < group_pixels; ++i)
+            sums[i] = Arithmetic::accumulate(sums[i], load(input + i * step), weight);
+        }
+      }
+#pragma GCC unroll 8
+      for (Index i = 0; i < group_pixels; ++i) store(sums[i], sums_ + (first + i) * lanes);
+    }
+  }
+
+  void convolve_line(Index row, Index v) {
+    x_.stride == 1 ? sum_line<1>(v) : sum_line<0>(v);
+    if constexpr (has_wide_sums<Arithmetic>) {
+      for (Index i = 0; i < x_.output * lanes; ++i) wide_sums_[i] = sums_[i];
+      finishers_[v].finish(wide_sums_, lanes, row * x_.output, x_.output);
+    } else {
+      finishers_[v].finish(sums_, lanes, row * x_.output, x_.output);
+    }
+  }
+
+  const ProductJob& job_;
+  const Axis y_;
+  const Axis x_;
+  const Index taps_;
+  const Index output_pixels_;  ///< of a line, rounded up to whole groups
+  const Index line_pixels_;    ///< of an input line with its padding
+  const Index vectors_;        ///< of channels in one pass
+  Finisher* finishers_ = nullptr;
+  int32_t* weights_ = nullptr;
+  int32_t* lines_ = nullptr;
+  int32_t* sums_ = nullptr;
+  int64_t* wide_sums_ = nullptr;
+  Index* line_in_slot_ = nullptr;
+  Index* slot_of_tap_ = nullptr;
+};
+
+using ForInt8 = PairArithmetic<int8_t>;
+
+}  // namespace
+
+Index depthwise_scratch(const ProductJob& job) { return Depthwise<ForInt8>(job).scratch_bytes(); }
+
+bool depthwise(const ProductJob& job, Range rows, std::byte* scratch) {
+  return with_arithmetic<ForInt8>(job, [&]<class Arithmetic>(Arithmetic) {
+    return Depthwise<Arithmetic>(job).run(rows, scratch);
+  });
+}
+
+}  // namespace tosaref::simd::TOSAREF_TARGET

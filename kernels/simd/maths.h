@@ -1,0 +1,100 @@
+#pragma once
+
+// Transcendental functions with the bits of quant/maths.h, faster.
+//
+// Each is approximated in fp64 to a relative error below 2^-39. Where everything within 2^-37 of
+// the approximation rounds to one fp32, that is the answer. For the rare other lanes, the exact
+// function decides. So fused multiply-add, which differs between targets, is harmless here.
+
+#include "kernels/simd/chain_job.h"
+#include "kernels/simd/floats.h"
+
+namespace tosaref::simd::TOSAREF_TARGET {
+
+inline constexpr hn::ScalableTag<double> as_doubles;
+using Doubles = hn::Vec<hn::ScalableTag<double>>;
+
+HWY_INLINE Doubles splat(double value) { return hn::Set(as_doubles, value); }
+
+/// Even and odd terms apart, which halves the chain of dependent steps.
+template <int Terms>
+HWY_INLINE Doubles polynomial(Doubles x, const double* coefficients) {
+  static_assert(Terms % 2 == 0);
+  const Doubles square = hn::Mul(x, x);
+  Doubles even = splat(coefficients[Terms - 2]);
+  Doubles odd = splat(coefficients[Terms - 1]);
+#pragma GCC unroll 16
+  for (int i = Terms - 4; i >= 0; i -= 2) {
+    even = hn::MulAdd(even, square, splat(coefficients[i]));
+    odd = hn::MulAdd(odd, square, splat(coefficients[i + 1]));
+  }
+  return hn::MulAdd(odd, x, even);
+}
+
+/// e^x - `less`, for a `less` of 0 or 1.
+HWY_INLINE Doubles exp_less(Doubles x, double less) {
+  // Beyond 200, every function here has reached its limit in fp32.
+  x = hn::Min(hn::Max(x, splat(-200.0)), splat(200.0));
+  // x = n ln 2 + r. The sum rounds n to a whole number, and leaves its biased form in the low bits.
+  const Doubles rounder = splat(0x1.8p52 + 1023);
+  const Doubles biased = hn::MulAdd(x, splat(1.4426950408889634), rounder);
+  const Doubles r = hn::NegMulAdd(hn::Sub(biased, rounder), splat(0.6931471805599453), x);
+  const Doubles power =
+      hn::BitCast(as_doubles, hn::ShiftLeft<52>(hn::BitCast(as_unsigned_longs, biased)));
+  static constexpr double taylor[] = {1.0,          1.0 / 2,      1.0 / 6,    1.0 / 24,
+                                      1.0 / 120,    1.0 / 720,    1.0 / 5040, 1.0 / 40320,
+                                      1.0 / 362880, 1.0 / 3628800};
+  return hn::MulAdd(hn::Mul(r, polynomial<10>(r, taylor)), power, hn::Sub(power, splat(less)));
+}
+
+HWY_INLINE Doubles approximate_exp(Doubles x) { return exp_less(x, 0); }
+
+HWY_INLINE Doubles approximate_sigmoid(Doubles x) {
+  return hn::Div(splat(1.0), exp_less(hn::Neg(x), -1));
+}
+
+HWY_INLINE Doubles approximate_tanh(Doubles x) {
+  const Doubles e = exp_less(hn::Mul(hn::Abs(x), splat(2.0)), 1);
+  return hn::CopySign(hn::Div(e, hn::Add(e, splat(2.0))), x);
+}
+
+HWY_INLINE Doubles approximate_erf(Doubles x, const double* coefficients) {
+  // From 4 on, erf rounds to 1.
+  x = hn::CopySignToAbs(hn::Min(hn::Abs(x), splat(4.0)), x);
+  return hn::Mul(
+      x, polynomial<erf_terms>(hn::MulSub(hn::Mul(x, x), splat(0.125), splat(1.0)), coefficients));
+}
+
+HWY_NOINLINE inline Floats settle_lanes(Floats x, Floats result, Ints is_unsettled,
+                                        float (*exact)(float)) {
+  float inputs[lanes];
+  float results[lanes];
+  int32_t flags[lanes];
+  hn::StoreU(x, as_floats, inputs);
+  hn::StoreU(result, as_floats, results);
+  store(is_unsettled, flags);
+  for (Index lane = 0; lane < lanes; ++lane) {
+    if (flags[lane] != 0) results[lane] = exact(inputs[lane]);
+  }
+  return hn::LoadU(as_floats, results);
+}
+
+template <class Approximate>
+HWY_INLINE Floats correctly_rounded(Floats x, Approximate approximate, float (*exact)(float)) {
+  const hn::Half<std::remove_const_t<decltype(as_floats)>> as_half;
+  const Doubles lower = approximate(hn::PromoteTo(as_doubles, hn::LowerHalf(as_half, x)));
+  const Doubles upper = approximate(hn::PromoteTo(as_doubles, hn::UpperHalf(as_half, x)));
+  const auto rounded = [&](double factor) {
+    return hn::Combine(as_floats, hn::DemoteTo(as_half, hn::Mul(upper, splat(factor))),
+                       hn::DemoteTo(as_half, hn::Mul(lower, splat(factor))));
+  };
+  const Floats result = rounded(1 + 0x1p-37);
+  // Some targets saturate where they should overflow, so the largest number is in doubt too.
+  const auto is_settled = hn::And(hn::Eq(result, rounded(1 - 0x1p-37)),
+                                  hn::Lt(hn::Abs(result), splat(0x1.fffffep127F)));
+  const Ints is_unsettled = flags_of(hn::Or(hn::Not(is_settled), hn::IsNaN(x)));
+  return HWY_UNLIKELY(any_negative(is_unsettled)) ? settle_lanes(x, result, is_unsettled, exact)
+                                                  : result;
+}
+
+}  // namespace tosaref::simd::TOSAREF_TARGET
