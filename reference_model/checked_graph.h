@@ -1,0 +1,71 @@
+#pragma once
+
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "ops/operator.h"
+#include "reference_model/dataflow.h"
+#include "reference_model/options.h"
+
+namespace tosaref {
+
+struct CheckedNode {
+  Loops loops = nullptr;
+  /// Some of the operator's rules are about values that only a run will bring.
+  bool is_checked_in_each_run = false;
+};
+
+struct CheckedRegion {
+  Dataflow flow;
+  std::vector<CheckedNode> nodes;
+};
+
+/// A graph, and all that can be found out about it without running it.
+class CheckedGraph final : public Environment {
+ public:
+  /// Applies every rule to every region. A broken rule goes into `diagnostics`, and is not thrown.
+  CheckedGraph(Graph graph, Options options);
+  CheckedGraph(const CheckedGraph&) = delete;
+  CheckedGraph& operator=(const CheckedGraph&) = delete;
+
+  [[nodiscard]] const Level& level() const override { return options.level; }
+  [[nodiscard]] const Limits& limits() const override { return options.limits; }
+  [[nodiscard]] const Region* find_region(std::string_view name) const override;
+  [[nodiscard]] const CustomOperator* find_custom(std::string_view domain,
+                                                  std::string_view name) const override;
+
+  [[nodiscard]] Index index_of(const Region& region) const {
+    return &region - graph.regions.data();
+  }
+  /// The position in `variables` of the variable with this name, or -1.
+  [[nodiscard]] Index find_variable(std::string_view name) const;
+
+  const Graph graph;
+  const Options options;
+  std::vector<Diagnostic> diagnostics;
+  std::vector<CheckedRegion> regions;
+  /// One declaration of each variable: the first that has initial data, if any has.
+  std::vector<const Value*> variables;
+  /// What every device that can run the graph offers. No profile means that either will do.
+  Features needs;
+  /// How deep control flow nests, if every branch is taken.
+  Index deepest_nesting = 0;
+
+ private:
+  struct Named {
+    Index index;
+    Index count = 0;
+  };
+
+  void collect_variables();
+  void check_region(const Region& region);
+  CheckedNode check_node(const Region& region, NodeId id, const std::vector<Operand>& operands);
+  void check_interface(const Region& region, const Dataflow& flow);
+  void check_calls();
+
+  std::unordered_map<std::string_view, Named> region_names_;
+  std::unordered_map<std::string_view, Named> variable_names_;
+};
+
+}  // namespace tosaref

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/machine.h"
+#include "reference_model/observer.h"
+#include "reference_model/program.h"
+
+namespace tosaref {
+
+/// Carries out a program's plans: the inside of a Session.
+class Executor final : public Context {
+ public:
+  explicit Executor(const Program& program);
+
+  void run_main(std::span<const Operand> inputs, std::span<const Operand> outputs,
+                const Observer& observer);
+
+  [[nodiscard]] const Environment& environment() const override { return program_.checked; }
+  void run_region(std::string_view name, std::span<const Operand> inputs,
+                  std::span<const Operand> outputs) override;
+  [[nodiscard]] Index nesting_depth() const override { return depth_; }
+  [[nodiscard]] bool is_written(const Value& variable) const override;
+
+  struct Variable {
+    Buffer data;  ///< zeros until it is written
+    bool is_written;
+  };
+  std::vector<Variable> variables;
+
+ private:
+  /// The memory of one region. No region runs inside itself, so one frame for each is enough.
+  struct Frame {
+    const Region& region;
+    const CheckedRegion& checked;
+    const Plan& plan;
+    Buffer arena;
+    std::vector<std::byte*> addresses;  ///< by ValueId; empty until the region first runs
+    bool has_run = false;
+  };
+
+  void prepare(Frame& frame);
+  void run(Frame& frame, std::span<const Operand> inputs, std::span<const Operand> outputs);
+  /// Returns whether a kernel did the work.
+  bool run_step(Frame& frame, const Step& step);
+
+  void run_loops(Frame& frame, NodeId id);
+  /// Runs the kernel into spare memory, and compares that with what the loops have left.
+  bool cross_check(Frame& frame, NodeId last, const kernels::Kernel* kernel);
+  void write_variable(const Value& variable, const std::byte* contents);
+
+  const Program& program_;
+  kernels::Machine machine_;
+  std::vector<Frame> frames_;
+  const Observer* observer_ = nullptr;
+  Index depth_ = 0;
+};
+
+}  // namespace tosaref

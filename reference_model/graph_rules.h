@@ -1,0 +1,82 @@
+#pragma once
+
+// The rules on a graph as a whole, as opposed to those of one operator.
+
+#include <array>
+
+#include "core/diagnostic.h"
+
+namespace tosaref::graph_rules {
+
+inline constexpr Rule has_region{Verdict::error, "graph.has_region", "at least one region"};
+inline constexpr Rule region_name_distinct{Verdict::error, "graph.region_name_distinct",
+                                           "one region for each name that an operator uses"};
+inline constexpr Rule no_recursion{Verdict::error, "graph.no_recursion",
+                                   "no region that runs itself, directly or through others"};
+inline constexpr Rule no_cycle{Verdict::error, "graph.no_cycle",
+                               "no tensor that depends on itself; a loop needs WHILE_LOOP"};
+inline constexpr Rule operator_supported{Verdict::error, "graph.operator_supported",
+                                         "an operator of TOSA 1.0.2"};
+
+inline constexpr Rule declared{Verdict::error, "tensor.declared",
+                               "a name in the block's list of tensors or of shapes"};
+inline constexpr Rule name_distinct{Verdict::error, "tensor.name_distinct",
+                                    "one declaration for each name in a block"};
+inline constexpr Rule has_source{Verdict::error, "tensor.has_source",
+                                 "an input, a constant, a variable, or an operator's output"};
+inline constexpr Rule one_source{Verdict::error, "tensor.one_source",
+                                 "one source for each tensor; only a variable may be rewritten"};
+inline constexpr Rule type_supported{Verdict::error, "tensor.type_supported",
+                                     "an element type of TOSA 1.0.2"};
+inline constexpr Rule shape_is_static{Verdict::error, "tensor.shape_is_static",
+                                      "known sizes on all axes: export with static shapes"};
+inline constexpr Rule not_empty{Verdict::unpredictable, "tensor.not_empty",
+                                "a size of at least 1 on every axis"};
+inline constexpr Rule rank_within_level{Verdict::error, "tensor.rank_within_level",
+                                        "a rank of at most MAX_RANK; see --tosa_level"};
+inline constexpr Rule size_within_level{Verdict::unpredictable, "tensor.size_within_level",
+                                        "fewer than 2^MAX_LOG2_SIZE bytes; see --tosa_level"};
+inline constexpr Rule data_complete{Verdict::error, "tensor.data_complete",
+                                    "a value in the file for every element"};
+inline constexpr Rule int4_in_range{Verdict::error, "tensor.int4_in_range",
+                                    "int4 values from -7 to 7"};
+inline constexpr Rule interface_is_tensor{
+    Verdict::error, "tensor.interface_is_tensor",
+    "tensors as the inputs and outputs of a graph; a shape_t comes from CONST_SHAPE"};
+
+inline constexpr Rule variable_consistent{Verdict::unpredictable, "variable.consistent",
+                                          "one type and shape for a variable in all regions"};
+inline constexpr Rule variable_declared_once{Verdict::unpredictable, "variable.declared_once",
+                                             "at most one VARIABLE operator for each variable"};
+inline constexpr Rule variables_offered{Verdict::error, "variable.offered_by_device",
+                                        "no variables, unless --extension offers EXT-VARIABLE"};
+
+inline constexpr Rule tensor_within_limit{Verdict::not_run, "limit.tensor_size",
+                                          "a smaller tensor, or a higher --max_tensor_size"};
+inline constexpr Rule memory_within_limit{Verdict::not_run, "limit.memory",
+                                          "smaller tensors, or a higher --max_memory"};
+
+inline constexpr std::array all{has_region,
+                                region_name_distinct,
+                                no_recursion,
+                                no_cycle,
+                                operator_supported,
+                                declared,
+                                name_distinct,
+                                has_source,
+                                one_source,
+                                type_supported,
+                                shape_is_static,
+                                not_empty,
+                                rank_within_level,
+                                size_within_level,
+                                data_complete,
+                                int4_in_range,
+                                interface_is_tensor,
+                                variable_consistent,
+                                variable_declared_once,
+                                variables_offered,
+                                tensor_within_limit,
+                                memory_within_limit};
+
+}  // namespace tosaref::graph_rules

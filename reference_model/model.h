@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/graph.h"
+#include "reference_model/options.h"
+
+namespace tosaref {
+
+struct Program;
+
+/// A graph that has passed every static check, planned for running. It never changes, so threads
+/// can share it, and copies are cheap.
+class Model {
+ public:
+  /// Throws a Failure that lists all the rules that the graph breaks.
+  explicit Model(Graph graph, Options options = {});
+
+  [[nodiscard]] const Graph& graph() const;
+  [[nodiscard]] const Options& options() const;
+
+  /// In the order in which Session::run takes and returns them.
+  [[nodiscard]] std::vector<const Value*> inputs() const;
+  [[nodiscard]] std::vector<const Value*> outputs() const;
+  [[nodiscard]] const std::vector<const Value*>& variables() const;
+
+ private:
+  friend class Session;
+  std::shared_ptr<const Program> program_;
+};
+
+}  // namespace tosaref

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "core/graph.h"
+
+namespace tosaref {
+
+/// A step that a run has just finished. Under Options::single_step it is always one node.
+struct FinishedStep {
+  const Region& region;
+  std::span<const NodeId> nodes;
+  /// By ValueId. Those of the step's inputs and of its last node's outputs can be read.
+  std::span<std::byte* const> addresses;
+  bool by_kernel;
+};
+
+using Observer = std::function<void(const FinishedStep&)>;
+
+}  // namespace tosaref

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/features.h"
+#include "core/level.h"
+#include "core/limits.h"
+#include "kernels/instruction_set.h"
+
+namespace tosaref {
+
+class Plugin;
+
+enum class Engine {
+  fast,       ///< a kernel wherever one accepts the work
+  reference,  ///< the plain loops of ops/ alone
+  check,      ///< both, comparing every tensor
+};
+
+struct Options {
+  // What is legal.
+  Level level = level_8k;
+  Features offered = all_features;
+  Limits limits;
+  std::shared_ptr<const Plugin> plugin;
+
+  /// The tensors that a run returns: any of the main region's. Empty means the graph's outputs.
+  std::vector<std::string> outputs;
+
+  // How to compute. None of these changes a bit of the result.
+  Engine engine = Engine::fast;
+  InstructionSet instruction_set = best_instruction_set();
+  int threads = 0;  ///< 0 means one for each core
+  /// Gives every node a step of its own in every run, so that an observer sees every tensor.
+  bool single_step = false;
+};
+
+}  // namespace tosaref

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "reference_model/model.h"
+#include "reference_model/observer.h"
+
+namespace tosaref {
+
+class Executor;
+
+/// Runs a model, and owns the memory and the variables for that. One thread at a time may use it.
+class Session {
+ public:
+  explicit Session(Model model);
+  Session(Session&& other) noexcept;
+  Session& operator=(Session&& other) noexcept;
+  ~Session();
+
+  /// Takes Model::inputs() and returns Model::outputs(), in memory of their own. Throws a Failure
+  /// unless the verdict is valid.
+  std::vector<Tensor> run(std::span<const Tensor> inputs, const Observer& observer = {});
+
+  /// A copy of what the variable holds now.
+  [[nodiscard]] Tensor variable(std::string_view name) const;
+  void set_variable(std::string_view name, const Tensor& value);
+  /// Lets the variables that nothing has written yet be read, as zeros.
+  void zero_unwritten_variables();
+
+ private:
+  Model model_;
+  std::unique_ptr<Executor> executor_;
+};
+
+}  // namespace tosaref

@@ -1,0 +1,146 @@
+#include "reference_model/test_files.h"
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "schema/graph_file.h"
+#include "schema/npy.h"
+
+namespace tosaref {
+namespace {
+
+using Names = std::vector<std::string>;
+
+constexpr Rule graph_named{Verdict::not_run, "descriptor.tosa_file",
+                           "the graph's file, in the key tosa_file or the flag --tosa_file"};
+constexpr Rule lists_paired{Verdict::not_run, "descriptor.lists", "one file for each name"};
+constexpr Rule inputs_listed{Verdict::not_run, "descriptor.inputs",
+                             "each input of the graph once in ifm_name, with its file in ifm_file"};
+constexpr Rule variables_listed{Verdict::not_run, "descriptor.variables",
+                                "names of the graph's variables in variable_name"};
+constexpr Rule results_distinct{Verdict::not_run, "descriptor.results",
+                                "a file of its own for each output and each variable"};
+
+void require_paired(std::string_view prefix, const Names& names, const Names& files) {
+  if (names.size() == files.size()) return;
+  fail(lists_paired, "{} for {}_name, and {} for {}_file", quote_list(names), prefix,
+       quote_list(files), prefix);
+}
+
+/// Files that are listed without any names follow the graph's own order.
+Names names_or_default(const Names& listed, const Names& files,
+                       const std::vector<const Value*>& values) {
+  return listed.empty() && files.size() == values.size() ? names_of(values) : listed;
+}
+
+const Value& variable_called(const Model& model, const std::string& name) {
+  for (const Value* variable : model.variables()) {
+    if (variable->name == name) return *variable;
+  }
+  fail(variables_listed, "no variable is called {}; the graph has {}", quote(name),
+       quote_list(names_of(model.variables())));
+}
+
+Tensor read_value(const Path& path, const Value& value) {
+  try {
+    return read_npy(path, value.type);
+  } catch (Failure& failure) {
+    failure.diagnostics.front().tensor = value.name;
+    throw;
+  }
+}
+
+}  // namespace
+
+TestFiles TestFiles::read(const Path& descriptor_path, const Limits& limits) {
+  const Path folder = descriptor_path.parent_path();
+  return {read_descriptor(descriptor_path, limits), descriptor_path, folder, folder};
+}
+
+Model TestFiles::load_model(Options options) const {
+  concerning_file(descriptor_path, [&] {
+    if (descriptor.tosa_file.empty()) fail(graph_named, "no graph is named");
+  });
+  options.outputs = descriptor.ofm_name;
+  return concerning_file(graph_path(),
+                         [&] { return Model(read_graph(graph_path()), std::move(options)); });
+}
+
+std::vector<Tensor> TestFiles::read_inputs(const Model& model) const {
+  const std::vector<const Value*> inputs = model.inputs();
+  std::unordered_map<std::string_view, const std::string*> file_of;
+  for (const Value* input : inputs) file_of[input->name] = nullptr;
+
+  concerning_file(descriptor_path, [&] {
+    const Names names = names_or_default(descriptor.ifm_name, descriptor.ifm_file, inputs);
+    require_paired("ifm", names, descriptor.ifm_file);
+    for (Index i : range(std::ssize(names))) {
+      const auto found = file_of.find(names[i]);
+      if (found == file_of.end()) {
+        fail(inputs_listed, "the graph has no input {}; its inputs are {}", quote(names[i]),
+             quote_list(names_of(inputs)));
+      }
+      if (found->second != nullptr) fail(inputs_listed, "{} is listed twice", quote(names[i]));
+      found->second = &descriptor.ifm_file[i];
+    }
+    for (const Value* input : inputs) {
+      if (file_of[input->name] == nullptr)
+        fail(inputs_listed, "no file for {}, which is {}", quote(input->name), input->type);
+    }
+  });
+
+  std::vector<Tensor> tensors;
+  tensors.reserve(inputs.size());
+  for (const Value* input : inputs)
+    tensors.push_back(read_value(input_dir / *file_of[input->name], *input));
+  return tensors;
+}
+
+void TestFiles::load_variables(const Model& model, Session& session) const {
+  concerning_file(descriptor_path, [&] {
+    require_paired("variable", descriptor.variable_name, descriptor.variable_file);
+    for (Index i : range(std::ssize(descriptor.variable_name))) {
+      const Value& variable = variable_called(model, descriptor.variable_name[i]);
+      session.set_variable(variable.name,
+                           read_value(input_dir / descriptor.variable_file[i], variable));
+    }
+  });
+  session.zero_unwritten_variables();
+}
+
+void TestFiles::check_result_lists(const Model& model) const {
+  concerning_file(descriptor_path, [&] {
+    require_paired("ofm", names_of(model.outputs()), descriptor.ofm_file);
+    require_paired("variable", descriptor.variable_name, descriptor.variable_file);
+    for (const std::string& name : descriptor.variable_name) variable_called(model, name);
+
+    const auto plain = [](const Path& path) {
+      return (std::filesystem::current_path() / path).lexically_normal();
+    };
+    const std::set<Path> sources{plain(graph_path()), plain(descriptor_path)};
+    std::set<Path> taken;
+    for (const Names* files : {&descriptor.ofm_file, &descriptor.variable_file}) {
+      for (const std::string& file : *files) {
+        const Path path = plain(output_dir / file);
+        if (sources.contains(path))
+          fail(results_distinct, "{} would overwrite the graph or the descriptor", quote(file));
+        if (!taken.insert(path).second && path != "/dev/null")
+          fail(results_distinct, "{} is listed twice", quote(file));
+      }
+    }
+  });
+}
+
+void TestFiles::write_results(std::span<const Tensor> outputs, const Session& session) const {
+  OutputFiles files;
+  for (Index i : range(std::ssize(outputs)))
+    add_npy(files, output_dir / descriptor.ofm_file[i], outputs[i]);
+  for (Index i : range(std::ssize(descriptor.variable_name))) {
+    add_npy(files, output_dir / descriptor.variable_file[i],
+            session.variable(descriptor.variable_name[i]));
+  }
+  files.commit();
+}
+
+}  // namespace tosaref

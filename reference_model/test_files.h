@@ -1,0 +1,37 @@
+#pragma once
+
+// Connects a model to the files that a test descriptor names.
+
+#include <vector>
+
+#include "reference_model/session.h"
+#include "schema/descriptor.h"
+
+namespace tosaref {
+
+/// A descriptor, and the folders that its file names are relative to.
+struct TestFiles {
+  /// Both folders start as the descriptor's own.
+  static TestFiles read(const Path& descriptor_path, const Limits& limits);
+
+  /// Reads and checks the graph. The outputs are those that ofm_name lists.
+  [[nodiscard]] Model load_model(Options options) const;
+
+  /// In the order of Model::inputs().
+  [[nodiscard]] std::vector<Tensor> read_inputs(const Model& model) const;
+  void load_variables(const Model& model, Session& session) const;
+
+  /// Refuses, before the run, lists for which write_results() could not keep every result.
+  void check_result_lists(const Model& model) const;
+  /// Writes the outputs and the listed variables, all of them or none.
+  void write_results(std::span<const Tensor> outputs, const Session& session) const;
+
+  [[nodiscard]] Path graph_path() const { return input_dir / descriptor.tosa_file; }
+
+  Descriptor descriptor;
+  Path descriptor_path;  ///< empty where flags replace the descriptor
+  Path input_dir;
+  Path output_dir;
+};
+
+}  // namespace tosaref

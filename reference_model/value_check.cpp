@@ -1,0 +1,79 @@
+#include "reference_model/value_check.h"
+
+#include <algorithm>
+
+#include "reference_model/graph_rules.h"
+
+namespace tosaref {
+namespace {
+
+using namespace graph_rules;
+
+std::optional<Diagnostic> check_type(const Value& value, const Level& level) {
+  const auto& [dtype, shape] = value.type;
+  if (!value.is_declared) return diagnose(declared, "it is used, and has no declaration");
+  if (value.is_block_scaled) return diagnose(type_supported, "block-scaled {}", dtype);
+  if (!is_supported(dtype)) return diagnose(type_supported, "{}", dtype);
+  if (value.is_unranked) return diagnose(shape_is_static, "an unranked tensor");
+  if (std::any_of(shape.begin(), shape.end(), [](Index size) { return size < 0; })) {
+    return diagnose(shape_is_static, "shape {}", shape);
+  }
+  if (shape.rank() > level.max_rank) {
+    return diagnose(rank_within_level, "rank {}, and level {} allows {}", shape.rank(), level.name,
+                    level.max_rank);
+  }
+  if (dtype != DType::Size && std::find(shape.begin(), shape.end(), 0) != shape.end()) {
+    return diagnose(not_empty, "shape {}", shape);
+  }
+  return std::nullopt;
+}
+
+std::optional<Diagnostic> check_size(const TensorType& type, const Options& options) {
+  // The level counts an int48 as six bytes, where memory has eight.
+  Shape bytes = type.shape;
+  bytes.push_back(divide_up(bit_width(type.dtype), 8));
+  const std::optional<Index> level_bytes = bytes.checked_count();
+  double memory_bytes = static_cast<double>(element_size(type.dtype));
+  for (Index size : type.shape) memory_bytes *= static_cast<double>(size);
+
+  if (!level_bytes || *level_bytes > options.level.max_size()) {
+    return diagnose(size_within_level, "{} takes {}, and level {} allows less than 2^{} bytes",
+                    type, size_text(memory_bytes), options.level.name, options.level.max_log2_size);
+  }
+  if (const auto limit = static_cast<double>(options.limits.tensor_bytes); memory_bytes > limit) {
+    return diagnose(tensor_within_limit, "{} takes {}, past the limit of {}", type,
+                    size_text(memory_bytes), size_text(limit));
+  }
+  return std::nullopt;
+}
+
+std::optional<Diagnostic> check_data(const Value& value) {
+  const auto& [dtype, shape] = value.type;
+  const Index present = value.data.size() / element_size(dtype);
+  if (present < shape.count()) {
+    return diagnose(data_complete, "{} for {}", counted(present, "value"), value.type);
+  }
+  if (dtype != DType::Int4) return std::nullopt;
+  const auto* elements = value.data.as<const std::int8_t>();
+  const Index offset = std::find(elements, elements + shape.count(), -8) - elements;
+  if (offset == shape.count()) return std::nullopt;
+  Diagnostic diagnostic = diagnose(int4_in_range, "-8");
+  diagnostic.element = shape.index_of(offset);
+  return diagnostic;
+}
+
+}  // namespace
+
+std::optional<Diagnostic> check_value(const Value& value, Source source, const Options& options) {
+  const bool has_data =
+      source == Source::constant || (source == Source::variable && !value.data.empty());
+  std::optional<Diagnostic> fault = check_type(value, options.level);
+  if (!fault) fault = check_size(value.type, options);
+  if (!fault && has_data) fault = check_data(value);
+  if (fault) fault->tensor = value.name;
+  return fault;
+}
+
+bool leaves_value_usable(const Diagnostic& fault) { return fault.rule == int4_in_range.name; }
+
+}  // namespace tosaref
