@@ -1,0 +1,16 @@
+#pragma once
+
+// Each command takes its words and returns its exit code, or throws a Failure.
+
+#include "cli/flags.h"
+
+namespace tosaref::cli {
+
+/// The whole of tosa_reference_model.
+int reference_model_command(const Words& words);
+
+// The subcommands of tosaref.
+int info_command(const Words& words);
+int bench_command(const Words& words);
+
+}  // namespace tosaref::cli

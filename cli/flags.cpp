@@ -1,0 +1,149 @@
+#include "cli/flags.h"
+
+#include <fmt/format.h>
+#include <strings.h>
+
+#include <charconv>
+#include <cxxopts.hpp>
+#include <map>
+
+namespace tosaref::cli {
+namespace {
+
+/// Arm's switches take a value, as in "-p 1". Here it is optional, which cxxopts allows only in the
+/// form --name=value.
+Words join_switch_values(const std::vector<FlagGroup>& groups, const Words& words) {
+  std::map<std::string, std::string> switches;
+  for (const FlagGroup& group : groups) {
+    for (const Flag& flag : group.flags) {
+      if (!flag.value.empty()) continue;
+      const std::string full = "--" + flag.names.substr(flag.names.find(',') + 1);
+      switches[full] = full;
+      if (flag.names[1] == ',') switches[{'-', flag.names[0]}] = full;
+    }
+  }
+  const auto is_bit = [](const std::string& word) { return word == "0" || word == "1"; };
+  Words joined;
+  for (const std::string& word : words) {
+    if (!joined.empty() && switches.contains(joined.back()) && is_bit(word)) {
+      joined.back() = switches[joined.back()] + "=" + word;
+    } else if (word.size() == 3 && switches.contains(word.substr(0, 2)) && is_bit(word.substr(2))) {
+      joined.push_back(switches[word.substr(0, 2)] + "=" + word.substr(2));
+    } else {
+      joined.push_back(word);
+    }
+  }
+  return joined;
+}
+
+}  // namespace
+
+struct Flags::Parsed {
+  cxxopts::Options options{""};
+  std::vector<std::string> titles;
+  cxxopts::ParseResult result;
+};
+
+Flags::Flags(std::string introduction, const std::vector<FlagGroup>& groups, const Words& words)
+    : introduction_(std::move(introduction)), parsed_(std::make_unique<Parsed>()) {
+  cxxopts::Options& options = parsed_->options.custom_help("").set_width(100);
+  for (const auto& [title, flags] : groups) {
+    parsed_->titles.push_back(title);
+    for (const Flag& flag : flags) {
+      const auto value =
+          flag.value.empty() ? cxxopts::value<bool>() : cxxopts::value<std::string>();
+      options.add_options(title)(flag.names, flag.help, value, flag.value);
+    }
+  }
+  options.add_options(groups.back().title)("h,help", "Print this page");
+
+  const Words joined = join_switch_values(groups, words);
+  std::vector<const char*> arguments{""};
+  for (const std::string& word : joined) arguments.push_back(word.c_str());
+  try {
+    parsed_->result = options.parse(static_cast<int>(arguments.size()), arguments.data());
+  } catch (const cxxopts::exceptions::exception& error) {
+    fail(flags_valid, "{}", printable(error.what()));
+  }
+}
+
+Flags::~Flags() = default;
+
+bool Flags::answer_help() const {
+  if (!has("help")) return false;
+  const std::string flags = parsed_->options.help(parsed_->titles, /*print_usage=*/false);
+  fmt::print("{}\n{}", introduction_, flags.substr(flags.find_first_not_of('\n')));
+  return true;
+}
+
+bool Flags::has(const std::string& name) const { return parsed_->result.count(name) > 0; }
+
+std::string Flags::text(const std::string& name, const std::string& otherwise) const {
+  return has(name) ? parsed_->result[name].as<std::string>() : otherwise;
+}
+
+bool Flags::is_on(const std::string& name, bool otherwise) const {
+  return has(name) ? parsed_->result[name].as<bool>() : otherwise;
+}
+
+Index Flags::number(const std::string& name, Index otherwise, Index least, Index most) const {
+  if (!has(name)) return otherwise;
+  const std::string value = text(name);
+  Index result = 0;
+  const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), result);
+  if (error != std::errc() || *end != '\0' || result < least || result > most) {
+    refuse(name, fmt::format("a whole number from {} to {}", least, most));
+  }
+  return result;
+}
+
+Index Flags::size(const std::string& name, Index otherwise) const {
+  if (!has(name)) return otherwise;
+  const std::string value = text(name);
+  Index count = 0;
+  const auto [unit, error] = std::from_chars(value.data(), value.data() + value.size(), count);
+  int shift = 0;
+  for (const std::string prefix : {"", "K", "M", "G", "T"}) {
+    for (const char* suffix : {"", "B", "iB"}) {
+      const bool is_legal = error == std::errc() && count > 0 && count <= Index{1} << (60 - shift);
+      if (is_legal && strcasecmp(unit, (prefix + suffix).c_str()) == 0) return count << shift;
+    }
+    shift += 10;
+  }
+  refuse(name, "a size such as 4096, 512M or 32G");
+}
+
+std::vector<std::string> Flags::list(const std::string& name) const {
+  std::vector<std::string> items;
+  for (const cxxopts::KeyValue& given : parsed_->result.arguments()) {
+    std::istringstream stream(given.key() == name ? given.value() : "");
+    for (std::string item; std::getline(stream, item, ',');) items.push_back(item);
+  }
+  return items;
+}
+
+Index Flags::choice(const std::string& name, const std::vector<std::string_view>& choices,
+                    Index otherwise) const {
+  if (!has(name)) return otherwise;
+  for (Index i : range(std::ssize(choices))) {
+    if (strcasecmp(text(name).c_str(), std::string(choices[i]).c_str()) == 0) return i;
+  }
+  refuse(name, fmt::format("one of {}", fmt::join(choices, ", ")));
+}
+
+Words Flags::operands(Index least, Index most, std::string_view what) const {
+  const Words& words = parsed_->result.unmatched();
+  if (std::ssize(words) >= least && std::ssize(words) <= most) return words;
+  Diagnostic diagnostic =
+      diagnose(flags_valid, "besides flags, {}", words.empty() ? "nothing" : quote_list(words));
+  diagnostic.expected = fmt::format("{}; see --help", what);
+  throw Failure(diagnostic);
+}
+
+void Flags::refuse(const std::string& name, const std::string& expected) const {
+  Diagnostic diagnostic = diagnose(flags_valid, "--{}={}", name, printable(text(name)));
+  diagnostic.expected = expected;
+  throw Failure(diagnostic);
+}
+
+}  // namespace tosaref::cli

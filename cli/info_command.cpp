@@ -1,0 +1,92 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "cli/commands.h"
+#include "cli/model_flags.h"
+#include "cli/outcome.h"
+#include "reference_model/checked_graph.h"
+#include "schema/descriptor.h"
+#include "schema/graph_file.h"
+
+namespace tosaref::cli {
+namespace {
+
+constexpr const char* introduction = R"(Usage: tosaref info GRAPH
+
+Prints a graph's inputs, outputs and operators, and the profile, extensions and level that it needs.
+GRAPH is a .tosa file, a JSON graph or a test descriptor. A graph that breaks a rule at every level
+is described too; the broken rules follow, and set the exit code.
+)";
+
+/// A descriptor stands for the graph that it names.
+Path graph_path(const Path& given, const Limits& limits) {
+  Path path = given;
+  attempt([&] {
+    const std::string named = read_descriptor(given, limits).tosa_file;
+    if (!named.empty()) path = given.parent_path() / named;
+  });
+  return path;
+}
+
+void print_values(std::string_view title, const std::vector<const Value*>& values) {
+  if (!values.empty()) fmt::print("\n{}\n", title);
+  for (const Value* value : values)
+    fmt::print("  {:24} {}\n", to_string(value->type), printable(value->name));
+}
+
+void print_operator_counts(const Graph& graph) {
+  std::map<std::string_view, Index> counts;
+  for (const Region& region : graph.regions) {
+    for (const Node& node : region.nodes) ++counts[to_string(node.op)];
+  }
+  std::vector<std::pair<std::string_view, Index>> rows(counts.begin(), counts.end());
+  std::stable_sort(rows.begin(), rows.end(),
+                   [](const auto& a, const auto& b) { return a.second > b.second; });
+  fmt::print("\nOperators\n");
+  for (const auto& [name, count] : rows) fmt::print("  {:24} {}\n", name, count);
+}
+
+void print_needs(const CheckedGraph& checked) {
+  const std::vector<std::string> profiles = names_of(checked.needs & any_profile);
+  const std::vector<std::string> extensions = names_of(checked.needs & all_extensions);
+  fmt::print("Profile     {}\n", profiles.empty() ? to_string(any_profile)
+                                                  : fmt::to_string(fmt::join(profiles, " and ")));
+  fmt::print("Extensions  {}\n",
+             extensions.empty() ? "none" : fmt::to_string(fmt::join(extensions, ", ")));
+  fmt::print("Level       {}\n", checked.level().name);
+}
+
+}  // namespace
+
+int info_command(const Words& words) {
+  const Flags flags(
+      introduction,
+      {{"Other", {{"custom_op_lib_path", "FILE", "A plug-in that implements CUSTOM operators"}}},
+       limit_flags()},
+      words);
+  if (flags.answer_help()) return 0;
+  Options options = options_from(flags);
+  const Path path = graph_path(flags.operands(1, 1, "one graph").front(), options.limits);
+  const Graph graph = read_graph(path);
+
+  const CheckedGraph at_8k(graph, options);
+  options.level = level_none;
+  const CheckedGraph at_none(graph, options);
+  const bool fits_8k = at_8k.diagnostics.size() == at_none.diagnostics.size() &&
+                       at_8k.deepest_nesting <= level_8k.max_nesting;
+  fmt::print("Version     {}\n", to_string(graph.version));
+  print_needs(fits_8k ? at_8k : at_none);
+  if (!graph.regions.empty()) {
+    const Region& main = graph.regions.front();
+    print_values("Inputs", values_of(main, main.inputs));
+    print_values("Outputs", values_of(main, main.outputs));
+  }
+  print_values("Variables", at_none.variables);
+  print_operator_counts(graph);
+  std::fflush(stdout);
+  return conclude(at_none.diagnostics);
+}
+
+}  // namespace tosaref::cli

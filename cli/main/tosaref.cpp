@@ -1,0 +1,45 @@
+#include <array>
+
+#include "cli/commands.h"
+#include "cli/outcome.h"
+
+namespace tosaref::cli {
+namespace {
+
+struct Subcommand {
+  std::string_view name;
+  int (*run)(const Words& words);
+  std::string_view summary;
+};
+
+constexpr std::array subcommands{
+    Subcommand{"info", info_command,
+               "What a graph takes and gives, and what a device needs to run it"},
+    Subcommand{"bench", bench_command, "The steady time of one inference, by operator"},
+};
+
+int dispatch(const Words& words) {
+  const std::string name = words.empty() ? "--help" : words.front();
+  for (const Subcommand& each : subcommands) {
+    if (each.name == name) return each.run({words.begin() + 1, words.end()});
+  }
+  if (name == "--version") {
+    fmt::print("tosaref {}\n", TOSAREF_VERSION);
+    return 0;
+  }
+  if (name != "--help" && name != "-h") fail(flags_valid, "no command is called {}", quote(name));
+  fmt::print("Usage: tosaref COMMAND ...\n\n");
+  for (const Subcommand& each : subcommands) fmt::print("  {:10}{}\n", each.name, each.summary);
+  fmt::print("\nEach command has --help. To run a graph on files, use tosa_reference_model.\n");
+  return 0;
+}
+
+}  // namespace
+}  // namespace tosaref::cli
+
+int main(int argc, char** argv) {
+  using namespace tosaref::cli;
+  int exit_code = 0;
+  const auto failures = attempt([&] { exit_code = dispatch({argv + 1, argv + argc}); });
+  return failures.empty() ? exit_code : conclude(failures);
+}

@@ -1,0 +1,123 @@
+#include <filesystem>
+
+#include "cli/commands.h"
+#include "cli/model_flags.h"
+#include "cli/outcome.h"
+#include "cli/run_log.h"
+#include "reference_model/test_files.h"
+#include "schema/report.h"
+
+namespace tosaref::cli {
+namespace {
+
+constexpr const char* introduction =
+    R"(Runs a TOSA graph on .npy files, bit for bit as the specification defines it.
+
+  Run the test that a descriptor describes:
+    tosa_reference_model --test_desc path/desc.json
+  Run without a descriptor:
+    tosa_reference_model --tosa_file net.tosa --ifm_name image --ifm_file in.npy \
+        --ofm_name scores --ofm_file out.npy
+  Save a tensor from the middle of the network:
+    tosa_reference_model --test_desc desc.json --ofm_name layer_12 --ofm_file layer_12.npy
+  Ask whether an integer-only device can run a graph, and keep the answer:
+    tosa_reference_model --tosa_file net.tosa --validate_only --profile PRO-INT --report why.json
+
+Exit codes: 0 valid, 1 unpredictable, 2 error, 3 not run. Only a valid run writes outputs.
+)";
+
+std::vector<FlagGroup> flag_groups() {
+  return {
+      {"File",
+       {{"test_desc", "FILE", "The test descriptor (default desc.json)"},
+        {"flatbuffer_dir", "DIR",
+         "Where the graph and the inputs are (default: the descriptor's folder)"},
+        {"output_dir", "DIR", "Where the outputs go (the same default)"},
+        {"tosa_file", "FILE",
+         "The graph, binary or JSON. This flag and the next six override the descriptor"},
+        {"ifm_name", "LIST", "The inputs' names, separated by commas"},
+        {"ifm_file", "LIST", "Their files"},
+        {"ofm_name", "LIST", "The tensors to save: outputs or any others"},
+        {"ofm_file", "LIST", "Their files"},
+        {"variable_name", "LIST", "The variables to save after the run"},
+        {"variable_file", "LIST", "Their files"},
+        {"initialize_variable_tensor_from_numpy", "", "Also load those variables before the run"},
+        {"report", "FILE", "Write the verdict and the diagnostics as JSON"}}},
+      {"Run",
+       {{"validate_only", "", "Apply every static check, and read no input"},
+        {"eval", "", "With 0, read the inputs and stop"},
+        {"output_tensors", "", "With 0, run and write nothing"},
+        {"p,precise_mode", "", "Compute floats in fp64"}}},
+      device_flags(),
+      engine_flags(),
+      limit_flags(),
+      log_flags(),
+      {"Other",
+       {{"operator_fbs", "FILE", "No effect: the schema is built in"},
+        {"terminate_early", "", "No effect: a run always stops at its first failure"},
+        {"i,input_tensor_file", "FILE", "No effect, as in Arm's model"},
+        {"v,version", "", "Print the version"}}},
+  };
+}
+
+TestFiles files_from(const Flags& flags, const Limits& limits) {
+  const Path descriptor = flags.text("test_desc", "desc.json");
+  const bool is_replaced = flags.has("tosa_file") && flags.has("ifm_name") &&
+                           flags.has("ifm_file") && flags.has("ofm_name") && flags.has("ofm_file");
+  const bool is_absent =
+      flags.has("tosa_file") && !flags.has("test_desc") && !std::filesystem::exists(descriptor);
+  TestFiles files = is_replaced || is_absent ? TestFiles{} : TestFiles::read(descriptor, limits);
+  files.input_dir = flags.text("flatbuffer_dir", descriptor.parent_path());
+  files.output_dir = flags.text("output_dir", descriptor.parent_path());
+  files.descriptor.tosa_file = flags.text("tosa_file", files.descriptor.tosa_file);
+  Descriptor::for_each_list(files.descriptor, [&](const std::string& key, auto& list) {
+    if (flags.has(key)) list = flags.list(key);
+  });
+  return files;
+}
+
+void run(const Flags& flags) {
+  std::ignore = flags.operands(0, 0, "only flags, such as --test_desc desc.json");
+  if (flags.is_on("precise_mode"))
+    fail(flags_valid, "--precise_mode=1, which this version does not have");
+  Options options = options_from(flags);
+  RunLog log(flags);
+  options.single_step = log.follows_each_node();
+  const TestFiles files = files_from(flags, options.limits);
+  log.describe(files, options);
+
+  const Model model = files.load_model(options);
+  if (flags.is_on("validate_only")) return;
+  const bool writes = flags.is_on("eval", true) && flags.is_on("output_tensors", true);
+  const std::vector<Tensor> inputs = files.read_inputs(model);
+  if (writes) files.check_result_lists(model);
+  Session session(model);
+  if (flags.is_on("initialize_variable_tensor_from_numpy")) files.load_variables(model, session);
+  if (!flags.is_on("eval", true)) return;
+
+  const std::vector<Tensor> outputs =
+      concerning_file(files.graph_path(), [&] { return session.run(inputs, log.observer()); });
+  if (writes) files.write_results(outputs, session);
+}
+
+}  // namespace
+
+int reference_model_command(const Words& words) {
+  const Flags flags(introduction, flag_groups(), words);
+  if (flags.answer_help()) return 0;
+  if (flags.is_on("version")) {
+    fmt::print("Model version {} (tosaref {})\n", to_string(Version{}), TOSAREF_VERSION);
+    if (words.size() == 1) return 0;
+  }
+
+  const std::vector<Diagnostic> diagnostics = attempt([&] { run(flags); });
+  const int exit_code = conclude(diagnostics);
+  // Scripts written for Arm's model look for these lines.
+  const Verdict verdict = verdict_of(diagnostics);
+  if (verdict == Verdict::error) fmt::print(stderr, "Graph result: ERROR.\n");
+  if (verdict == Verdict::unpredictable) fmt::print(stderr, "Graph result: UNPREDICTABLE.\n");
+  if (flags.has("report")) write_file(flags.text("report"), as_bytes(report_json(diagnostics)));
+  return exit_code;
+}
+
+}  // namespace tosaref::cli
