@@ -66,8 +66,8 @@ Options options_from(const Flags& flags) {
   options.offered = offered_by(flags);
   options.engine = static_cast<Engine>(flags.choice("engine", {"fast", "reference", "check"}));
   options.threads = static_cast<int>(flags.number("threads", 0, 0, 1024));
-  std::vector<std::string_view> sets;
-  for (const InstructionSet set : instruction_sets) sets.push_back(to_string(set));
+  std::vector<std::string_view> sets(instruction_sets.size());
+  std::ranges::transform(instruction_sets, sets.begin(), [](auto set) { return to_string(set); });
   if (flags.has("instruction_set"))
     options.instruction_set = instruction_sets[flags.choice("instruction_set", sets)];
 

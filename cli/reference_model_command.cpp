@@ -47,7 +47,8 @@ std::vector<FlagGroup> flag_groups() {
        {{"validate_only", "", "Apply every static check, and read no input"},
         {"eval", "", "With 0, read the inputs and stop"},
         {"output_tensors", "", "With 0, run and write nothing"},
-        {"p,precise_mode", "", "Compute floats in fp64"}}},
+        {"p,precise_mode", "",
+         "Compute and write floats in fp64, with bounds if the descriptor asks for them"}}},
       device_flags(),
       engine_flags(),
       limit_flags(),
@@ -78,9 +79,8 @@ TestFiles files_from(const Flags& flags, const Limits& limits) {
 
 void run(const Flags& flags) {
   std::ignore = flags.operands(0, 0, "only flags, such as --test_desc desc.json");
-  if (flags.is_on("precise_mode"))
-    fail(flags_valid, "--precise_mode=1, which this version does not have");
   Options options = options_from(flags);
+  options.precise = flags.is_on("precise_mode");
   RunLog log(flags);
   options.single_step = log.follows_each_node();
   const TestFiles files = files_from(flags, options.limits);
@@ -95,9 +95,12 @@ void run(const Flags& flags) {
   if (flags.is_on("initialize_variable_tensor_from_numpy")) files.load_variables(model, session);
   if (!flags.is_on("eval", true)) return;
 
-  const std::vector<Tensor> outputs =
-      concerning_file(files.graph_path(), [&] { return session.run(inputs, log.observer()); });
-  if (writes) files.write_results(outputs, session);
+  const Session::Reference results = concerning_file(files.graph_path(), [&] {
+    return options.precise && files.descriptor.bounds_file_required
+               ? session.run_with_bounds(inputs, log.observer())
+               : Session::Reference{session.run(inputs, log.observer())};
+  });
+  if (writes) files.write_results(results, session);
 }
 
 }  // namespace

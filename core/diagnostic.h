@@ -85,10 +85,11 @@ class Failure : public std::exception {
 [[noreturn]] void vfail(const Rule& rule, fmt::string_view found, fmt::format_args values);
 
 /// Throws a Failure. Whoever catches it on the way up adds the operator, the element or the file.
+/// The values are copied, so that a hot loop need not keep them in memory for this call's sake.
 template <class... Values>
-[[noreturn, gnu::cold, gnu::noinline]] void fail(const Rule& rule,
-                                                 fmt::format_string<const Values&...> found,
-                                                 const Values... values) {
+[[noreturn, gnu::cold, gnu::noinline]] void fail(
+    const Rule& rule, fmt::format_string<const Values&...> found,
+    const Values... values) {  // NOLINT(performance-unnecessary-value-param)
   vfail(rule, found, fmt::make_format_args(values...));
 }
 

@@ -22,6 +22,8 @@ constexpr std::array<Facts, 19> all_facts{{
 }};
 
 const Facts& facts(DType dtype) {
+  static constexpr Facts fp64{"fp64", 64, true};
+  if (dtype == DType::Fp64) return fp64;
   const auto number = static_cast<std::size_t>(dtype);
   return all_facts[number < all_facts.size() ? number : 0];
 }

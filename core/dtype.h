@@ -29,6 +29,7 @@ enum class DType : std::uint32_t {
   Fp8UE8M0,
   Int64,
   MxInt8,
+  Fp64 = 255,  ///< in no file: what precise mode makes of every float
 };
 
 std::string_view to_string(DType dtype);

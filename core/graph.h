@@ -27,6 +27,13 @@ struct Value {
   bool is_unranked = false;
   bool is_block_scaled = false;
   std::string variable_name;  ///< the exporter's own name for a variable
+
+  DType widened_from = DType::Unknown;  ///< set where precise mode has made it fp64
+
+  /// The element type that the file gives.
+  [[nodiscard]] DType declared_dtype() const {
+    return widened_from == DType::Unknown ? type.dtype : widened_from;
+  }
 };
 
 /// One use of an operator.

@@ -29,6 +29,11 @@ const Operator* find_operator(Op op) {
   }
 }
 
+bool may_be_inexact(const Arguments& op) {
+  return op.definition.accuracy != nullptr && (is_floating_point(op.output().dtype()) ||
+                                               op.attributes.rounding_mode == Rounding::inexact);
+}
+
 std::vector<Op> all_operators() {
 #define TOSAREF_ITEM(NAME) Op::NAME,
   return {TOSAREF_OPERATORS(TOSAREF_ITEM)};

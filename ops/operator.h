@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/accuracy.h"
 #include "ops/call.h"
 #include "quant/types.h"
 
@@ -76,21 +77,35 @@ struct TypeRow {
   TypeColumns types;
   Features needs;
   Loops loops;
+  Loops precise_loops;  ///< the same, with fp64 for every float
 };
+
+template <class GenericLoops, class... Types>
+void instance(Call& op) {
+  GenericLoops{}.template operator()<Types...>(op);
+}
 
 /// Makes a row. `loops` is a lambda that is a template on the row's types, or a plain function
 /// where an element's size is all that matters.
 template <class... Types, class GenericLoops>
 TypeRow row(GenericLoops loops, Features needs) {
   if constexpr (std::is_same_v<GenericLoops, Loops>) {
-    return {{dtype_of<Types>...}, needs, loops};
+    return {{dtype_of<Types>...}, needs, loops, loops};
   } else {
-    const auto instance = [](Call& op) { GenericLoops{}.template operator()<Types...>(op); };
-    return {{dtype_of<Types>...}, needs, instance};
+    return {{dtype_of<Types>...},
+            needs,
+            instance<GenericLoops, Types...>,
+            instance<GenericLoops, Precise<Types>...>};
   }
 }
 
 using Shapes = std::vector<Shape>;
+
+/// A node that has just run in precise mode.
+struct PreciseRun {
+  Loops loops;
+  std::span<const Operand> results;
+};
 
 struct Operator {
   std::vector<Argument> inputs;
@@ -104,6 +119,11 @@ struct Operator {
   /// Applies the rules to operands that match the signature, and returns the outputs' shapes. It
   /// returns none after an error, or where the rules themselves compare the outputs.
   Shapes (*check)(Check& op);
+
+  /// The specification's precision requirement, given all the inputs' values. Null means exact.
+  Accuracy (*accuracy)(const Arguments& op) = nullptr;
+  /// For a requirement that depends on the element: fills the outputs of `op` with its bounds.
+  void (*bounds)(Call& op, const PreciseRun& precise) = nullptr;
 };
 
 /// Each operator's file specialises this.
@@ -112,6 +132,10 @@ Operator define();
 
 /// Null for an operator that TOSA 1.0.2 does not have.
 const Operator* find_operator(Op op);
+
+/// Whether the operator's `accuracy` and `bounds` apply. Integer results are exact, unless
+/// INEXACT_ROUND makes them.
+bool may_be_inexact(const Arguments& op);
 
 /// Every operator that find_operator() knows.
 std::vector<Op> all_operators();

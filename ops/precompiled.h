@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "ops/common/accuracy.h"
 #include "ops/common/elementwise.h"
 #include "ops/common/view.h"
 #include "ops/operator.h"

@@ -3,6 +3,7 @@
 // Conversions between element types. Each name says what happens to a value that does not fit.
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 
@@ -31,8 +32,11 @@ std::int64_t unsigned_value_of(T element) {
 
 template <class T>
 bool is_nan(T element) {
-  const auto value = value_of(element);
-  return value != value;
+  if constexpr (is_float<T>) {
+    return std::isnan(value_of(element));
+  } else {
+    return false;
+  }
 }
 
 /// Rounds once, to nearest with ties to even. Processors disagree on the sign and payload of a NaN,

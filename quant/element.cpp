@@ -28,8 +28,20 @@ double number_at(const std::byte* data, DType dtype, Index offset) {
   return read_as<double>(data, dtype, offset);
 }
 
+void store_number(std::byte* data, DType dtype, Index offset, double value) {
+  with_element_type(dtype, [&]<class T>() {
+    T& element = reinterpret_cast<T*>(data)[offset];
+    if constexpr (is_float<T>) {
+      element = round_to<T>(value);
+    } else {
+      element = truncate_to<T>(static_cast<std::int64_t>(value));
+    }
+  });
+}
+
 std::string element_text(const std::byte* data, DType dtype, Index offset) {
   if (!is_floating_point(dtype)) return std::to_string(integer_at(data, dtype, offset));
+  if (dtype == DType::Fp64) return fmt::format("{}", number_at(data, dtype, offset));
   const Index size = element_size(dtype);
   std::uint64_t bits = 0;
   std::memcpy(&bits, data + offset * size, size);

@@ -6,6 +6,7 @@
 namespace tosaref::maths {
 
 double exp(double x);
+double expm1(double x);
 double log(double x);
 double sin(double x);
 double cos(double x);

@@ -22,6 +22,7 @@ using Fp8E5M2 = NarrowFloat<5, 2, true>;
 using Fp16 = NarrowFloat<5, 10, true>;
 using Bf16 = NarrowFloat<8, 7, true>;
 using Fp32 = float;
+using Fp64 = double;
 
 // clang-format off
 template <class T> inline constexpr DType dtype_of = DType::Unknown;
@@ -37,6 +38,7 @@ template <> inline constexpr DType dtype_of<Fp8E5M2> = DType::Fp8E5M2;
 template <> inline constexpr DType dtype_of<Fp16> = DType::Fp16;
 template <> inline constexpr DType dtype_of<Bf16> = DType::Bf16;
 template <> inline constexpr DType dtype_of<Fp32> = DType::Fp32;
+template <> inline constexpr DType dtype_of<Fp64> = DType::Fp64;
 
 template <class T> inline constexpr bool is_float = std::is_floating_point_v<T>;
 template <int E, int F, bool I> inline constexpr bool is_float<NarrowFloat<E, F, I>> = true;
@@ -52,6 +54,10 @@ template <> inline constexpr std::int64_t minimum<Int4> = -7;
 template <> inline constexpr std::int64_t maximum<Bool> = 1;
 template <> inline constexpr std::int64_t minimum<Bool> = 0;
 // clang-format on
+
+/// The type that stands for T in precise mode.
+template <class T>
+using Precise = std::conditional_t<is_float<T>, Fp64, T>;
 
 /// Calls `function.template operator()<T>()` with the C++ type of a supported DType.
 template <class Function>
@@ -69,6 +75,7 @@ auto with_element_type(DType dtype, Function function) {
     case DType::Fp16: return function.template operator()<Fp16>();
     case DType::Bf16: return function.template operator()<Bf16>();
     case DType::Fp32: return function.template operator()<Fp32>();
+    case DType::Fp64: return function.template operator()<Fp64>();
     default: throw std::logic_error("an element type has no C++ type");
   }
 }

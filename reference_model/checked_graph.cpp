@@ -7,6 +7,7 @@
 #include "quant/float_environment.h"
 #include "reference_model/graph_rules.h"
 #include "reference_model/plugin.h"
+#include "reference_model/precise.h"
 #include "reference_model/value_check.h"
 
 namespace tosaref {
@@ -41,6 +42,9 @@ CheckedGraph::CheckedGraph(Graph unchecked, Options chosen)
   collect_variables();
   for (const Region& region : graph.regions) check_region(region);
   check_calls();
+  if (!options.precise || !diagnostics.empty()) return;
+  for (Region& region : graph.regions)
+    widen_to_fp64(region, regions[index_of(region)].flow.is_used);
 }
 
 const Region* CheckedGraph::find_region(std::string_view name) const {
@@ -163,7 +167,7 @@ CheckedNode CheckedGraph::check_node(const Region& region, NodeId id,
     check_rules(op);
     check_offered(op, options.offered);
     needs = needs | implied_by(op.needs);
-    checked = {row->loops, has_run_time_constants(op)};
+    checked = {row, has_run_time_constants(op)};
   }
   for (Diagnostic& each : op.diagnostics) diagnostics.push_back(about(region, id, std::move(each)));
   return checked;

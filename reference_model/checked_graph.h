@@ -11,7 +11,7 @@
 namespace tosaref {
 
 struct CheckedNode {
-  Loops loops = nullptr;
+  const TypeRow* row = nullptr;
   /// Some of the operator's rules are about values that only a run will bring.
   bool is_checked_in_each_run = false;
 };
@@ -41,7 +41,7 @@ class CheckedGraph final : public Environment {
   /// The position in `variables` of the variable with this name, or -1.
   [[nodiscard]] Index find_variable(std::string_view name) const;
 
-  const Graph graph;
+  Graph graph;  ///< in precise mode, widened once it has passed the check
   const Options options;
   std::vector<Diagnostic> diagnostics;
   std::vector<CheckedRegion> regions;

@@ -80,10 +80,17 @@ void Executor::write_variable(const Value& variable, const std::byte* contents) 
 }
 
 void Executor::run_main(std::span<const Operand> inputs, std::span<const Operand> outputs,
-                        const Observer& observer) {
+                        std::span<const Operand> bounds, const Observer& observer) {
   observer_ = observer ? &observer : nullptr;
+  bounds_ = bounds;
+  has_bounds_.assign(bounds.size(), false);
   depth_ = 0;
   run(frames_.front(), inputs, outputs);
+
+  // An operator without bounds of its own gives its result again.
+  for (Index i : range(std::ssize(bounds))) {
+    if (!has_bounds_[i]) bounds[i].assign(outputs[i]);
+  }
 }
 
 void Executor::run_region(std::string_view name, std::span<const Operand> inputs,
@@ -199,7 +206,10 @@ void Executor::run_loops(Frame& frame, NodeId id) {
       check_rules(check);
       if (!check.diagnostics.empty()) throw Failure(std::move(check.diagnostics));
     }
-    frame.checked.nodes[id].loops(op);
+    const TypeRow& row = *frame.checked.nodes[id].row;
+    const Loops loops = program_.checked.options.precise ? row.precise_loops : row.loops;
+    loops(op);
+    if (!bounds_.empty() && depth_ == 0) compute_bounds(op, loops);
   } catch (Failure& failure) {
     locate(failure, frame.region, id, op);
     throw;
@@ -207,6 +217,34 @@ void Executor::run_loops(Frame& frame, NodeId id) {
   for (const Operand& output : op.outputs) {
     if (output.value().is_variable && !is_constant_node(node.op))
       write_variable(output.value(), output.bytes());
+  }
+}
+
+void Executor::compute_bounds(const Call& op, Loops loops) {
+  const auto is_returned = [&](const Operand& output) {
+    return std::ranges::any_of(bounds_,
+                               [&](auto& each) { return &each.value() == &output.value(); });
+  };
+  if (op.definition.bounds == nullptr || !may_be_inexact(op) ||
+      std::ranges::none_of(op.outputs, is_returned)) {
+    return;
+  }
+
+  std::vector<Buffer> storage;
+  std::vector<Operand> computed;
+  for (const Operand& output : op.outputs) {
+    storage.push_back(Buffer::allocate(output.type().size_in_bytes()));
+    computed.emplace_back(output.value(), storage.back().data());
+  }
+  Call call({op.definition, op.node, op.inputs, computed}, *this);
+  op.definition.bounds(call, {loops, op.outputs});
+
+  for (const Operand& each : computed) {
+    for (Index i : range(std::ssize(bounds_))) {
+      if (&bounds_[i].value() != &each.value()) continue;
+      bounds_[i].assign(each);
+      has_bounds_[i] = true;
+    }
   }
 }
 

@@ -13,8 +13,9 @@ class Executor final : public Context {
  public:
   explicit Executor(const Program& program);
 
+  /// `bounds` is empty, or has room for the bounds of each output.
   void run_main(std::span<const Operand> inputs, std::span<const Operand> outputs,
-                const Observer& observer);
+                std::span<const Operand> bounds, const Observer& observer);
 
   [[nodiscard]] const Environment& environment() const override { return program_.checked; }
   void run_region(std::string_view name, std::span<const Operand> inputs,
@@ -45,6 +46,8 @@ class Executor final : public Context {
   bool run_step(Frame& frame, const Step& step);
 
   void run_loops(Frame& frame, NodeId id);
+  /// Computes the bounds of those outputs of a node of the main region that the run returns.
+  void compute_bounds(const Call& op, Loops loops);
   /// Runs the kernel into spare memory, and compares that with what the loops have left.
   bool cross_check(Frame& frame, NodeId last, const kernels::Kernel* kernel);
   void write_variable(const Value& variable, const std::byte* contents);
@@ -53,6 +56,8 @@ class Executor final : public Context {
   kernels::Machine machine_;
   std::vector<Frame> frames_;
   const Observer* observer_ = nullptr;
+  std::span<const Operand> bounds_;
+  std::vector<bool> has_bounds_;
   Index depth_ = 0;
 };
 

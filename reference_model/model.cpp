@@ -72,8 +72,10 @@ Program::Program(Graph graph, Options options) : checked(std::move(graph), std::
   require_memory_within_limit(*this);
 }
 
-Model::Model(Graph graph, Options options)
-    : program_(std::make_shared<const Program>(std::move(graph), std::move(options))) {}
+Model::Model(Graph graph, Options options) {
+  if (options.precise) options.engine = Engine::reference;
+  program_ = std::make_shared<const Program>(std::move(graph), std::move(options));
+}
 
 const Graph& Model::graph() const { return program_->checked.graph; }
 

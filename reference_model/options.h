@@ -29,6 +29,10 @@ struct Options {
   /// The tensors that a run returns: any of the main region's. Empty means the graph's outputs.
   std::vector<std::string> outputs;
 
+  /// Computes and returns every float in fp64, as the reference for a device's accuracy. Inputs
+  /// keep their declared types. It uses no kernels.
+  bool precise = false;
+
   // How to compute. None of these changes a bit of the result.
   Engine engine = Engine::fast;
   InstructionSet instruction_set = best_instruction_set();

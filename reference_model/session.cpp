@@ -4,6 +4,7 @@
 
 #include "quant/float_environment.h"
 #include "reference_model/executor.h"
+#include "reference_model/precise.h"
 
 namespace tosaref {
 namespace {
@@ -12,11 +13,27 @@ constexpr Rule inputs_match{Verdict::not_run, "run.inputs",
                             "one tensor for each input, with its type and shape"};
 constexpr Rule variable_exists{Verdict::not_run, "run.variable_name", "the name of a variable"};
 
-void require_type(const Value& value, const Tensor& tensor) {
-  if (tensor.type != value.type || tensor.data.size() < value.type.size_in_bytes()) {
+constexpr Rule bounds_are_precise{Verdict::not_run, "run.bounds", "a model in precise mode"};
+
+/// The tensor as a run holds it.
+Tensor accept(const Value& value, const Tensor& tensor) {
+  const auto& [dtype, shape] = tensor.type;
+  const bool has_type = dtype == value.type.dtype || dtype == value.declared_dtype();
+  if (!has_type || shape != value.type.shape || tensor.data.size() < tensor.type.size_in_bytes()) {
     fail(inputs_match, "{} in {} bytes for {}, which is {}", tensor.type, tensor.data.size(),
-         quote(value.name), value.type);
+         quote(value.name), TensorType{value.declared_dtype(), value.type.shape});
   }
+  return dtype == value.type.dtype ? tensor : widen_to_fp64(tensor);
+}
+
+/// Allocates a tensor for each value.
+std::vector<Operand> make_room(const std::vector<const Value*>& values, std::vector<Tensor>& room) {
+  std::vector<Operand> operands;
+  for (const Value* value : values) {
+    room.push_back(Tensor::allocate(value->type));
+    operands.emplace_back(*value, room.back().data.data());
+  }
+  return operands;
 }
 
 Index variable_index(const CheckedGraph& checked, std::string_view name) {
@@ -37,25 +54,36 @@ Session& Session::operator=(Session&& other) noexcept = default;
 Session::~Session() = default;
 
 std::vector<Tensor> Session::run(std::span<const Tensor> inputs, const Observer& observer) {
+  return execute(inputs, /*wants_bounds=*/false, observer).outputs;
+}
+
+Session::Reference Session::run_with_bounds(std::span<const Tensor> inputs,
+                                            const Observer& observer) {
+  if (!model_.options().precise) fail(bounds_are_precise, "bounds asked of an ordinary model");
+  return execute(inputs, /*wants_bounds=*/true, observer);
+}
+
+Session::Reference Session::execute(std::span<const Tensor> inputs, bool wants_bounds,
+                                    const Observer& observer) {
+  const DefaultFloatEnvironment rounding;
   const std::vector<const Value*> wanted = model_.inputs();
   if (inputs.size() != wanted.size()) {
     fail(inputs_match, "{} for {}", counted(std::ssize(inputs), "tensor"),
          counted(std::ssize(wanted), "input"));
   }
+  std::vector<Tensor> accepted;
   std::vector<Operand> input_operands;
   for (Index i : range(std::ssize(inputs))) {
-    require_type(*wanted[i], inputs[i]);
-    input_operands.emplace_back(*wanted[i], inputs[i].data.data());
+    accepted.push_back(accept(*wanted[i], inputs[i]));
+    input_operands.emplace_back(*wanted[i], accepted.back().data.data());
   }
-  std::vector<Tensor> outputs;
-  std::vector<Operand> output_operands;
-  for (const Value* value : model_.outputs()) {
-    outputs.push_back(Tensor::allocate(value->type));
-    output_operands.emplace_back(*value, outputs.back().data.data());
-  }
-  const DefaultFloatEnvironment rounding;
-  executor_->run_main(input_operands, output_operands, observer);
-  return outputs;
+
+  Reference results;
+  const std::vector<Operand> outputs = make_room(model_.outputs(), results.outputs);
+  std::vector<Operand> bounds;
+  if (wants_bounds) bounds = make_room(model_.outputs(), results.bounds);
+  executor_->run_main(input_operands, outputs, bounds, observer);
+  return results;
 }
 
 Tensor Session::variable(std::string_view name) const {
@@ -66,9 +94,9 @@ Tensor Session::variable(std::string_view name) const {
 
 void Session::set_variable(std::string_view name, const Tensor& value) {
   const Index index = variable_index(model_.program_->checked, name);
-  require_type(*model_.variables()[index], value);
+  const Tensor accepted = accept(*model_.variables()[index], value);
   Executor::Variable& variable = executor_->variables[index];
-  std::copy_n(value.data.data(), variable.data.size(), variable.data.data());
+  std::copy_n(accepted.data.data(), variable.data.size(), variable.data.data());
   variable.is_written = true;
 }
 

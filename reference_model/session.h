@@ -24,6 +24,15 @@ class Session {
   /// unless the verdict is valid.
   std::vector<Tensor> run(std::span<const Tensor> inputs, const Observer& observer = {});
 
+  struct Reference {
+    std::vector<Tensor> outputs;
+    std::vector<Tensor> bounds;  ///< one for each output
+  };
+
+  /// For a model in precise mode: the outputs, and what a check of their accuracy needs besides.
+  /// The bounds are those of the operator that gives each output.
+  Reference run_with_bounds(std::span<const Tensor> inputs, const Observer& observer = {});
+
   /// A copy of what the variable holds now.
   [[nodiscard]] Tensor variable(std::string_view name) const;
   void set_variable(std::string_view name, const Tensor& value);
@@ -31,6 +40,8 @@ class Session {
   void zero_unwritten_variables();
 
  private:
+  Reference execute(std::span<const Tensor> inputs, bool wants_bounds, const Observer& observer);
+
   Model model_;
   std::unique_ptr<Executor> executor_;
 };

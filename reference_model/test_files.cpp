@@ -44,7 +44,7 @@ const Value& variable_called(const Model& model, const std::string& name) {
 
 Tensor read_value(const Path& path, const Value& value) {
   try {
-    return read_npy(path, value.type);
+    return read_npy(path, {value.declared_dtype(), value.type.shape});
   } catch (Failure& failure) {
     failure.diagnostics.front().tensor = value.name;
     throw;
@@ -52,6 +52,10 @@ Tensor read_value(const Path& path, const Value& value) {
 }
 
 }  // namespace
+
+Path bounds_path(const Path& result) {
+  return result.parent_path() / ("bounds_" + result.filename().string());
+}
 
 TestFiles TestFiles::read(const Path& descriptor_path, const Limits& limits) {
   const Path folder = descriptor_path.parent_path();
@@ -132,10 +136,13 @@ void TestFiles::check_result_lists(const Model& model) const {
   });
 }
 
-void TestFiles::write_results(std::span<const Tensor> outputs, const Session& session) const {
+void TestFiles::write_results(const Session::Reference& results, const Session& session) const {
   OutputFiles files;
-  for (Index i : range(std::ssize(outputs)))
-    add_npy(files, output_dir / descriptor.ofm_file[i], outputs[i]);
+  for (Index i : range(std::ssize(results.outputs))) {
+    const Path path = output_dir / descriptor.ofm_file[i];
+    add_npy(files, path, results.outputs[i]);
+    if (!results.bounds.empty()) add_npy(files, bounds_path(path), results.bounds[i]);
+  }
   for (Index i : range(std::ssize(descriptor.variable_name))) {
     add_npy(files, output_dir / descriptor.variable_file[i],
             session.variable(descriptor.variable_name[i]));

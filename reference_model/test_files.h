@@ -9,6 +9,9 @@
 
 namespace tosaref {
 
+/// Where the bounds of a precise result go.
+Path bounds_path(const Path& result);
+
 /// A descriptor, and the folders that its file names are relative to.
 struct TestFiles {
   /// Both folders start as the descriptor's own.
@@ -23,8 +26,8 @@ struct TestFiles {
 
   /// Refuses, before the run, lists for which write_results() could not keep every result.
   void check_result_lists(const Model& model) const;
-  /// Writes the outputs and the listed variables, all of them or none.
-  void write_results(std::span<const Tensor> outputs, const Session& session) const;
+  /// Writes the outputs, any bounds, and the listed variables: all of them or none.
+  void write_results(const Session::Reference& results, const Session& session) const;
 
   [[nodiscard]] Path graph_path() const { return input_dir / descriptor.tosa_file; }
 

@@ -28,7 +28,12 @@ class DescriptorParser : public nlohmann::json_sax<Json> {
   Descriptor descriptor;
 
   bool null() override { return depth_ == 1 || other("null"); }
-  bool boolean(bool /*value*/) override { return other("true or false"); }
+  bool boolean(bool value) override {
+    if (depth_ == 2 && key_ == "test_requirements" && inner_key_ == "bounds_file_required") {
+      descriptor.bounds_file_required = value;
+    }
+    return other("true or false");
+  }
   bool number_integer(number_integer_t /*value*/) override { return other("a number"); }
   bool number_unsigned(number_unsigned_t /*value*/) override { return other("a number"); }
   bool number_float(number_float_t /*value*/, const string_t& /*text*/) override {
@@ -54,6 +59,7 @@ class DescriptorParser : public nlohmann::json_sax<Json> {
   bool end_array() override { return --depth_ >= 0; }
 
   bool key(string_t& name) override {
+    if (depth_ == 2) inner_key_ = name;
     if (depth_ > 1) return true;
     key_ = name;
     list_ = nullptr;
@@ -90,6 +96,7 @@ class DescriptorParser : public nlohmann::json_sax<Json> {
   Index max_depth_;
   Index depth_ = 0;
   std::string key_;
+  std::string inner_key_;
   std::vector<std::string>* list_ = nullptr;
   std::set<std::string> seen_;
 };

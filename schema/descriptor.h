@@ -21,6 +21,7 @@ struct Descriptor {
   std::vector<std::string> ofm_file;
   std::vector<std::string> variable_name;
   std::vector<std::string> variable_file;
+  bool bounds_file_required = false;  ///< under test_requirements
 
   /// Calls `visit(key, list)` for each list.
   template <class Self, class Visitor>

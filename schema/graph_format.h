@@ -38,9 +38,9 @@ inline const flatbuffers::TypeTable& attribute_table_of(Op op) {
 template <class MaybeConstAttributes, class Visitor>
 void for_each_attribute_field(Op op, MaybeConstAttributes& attributes, Visitor visit) {
   const flatbuffers::TypeTable& table = attribute_table_of(op);
-  for (flatbuffers::voffset_t i = 0; i < table.num_elems; ++i) {
-    visit_attribute(attributes, table.names[i],
-                    [&](auto& member) { visit(flatbuffers::FieldIndexToOffset(i), member); });
+  for (std::size_t i = 0; i < table.num_elems; ++i) {
+    const auto field = flatbuffers::FieldIndexToOffset(static_cast<flatbuffers::voffset_t>(i));
+    visit_attribute(attributes, table.names[i], [&](auto& member) { visit(field, member); });
   }
 }
 

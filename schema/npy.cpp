@@ -38,6 +38,7 @@ std::string_view descr_of(DType dtype) {
     case DType::Int32: return "<i4";
     case DType::Fp16: return "<f2";
     case DType::Fp32: return "<f4";
+    case DType::Fp64: return "<f8";
     case DType::Bf16: return "<V2";
     case DType::Fp8E4M3: return "<V1";
     case DType::Fp8E5M2: return "|u1";
@@ -91,7 +92,7 @@ bool has_same_bits(const NpyHeader& header, DType dtype) {
     return header.kind == 'i' || (header.kind == 'b' && dtype == DType::Bool);
   if (header.kind != 'f') return header.kind == 'V';
   // ml_dtypes calls fp8e5m2 "<f1". "<f2" is fp16, and never bf16.
-  return dtype == DType::Fp32 || dtype == DType::Fp16 || dtype == DType::Fp8E5M2;
+  return dtype != DType::Bf16 && dtype != DType::Fp8E4M3;
 }
 
 [[noreturn]] void refuse_element(Diagnostic diagnostic, const Shape& shape, Index offset) {

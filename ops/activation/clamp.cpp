@@ -38,8 +38,9 @@ T bound(const Bytes& bytes, DType dtype) {
 }
 
 constexpr auto loops = []<class T>(Call& op) {
-  const T low = bound<T>(op.attributes.min_val, op.output().dtype());
-  const T high = bound<T>(op.attributes.max_val, op.output().dtype());
+  const DType dtype = op.output().value().declared_dtype();
+  const T low = bound<T>(op.attributes.min_val, dtype);
+  const T high = bound<T>(op.attributes.max_val, dtype);
   const NanMode nan_mode = op.attributes.nan_mode;
   elementwise(op,
               [&](T value) { return apply_min(apply_max(value, low, nan_mode), high, nan_mode); });

@@ -2,6 +2,7 @@
 //
 // It is computed in fp64 and rounded once.
 
+#include "ops/common/accuracy.h"
 #include "ops/common/elementwise.h"
 #include "quant/convert.h"
 #include "quant/maths.h"
@@ -12,6 +13,8 @@ namespace {
 constexpr auto loops = []<class T>(Call& op) {
   elementwise(op, [](T value) { return round_to<T>(maths::erf(value_of(value))); });
 };
+
+Accuracy accuracy(const Arguments& /*op*/) { return within_ulps(5); }
 
 }  // namespace
 
@@ -28,6 +31,7 @@ Operator define<Op::ERF>() {
               row<Fp32>(loops, pro_fp),
           },
       .check = same_shape,
+      .accuracy = accuracy,
   };
 }
 

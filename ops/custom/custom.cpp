@@ -10,6 +10,9 @@ namespace {
 constexpr Rule plugin_loaded{Verdict::not_run, "plugin_loaded",
                              "a plug-in that has the operator, given with --custom_op_lib_path"};
 
+constexpr Rule precise_mode_off{Verdict::not_run, "precise_mode_off",
+                                "no --precise_mode, because a plug-in does not compute in fp64"};
+
 const CustomOperator* find(const Environment& environment, const Attributes& attributes) {
   return environment.find_custom(attributes.domain_name, attributes.operator_name);
 }
@@ -24,7 +27,13 @@ Shapes check(Check& op) {
   return {};
 }
 
-void loops(Call& op) { find(op.context.environment(), op.attributes)->run(op); }
+void loops(Call& op) {
+  const auto is_widened = [](const Operand& each) { return each.dtype() == DType::Fp64; };
+  if (std::ranges::any_of(op.inputs, is_widened) || std::ranges::any_of(op.outputs, is_widened)) {
+    fail(precise_mode_off, "{} has float operands", quote(op.attributes.operator_name));
+  }
+  find(op.context.environment(), op.attributes)->run(op);
+}
 
 }  // namespace
 
@@ -35,7 +44,7 @@ Operator define<Op::CUSTOM>() {
       .attributes = {"operator_name", "domain_name", "implementation_attrs"},
       .outputs = {tensor_list("output_list")},
       .rows = {row(loops, any_profile)},
-      .rules = {plugin_loaded, plugin_accepts_arguments, plugin_accepts_values},
+      .rules = {plugin_loaded, precise_mode_off, plugin_accepts_arguments, plugin_accepts_values},
       .check = check,
   };
 }

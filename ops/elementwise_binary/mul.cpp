@@ -3,6 +3,7 @@
 // An int32 product is shifted right with rounding, and must then fit. With a shift of 0 it wraps
 // instead.
 
+#include "ops/common/accuracy.h"
 #include "ops/common/elementwise.h"
 #include "quant/arithmetic.h"
 
@@ -63,6 +64,7 @@ Operator define<Op::MUL>() {
           },
       .rules = {ranks_equal, shapes_broadcast, shift_in_range, shift_only_for_int32, no_overflow},
       .check = check,
+      .accuracy = correctly_rounded,
   };
 }
 

@@ -2,9 +2,11 @@
 
 #include <cmath>
 
+#include "ops/common/accuracy.h"
 #include "ops/common/elementwise.h"
 #include "quant/convert.h"
 #include "quant/maths.h"
+#include "quant/number_format.h"
 
 namespace tosaref {
 namespace {
@@ -27,6 +29,21 @@ constexpr auto loops = []<class T>(Call& op) {
   });
 };
 
+Accuracy accuracy(const Arguments& /*op*/) { return {.mode = Accuracy::precomputed}; }
+
+/// What exp(y * log(x)) could lose, with each step at the limit of its own accuracy.
+void bounds(Call& op, const PreciseRun& /*precise*/) {
+  const NumberFormat format = format_of(op.output().value().declared_dtype());
+  elementwise(op, [&](double x, double y) {
+    if (x == 0 || y == 0) return 0.0;
+    const double exponent = y * maths::log(x);
+    const double result = maths::pow(x, y);
+    const double mul_error = format.error_bound(exponent, 5.5, std::fabs(0.55 * y));
+    const double ulps = exp_error_base(op) + 2 * std::fabs(exponent + mul_error);
+    return result * maths::expm1(mul_error) + format.error_bound(result, ulps);
+  });
+}
+
 }  // namespace
 
 template <>
@@ -44,6 +61,8 @@ Operator define<Op::POW>() {
       .rules = {ranks_equal, shapes_broadcast, operands_finite, base_not_negative,
                 zero_base_positive_exponent},
       .check = broadcast_shape,
+      .accuracy = accuracy,
+      .bounds = bounds,
   };
 }
 

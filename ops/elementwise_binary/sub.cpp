@@ -1,5 +1,6 @@
 // SUB: input1 - input2.
 
+#include "ops/common/accuracy.h"
 #include "ops/common/elementwise.h"
 #include "quant/arithmetic.h"
 
@@ -27,6 +28,7 @@ Operator define<Op::SUB>() {
           },
       .rules = {ranks_equal, shapes_broadcast, no_overflow},
       .check = broadcast_shape,
+      .accuracy = correctly_rounded,
   };
 }
 

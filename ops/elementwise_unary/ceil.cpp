@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "ops/common/accuracy.h"
 #include "ops/common/elementwise.h"
 #include "quant/convert.h"
 
@@ -27,6 +28,7 @@ Operator define<Op::CEIL>() {
               row<Fp32>(loops, pro_fp),
           },
       .check = same_shape,
+      .accuracy = correctly_rounded,
   };
 }
 

@@ -2,6 +2,7 @@
 //
 // It is computed in fp64 and rounded once.
 
+#include "ops/common/accuracy.h"
 #include "ops/common/elementwise.h"
 #include "quant/convert.h"
 #include "quant/maths.h"
@@ -12,6 +13,18 @@ namespace {
 constexpr auto loops = []<class T>(Call& op) {
   elementwise(op, [](T value) { return round_to<T>(maths::cos(value_of(value))); });
 };
+
+/// Within (1 + |x|) / 2^(fraction bits / 2).
+Accuracy accuracy(const Arguments& /*op*/) {
+  return {.mode = Accuracy::abs_error,
+          .base_bound = 1,
+          .normal_divisor = 2,
+          .bound_as_magnitude = true};
+}
+
+void bounds(Call& op, const PreciseRun& /*precise*/) {
+  elementwise(op, [](double x) { return 1 + std::fabs(x); });
+}
 
 }  // namespace
 
@@ -28,6 +41,8 @@ Operator define<Op::COS>() {
               row<Fp32>(loops, pro_fp),
           },
       .check = same_shape,
+      .accuracy = accuracy,
+      .bounds = bounds,
   };
 }
 

@@ -2,6 +2,7 @@
 //
 // It is computed in fp64 and rounded once.
 
+#include "ops/common/accuracy.h"
 #include "ops/common/elementwise.h"
 #include "quant/convert.h"
 #include "quant/maths.h"
@@ -12,6 +13,15 @@ namespace {
 constexpr auto loops = []<class T>(Call& op) {
   elementwise(op, [](T value) { return round_to<T>(maths::exp(value_of(value))); });
 };
+
+/// Within exp_error_base + 2|x| ULPs.
+Accuracy accuracy(const Arguments& op) {
+  return {.mode = Accuracy::abs_error, .base_bound = exp_error_base(op)};
+}
+
+void bounds(Call& op, const PreciseRun& /*precise*/) {
+  elementwise(op, [](double x) { return 2 * std::fabs(x); });
+}
 
 }  // namespace
 
@@ -28,6 +38,8 @@ Operator define<Op::EXP>() {
               row<Fp32>(loops, pro_fp),
           },
       .check = same_shape,
+      .accuracy = accuracy,
+      .bounds = bounds,
   };
 }
 

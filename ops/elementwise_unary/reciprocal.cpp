@@ -1,5 +1,6 @@
 // RECIPROCAL: 1 / x, computed in fp32 and then rounded to the element's type.
 
+#include "ops/common/accuracy.h"
 #include "ops/common/elementwise.h"
 #include "quant/convert.h"
 
@@ -9,6 +10,8 @@ namespace {
 constexpr auto loops = []<class T>(Call& op) {
   elementwise(op, [](T value) { return round_to<T>(1 / value_of(value)); });
 };
+
+Accuracy accuracy(const Arguments& /*op*/) { return within_ulps(1); }
 
 }  // namespace
 
@@ -25,6 +28,7 @@ Operator define<Op::RECIPROCAL>() {
               row<Fp32>(loops, pro_fp),
           },
       .check = same_shape,
+      .accuracy = accuracy,
   };
 }
 

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "ops/common/accuracy.h"
 #include "ops/common/elementwise.h"
 #include "quant/convert.h"
 
@@ -13,6 +14,8 @@ namespace {
 constexpr auto loops = []<class T>(Call& op) {
   elementwise(op, [](T value) { return round_to<T>(1 / std::sqrt(value_of(value))); });
 };
+
+Accuracy accuracy(const Arguments& /*op*/) { return within_ulps(2); }
 
 }  // namespace
 
@@ -29,6 +32,7 @@ Operator define<Op::RSQRT>() {
               row<Fp32>(loops, pro_fp),
           },
       .check = same_shape,
+      .accuracy = accuracy,
   };
 }
 

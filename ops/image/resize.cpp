@@ -3,6 +3,7 @@
 // Output position o lies at input position (o * denominator + offset) / numerator. Integer BILINEAR
 // does not divide by the two numerators: a RESCALE does that afterwards.
 
+#include "ops/common/accuracy.h"
 #include "ops/common/view.h"
 #include "quant/arithmetic.h"
 
@@ -159,6 +160,14 @@ constexpr auto loops = []<class In, class Out>(Call& op) {
       }
 };
 
+/// Relative to the largest input: 0.6% of it, or 20 of its ULPs.
+Accuracy accuracy(const Arguments& op) {
+  const Operand& input = op.input("input");
+  double largest = 0;
+  for (Index i : range(input.count())) largest = std::max(largest, std::fabs(input.number(i)));
+  return {.mode = Accuracy::max_relative, .max = largest, .scale = 0.006, .ulp_bound = 20};
+}
+
 }  // namespace
 
 template <>
@@ -185,6 +194,7 @@ Operator define<Op::RESIZE>() {
                 numerator_within_2048, downscale_below_16, offset_in_range, border_in_range,
                 denominator_divides, scale_within_level},
       .check = check,
+      .accuracy = accuracy,
   };
 }
 

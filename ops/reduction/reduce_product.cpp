@@ -15,6 +15,11 @@ constexpr auto loops = []<class T>(Call& op) {
   });
 };
 
+/// Half an ULP for each factor.
+Accuracy accuracy(const Arguments& op) {
+  return {.mode = Accuracy::reduce_product, .n = op.input("input").shape()[op.attributes.axis]};
+}
+
 }  // namespace
 
 template <>
@@ -32,6 +37,7 @@ Operator define<Op::REDUCE_PRODUCT>() {
           },
       .rules = {axis_in_range},
       .check = reduced_shape,
+      .accuracy = accuracy,
   };
 }
 

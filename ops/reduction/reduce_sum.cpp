@@ -1,5 +1,6 @@
 // REDUCE_SUM: the sum along the axis, in ascending order. Each step rounds to acc_t.
 
+#include "ops/common/accuracy.h"
 #include "ops/common/axis.h"
 #include "quant/arithmetic.h"
 
@@ -13,6 +14,12 @@ constexpr auto loops = []<class T, class Acc>(Call& op) {
     return from_accumulator<T>(sum);
   });
 };
+
+Accuracy accuracy(const Arguments& op) {
+  const Operand& input = op.input("input");
+  const DType accumulator = input.dtype() == DType::Bf16 ? DType::Fp32 : input.dtype();
+  return dot_product_accuracy(op, input.shape()[op.attributes.axis], accumulator);
+}
 
 }  // namespace
 
@@ -32,6 +39,8 @@ Operator define<Op::REDUCE_SUM>() {
           },
       .rules = {axis_in_range, no_overflow},
       .check = reduced_shape,
+      .accuracy = accuracy,
+      .bounds = sum_of_magnitudes<1>,
   };
 }
 

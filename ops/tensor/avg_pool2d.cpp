@@ -1,5 +1,6 @@
 // AVG_POOL2D: the mean of each window of an NHWC image. Padding is neither summed nor counted.
 
+#include "ops/common/accuracy.h"
 #include "ops/common/view.h"
 #include "ops/common/zero_point.h"
 #include "ops/tensor/window.h"
@@ -52,6 +53,10 @@ constexpr auto loops = []<class T, class Acc>(Call& op) {
         }
 };
 
+Accuracy accuracy(const Arguments& op) {
+  return dot_product_accuracy(op, op.attributes.kernel.count(), op.attributes.acc_type);
+}
+
 }  // namespace
 
 template <>
@@ -78,6 +83,8 @@ Operator define<Op::AVG_POOL2D>() {
                 pad_within_kernel, stride_divides, kernel_within_level, stride_within_level,
                 pad_within_level, no_overflow},
       .check = check,
+      .accuracy = accuracy,
+      .bounds = sum_of_magnitudes<1>,
   };
 }
 

@@ -67,6 +67,8 @@ Operator define<Op::CONV2D>() {
                 dilation_positive, pad_not_negative, stride_divides, kernel_within_level,
                 stride_within_level, pad_within_level, no_overflow},
       .check = check,
+      .accuracy = convolution_accuracy,
+      .bounds = convolution_bounds,
   };
 }
 

@@ -35,6 +35,9 @@ inline void check_convolution_operands(Check& op, Index weight_input_channels,
   }
 }
 
+Accuracy convolution_accuracy(const Arguments& op);
+void convolution_bounds(Call& op, const PreciseRun& precise);
+
 /// The steps of one output element. A float is rounded at each: the product, the sum, the sum in
 /// the output's type, and the sum with the bias.
 template <class In, class Weight, class Out, class Acc>

@@ -56,6 +56,8 @@ Operator define<Op::FFT2D>() {
       .rows = {row<Fp32>(loops, ext_fft)},
       .rules = {parts_match, size_is_power_of_two, size_within_level},
       .check = check,
+      .accuracy = transform_accuracy,
+      .bounds = transform_bounds,
   };
 }
 

@@ -27,6 +27,9 @@ inline void check_transform_size(Check& op, Index height, Index width) {
   }
 }
 
+Accuracy transform_accuracy(const Arguments& op);
+void transform_bounds(Call& op, const PreciseRun& precise);
+
 struct Rotation {
   double cos;
   double sin;

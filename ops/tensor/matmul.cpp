@@ -1,5 +1,6 @@
 // MATMUL: a batch of matrix products, [N, H, C] by [N, C, W].
 
+#include "ops/common/accuracy.h"
 #include "ops/common/view.h"
 #include "ops/common/zero_point.h"
 #include "quant/arithmetic.h"
@@ -50,6 +51,10 @@ constexpr auto loops = []<class In, class Out>(Call& op) {
       }
 };
 
+Accuracy accuracy(const Arguments& op) {
+  return dot_product_accuracy(op, op.input("A").shape().back(), op.output().dtype());
+}
+
 }  // namespace
 
 template <>
@@ -74,6 +79,8 @@ Operator define<Op::MATMUL>() {
           },
       .rules = {zero_point_only_for_int8, shapes_match, no_overflow},
       .check = check,
+      .accuracy = accuracy,
+      .bounds = sum_of_magnitudes<2>,
   };
 }
 

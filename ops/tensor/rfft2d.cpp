@@ -56,6 +56,8 @@ Operator define<Op::RFFT2D>() {
       .rows = {row<Fp32>(loops, ext_fft)},
       .rules = {size_is_power_of_two, size_within_level},
       .check = check,
+      .accuracy = transform_accuracy,
+      .bounds = transform_bounds,
   };
 }
 

@@ -90,6 +90,8 @@ Operator define<Op::TRANSPOSE_CONV2D>() {
                 crop_within_kernel, kernel_within_level, stride_within_level, pad_within_level,
                 no_overflow},
       .check = check,
+      .accuracy = convolution_accuracy,
+      .bounds = convolution_bounds,
   };
 }
 

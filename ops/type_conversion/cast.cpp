@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "ops/common/accuracy.h"
 #include "ops/common/elementwise.h"
 #include "quant/convert.h"
 
@@ -30,6 +31,13 @@ Out cast(In element) {
 constexpr auto loops = []<class In, class Out>(Call& op) {
   elementwise(op, [](In element) { return cast<Out>(element); });
 };
+
+/// Between floats, rounding towards zero is allowed as well.
+Accuracy accuracy(const Arguments& op) {
+  Accuracy accuracy = within_ulps(0.5);
+  if (is_floating_point(op.input("input").dtype())) accuracy.ulp_lower = 1;
+  return accuracy;
+}
 
 }  // namespace
 
@@ -90,6 +98,7 @@ Operator define<Op::CAST>() {
           },
       .rules = {nan_has_no_integer},
       .check = same_shape,
+      .accuracy = accuracy,
   };
 }
 

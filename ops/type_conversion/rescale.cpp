@@ -5,8 +5,10 @@
 
 #include <cmath>
 
+#include "ops/common/accuracy.h"
 #include "ops/common/elementwise.h"
 #include "quant/arithmetic.h"
+#include "quant/number_format.h"
 #include "quant/scale.h"
 
 namespace tosaref {
@@ -137,6 +139,40 @@ constexpr auto loops = []<class In, class Out>(Call& op) {
   });
 };
 
+Accuracy accuracy(const Arguments& op) {
+  return {.mode = Accuracy::rescale_inexact, .unsigned_data = op.attributes.output_unsigned};
+}
+
+/// INEXACT_ROUND allows a range. Its top becomes the bound, and its bottom replaces the result.
+void bounds(Call& op, const PreciseRun& precise) {
+  const Attributes& mode = op.attributes;
+  const auto read = [](const Operand& operand, Index at, bool is_unsigned) {
+    const double value = operand.number(at);
+    return is_unsigned && value < 0 ? value + std::ldexp(1, bit_width(operand.dtype())) : value;
+  };
+  const double input_zp = read(op.input("input_zp"), 0, mode.input_unsigned);
+  const double output_zp = read(op.input("output_zp"), 0, mode.output_unsigned);
+  const DType dtype = op.output().dtype();
+  const NumberFormat format = format_of(dtype);
+  const double lowest = mode.output_unsigned ? 0 : format.lowest;
+  const double highest = lowest + (format.highest - format.lowest);
+  const Operand& input = op.input("input");
+  const Operand& multipliers = op.input("multiplier");
+  const Int8* shifts = op.input("shift").elements<Int8>();
+
+  for (Index i : range(input.count())) {
+    const Index c = i % multipliers.count();
+    const double value = read(input, i, mode.input_unsigned) - input_zp;
+    const double exact = std::ldexp(value * multipliers.number(c), -shifts[c]);
+    // Three roundings to fp32 in the product, one in the sum, and the last one to an integer.
+    const double error = 0.5 + (3 * std::fabs(exact) + std::fabs(exact + output_zp)) * 0x1p-24;
+    const double bottom = std::ceil(exact - error + output_zp);
+    const double top = std::floor(exact + error + output_zp);
+    store_number(precise.results.front().bytes(), dtype, i, std::clamp(bottom, lowest, highest));
+    store_number(op.output().bytes(), dtype, i, std::clamp(top, lowest, highest));
+  }
+}
+
 }  // namespace
 
 template <>
@@ -171,6 +207,8 @@ Operator define<Op::RESCALE>() {
                 zero_point_allowed, multiplier_not_negative, scale_shift_in_range,
                 value_within_shift, scaled_value_fits, no_overflow},
       .check = check,
+      .accuracy = accuracy,
+      .bounds = bounds,
   };
 }
 

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+#include "core/shape.h"
+
+namespace tosaref {
+
+/// How close a result must be to that of a precise run. The names are those of a test descriptor's
+/// meta.compliance, and docs/verifying.md gives each mode's formula.
+struct Accuracy {
+  enum Mode {
+    exact,
+    ulps,
+    dot_product,
+    abs_error,
+    max_relative,
+    reduce_product,
+    precomputed,
+    fp_special,
+    rescale_inexact,
+  };
+  static constexpr std::array<std::string_view, 9> mode_names{
+      "EXACT",          "ULP",         "DOT_PRODUCT", "ABS_ERROR",      "MAX_RELATIVE",
+      "REDUCE_PRODUCT", "PRECOMPUTED", "FP_SPECIAL",  "RESCALE_INEXACT"};
+
+  /// Whether the check reads a tensor of bounds besides the precise result.
+  [[nodiscard]] bool needs_bounds() const {
+    return mode != exact && mode != ulps && mode != max_relative && mode != reduce_product;
+  }
+
+  Mode mode = exact;
+
+  // ulps
+  double ulp = 0;
+  std::optional<double> ulp_lower;  ///< towards zero, where that differs
+
+  // dot_product
+  Index data_set = 0;
+  Index ksb = 0;
+  double abs_bound = 0;
+  double variance_error_bound = 0;
+
+  // abs_error
+  double base_bound = 0;
+  double lower_bound = 0;
+  double normal_divisor = 1;
+  bool bound_as_magnitude = false;
+  double max_compare = 0;
+
+  // max_relative
+  double max = 0;
+  double scale = 0;
+  double ulp_bound = 0;
+
+  // reduce_product
+  Index n = 0;
+
+  // rescale_inexact
+  bool unsigned_data = false;
+};
+
+}  // namespace tosaref

@@ -1,0 +1,53 @@
+#pragma once
+
+// The pieces from which operators state their precision requirements.
+
+#include <initializer_list>
+#include <string_view>
+#include <vector>
+
+#include "ops/operator.h"
+
+namespace tosaref {
+
+inline Accuracy within_ulps(double count) { return {.mode = Accuracy::ulps, .ulp = count}; }
+
+inline Accuracy correctly_rounded(const Arguments& /*op*/) { return within_ulps(0.5); }
+
+/// The specification's exp_err_base, which the bounds of EXP, TANH and POW build on.
+inline double exp_error_base(const Arguments& op) {
+  return op.output().value().declared_dtype() == DType::Fp32 ? 3 : 1;
+}
+
+/// For a sum of `length` products in the type `accumulator`.
+Accuracy dot_product_accuracy(const Arguments& op, Index length, DType accumulator,
+                              bool has_bias = false);
+
+/// The inputs of a precise run, with the first few replaced by their absolute values. Each of those
+/// is at least its type's smallest normal number.
+class Magnitudes {
+ public:
+  Magnitudes(const Call& op, Index count);
+
+  /// Fills the outputs of `op` from these inputs.
+  void run(const Call& op, Loops loops) const;
+
+  [[nodiscard]] std::span<double> of(Index input) const {
+    return {inputs_[input].elements<double>(), static_cast<std::size_t>(inputs_[input].count())};
+  }
+
+  /// Raises every element of an input to the largest, as an operator without local_bound asks.
+  void level_out(std::initializer_list<Index> inputs) const;
+
+ private:
+  std::vector<Buffer> storage_;
+  std::vector<Operand> inputs_;
+};
+
+/// The bounds of a dot product: the same sum, over the magnitudes of the first `Count` inputs.
+template <Index Count>
+void sum_of_magnitudes(Call& op, const PreciseRun& precise) {
+  Magnitudes(op, Count).run(op, precise.loops);
+}
+
+}  // namespace tosaref

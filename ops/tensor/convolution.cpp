@@ -1,0 +1,76 @@
+#include "ops/tensor/convolution.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ops/common/accuracy.h"
+#include "quant/ordering.h"
+
+namespace tosaref {
+namespace {
+
+enum Position : Index { input_position, weight_position, bias_position };
+
+/// The output channel that an element of the weight contributes to.
+Index channel_of(const Arguments& op, Index offset) {
+  const Index channels = op.output().shape().back();
+  if (op.node.op == Op::DEPTHWISE_CONV2D) return offset % channels;
+  return offset / (op.input("weight").count() / channels);
+}
+
+/// Every weight meets the largest input, in the padding too, so a channel has one bound.
+void global_bounds(const Call& op, const Magnitudes& magnitudes) {
+  magnitudes.level_out({input_position});
+  const double largest = magnitudes.of(input_position).front();
+  const std::span<const double> weights = magnitudes.of(weight_position);
+  const std::span<const double> biases = magnitudes.of(bias_position);
+
+  std::vector<double> sums(op.output().shape().back());
+  for (Index i : range(std::ssize(weights))) sums[channel_of(op, i)] += largest * weights[i];
+  for (Index i : range(op.output().count())) {
+    const Index channel = i % std::ssize(sums);
+    op.output().elements<double>()[i] = sums[channel] + biases[channel % biases.size()];
+  }
+}
+
+/// A device may multiply the weights by the padding's zeros. Where such a weight is not finite,
+/// that gives NaN, and so does the bound.
+void allow_products_with_padding(const Call& op, const Magnitudes& magnitudes, Loops loops) {
+  const std::span<double> weights = magnitudes.of(weight_position);
+  if (std::ranges::all_of(weights, [](double each) { return std::isfinite(each); })) return;
+
+  // Convolving ones counts, for each output, the weights of that kind that meet the input.
+  std::vector<double> in_channel(op.output().shape().back());
+  for (Index i : range(std::ssize(weights))) {
+    weights[i] = std::isfinite(weights[i]) ? 0 : 1;
+    in_channel[channel_of(op, i)] += weights[i];
+  }
+  std::ranges::fill(magnitudes.of(input_position), 1);
+  std::ranges::fill(magnitudes.of(bias_position), 0);
+
+  auto* output = op.output().elements<double>();
+  const std::vector<double> bounds(output, output + op.output().count());
+  magnitudes.run(op, loops);
+  for (Index i : range(std::ssize(bounds))) {
+    output[i] = output[i] < in_channel[i % in_channel.size()] ? quiet_nan<double>() : bounds[i];
+  }
+}
+
+}  // namespace
+
+Accuracy convolution_accuracy(const Arguments& op) {
+  const Index length = op.input("weight").count() / op.output().shape().back();
+  return dot_product_accuracy(op, length, op.attributes.acc_type, /*has_bias=*/true);
+}
+
+void convolution_bounds(Call& op, const PreciseRun& precise) {
+  const Magnitudes magnitudes(op, 3);
+  if (op.attributes.local_bound) {
+    magnitudes.run(op, precise.loops);
+    allow_products_with_padding(op, magnitudes, precise.loops);
+  } else {
+    global_bounds(op, magnitudes);
+  }
+}
+
+}  // namespace tosaref

@@ -1,0 +1,39 @@
+#include "quant/number_format.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "quant/types.h"
+
+namespace tosaref {
+
+double NumberFormat::ulp(double value) const {
+  if (!std::isnormal(value)) return 0;
+  return std::ldexp(std::max(std::ldexp(1.0, std::ilogb(value)), normal_min), -fraction_bits);
+}
+
+double NumberFormat::error_bound(double magnitude, double factor, double lower_bound,
+                                 double divisor) const {
+  if (!std::isfinite(factor) && magnitude == 0) return 0;
+  double value = std::max(std::fabs(magnitude), normal_min);
+  if (lower_bound > 0) value = std::max(lower_bound / factor, value);
+  // The specification's exp2 takes an int, so half of an odd count of bits is rounded down.
+  return std::ldexp(value, -static_cast<int>(fraction_bits / divisor)) * factor;
+}
+
+NumberFormat format_of(DType dtype) {
+  return with_element_type(dtype, []<class T>() -> NumberFormat {
+    if constexpr (std::is_floating_point_v<T>) {
+      using Limits = std::numeric_limits<T>;
+      return {Limits::lowest(), Limits::max(), Limits::digits - 1, Limits::min(), true};
+    } else if constexpr (is_float<T>) {
+      const double highest = T{T::largest_finite}.to_float();
+      return {-highest, highest, T::fraction_bits, std::ldexp(1.0, T::min_exponent), T::width > 8};
+    } else {
+      return {static_cast<double>(minimum<T>), static_cast<double>(maximum<T>)};
+    }
+  });
+}
+
+}  // namespace tosaref
