@@ -1,0 +1,37 @@
+#pragma once
+
+// The edges of the operators' rules.
+
+#include <span>
+
+#include "conformance/catalogue/sketch.h"
+
+namespace tosaref {
+
+/// One limit of one rule. A rule with two limits has two of these.
+struct Boundary {
+  std::string_view rule;  ///< its bare name, which several operators may share
+  /// Changes a plain sketch. With `over` 0 it is just valid, and with 1 it just breaks the rule.
+  void (*edit)(Sketch& sketch, Index over);
+
+  /// The operators that it suits, among those that have the rule. Empty for all.
+  std::vector<Op> operators;
+  /// The rows that it suits. Unknown matches any type.
+  TypeColumns types{};
+};
+
+/// For the rules that follow from a signature. These edits keep the outputs' shapes.
+const std::vector<Boundary>& signature_boundaries();
+
+/// For the operators' own rules. After these edits the outputs' shapes are derived again.
+const std::vector<Boundary>& window_boundaries();
+const std::vector<Boundary>& shape_boundaries();
+const std::vector<Boundary>& value_boundaries();
+const std::vector<Boundary>& control_boundaries();
+
+/// A limit as an element's value.
+constexpr double past(double limit, Index over, double direction = 1) {
+  return limit + direction * static_cast<double>(over);
+}
+
+}  // namespace tosaref

@@ -1,0 +1,68 @@
+#pragma once
+
+// Every test that tosaref can make. The operators' own signatures and rules decide which there are.
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "conformance/data/random.h"
+#include "core/accuracy.h"
+#include "core/diagnostic.h"
+#include "core/graph.h"
+#include "reference_model/options.h"
+
+namespace tosaref {
+
+struct TestCase {
+  Graph graph;
+  std::vector<Tensor> inputs;
+  Accuracy accuracy;  ///< of each output
+  Options options;
+};
+
+/// A test that has not been made yet.
+struct Recipe {
+  std::string name;  ///< distinct, and safe as a file name
+  Op op;
+  std::function<TestCase(Random&)> make;
+
+  /// The rule that the test is about, if it is about one, and on which side of it the test lies.
+  std::optional<Rule> rule;
+  bool breaks_rule = false;
+
+  /// False where the verdict depends on tosaref's flags, or the test is too large to run.
+  bool suits_any_device = true;
+
+  [[nodiscard]] TestCase with_seed(std::uint64_t seed) const {
+    Random random(seed, name);
+    return make(random);
+  }
+  [[nodiscard]] Verdict verdict() const { return breaks_rule ? rule->verdict : Verdict::valid; }
+};
+
+enum class SuiteSize { quick, full };
+
+/// Valid tests of every type row, with several kinds of data and geometry.
+void add_row_recipes(std::vector<Recipe>& recipes, SuiteSize size);
+
+/// For each rule of each operator, a test just past its limit and a valid one just inside.
+void add_operator_rule_recipes(std::vector<Recipe>& recipes, SuiteSize size);
+
+/// The same for the rules on a graph as a whole.
+void add_graph_rule_recipes(std::vector<Recipe>& recipes);
+
+/// Valid graphs of several operators, with control flow and variables.
+void add_scenario_recipes(std::vector<Recipe>& recipes);
+
+inline std::vector<Recipe> catalogue(SuiteSize size) {
+  std::vector<Recipe> recipes;
+  add_row_recipes(recipes, size);
+  add_operator_rule_recipes(recipes, size);
+  add_graph_rule_recipes(recipes);
+  add_scenario_recipes(recipes);
+  return recipes;
+}
+
+}  // namespace tosaref

@@ -1,0 +1,262 @@
+#include "conformance/catalogue/fill.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "conformance/data/dot_product.h"
+#include "quant/number_format.h"
+
+namespace tosaref {
+namespace {
+
+using Slot = Sketch::Slot;
+
+/// The tensors whose values are free, as opposed to those that draw() has chosen.
+std::vector<Slot*> data_of(Sketch& sketch) {
+  std::vector<Slot*> slots;
+  if (sketch.op == Op::CONST) slots.push_back(&sketch.outputs.front());
+  for (Slot& input : std::span(sketch.inputs).subspan(sketch.subgraphs.empty() ? 0 : 1)) {
+    const std::string_view name = input.name;
+    const bool is_parameter = input.type.dtype == DType::Size || name.ends_with("_zp") ||
+                              name == "multiplier" || name == "shift" || name == "indices";
+    if (!is_parameter) slots.push_back(&input);
+  }
+  return slots;
+}
+
+double random_value(DType dtype, const NumberFormat& format, Random& random) {
+  if (is_floating_point(dtype)) {
+    const auto exponent = static_cast<int>(random.between(-3, 3));
+    return std::ldexp(random.uniform(-1, 1), exponent);
+  }
+  const Index value =
+      random.between(static_cast<Index>(format.lowest), static_cast<Index>(format.highest));
+  // Some are small, or a wide type would hardly ever have leading zeros.
+  const bool shrinks = bit_width(dtype) > 8 && random.one_in(4);
+  return static_cast<double>(shrinks ? value >> random.between(0, bit_width(dtype) - 1) : value);
+}
+
+void fill_special(Sketch& sketch, Random& random) {
+  const bool is_elementwise =
+      std::ranges::all_of(data_of(sketch),
+                          [&](const Slot* slot) {
+                            return sketch.outputs.empty() ||
+                                   slot->type.shape == sketch.outputs[0].type.shape;
+                          }) &&
+      !sketch.has_rule("bias_length") && !sketch.has_rule("shapes_match");
+  Index period = 1;
+  for (const Slot* slot : data_of(sketch)) {
+    const std::vector<double> values = special_values(slot->type.dtype);
+    const NumberFormat format = format_of(slot->type.dtype);
+    fill_with(*slot, [&](Index i) {
+      if (is_elementwise) return values[i / period % values.size()];
+      return random.one_in(4) ? random.pick(values)
+                              : random_value(slot->type.dtype, format, random);
+    });
+    period *= std::ssize(values);
+  }
+}
+
+void fill_ties(Sketch& sketch, Random& random) {
+  // Half an ULP of the narrower type: added to 1, or to an odd neighbour of 1, it makes a tie.
+  const DType output = sketch.outputs.empty() ? sketch.dtype() : sketch.outputs[0].type.dtype;
+  const double half_ulp = is_floating_point(output) ? format_of(output).ulp(1) / 2 : 0.5;
+  for (const Slot* slot : data_of(sketch)) {
+    const DType dtype = slot->type.dtype;
+    const NumberFormat format = format_of(dtype);
+    fill_with(*slot, [&](Index) {
+      const auto steps = static_cast<double>(random.between(-40, 40));
+      if (is_floating_point(dtype)) return random.pick({-1.0, 0.0, 1.0}) + steps * half_ulp;
+      const double base = is_floating_point(output) ? 1 / half_ulp : 0;
+      return std::clamp(base + steps, format.lowest, format.highest);
+    });
+  }
+
+  // A scale of 1/8, in a form where one rounding and two differ.
+  if (sketch.op == Op::RESCALE) {
+    const int bits = sketch.attributes.scale32 ? 30 : 14;
+    fill_with(sketch["multiplier"], [&](Index) { return 1 << bits; });
+    fill_with(sketch["shift"], [&](Index) { return bits + 3; });
+  }
+  if (sketch.op == Op::MUL && number_at(sketch["shift"], 0) != 0)
+    store_number(sketch["shift"], 0, 2);
+}
+
+/// Replaces each element with change(element, offset).
+template <class Change>
+void change_each(const Tensor& tensor, Change change) {
+  fill_with(tensor, [&](Index i) { return change(number_at(tensor, i), i); });
+}
+
+void limit(const Tensor& tensor, double least, double most) {
+  change_each(tensor, [&](double value, Index) { return std::clamp(value, least, most); });
+}
+
+/// Divides the values that are too large, which keeps them more varied than clipping would.
+void shrink(const Tensor& tensor, double most) {
+  change_each(tensor, [&](double value, Index) {
+    while (std::fabs(value) > most) value = std::trunc(value / 3);
+    return value;
+  });
+}
+
+/// For operands of one shape, keeps each pair whose result fits. Otherwise it keeps to `safe`.
+template <class Result>
+void keep_pairs_fitting(Sketch& sketch, double safe, Result result) {
+  const Slot& a = sketch.inputs[0];
+  const Slot& b = sketch.inputs[1];
+  if (a.type != b.type) return shrink(a, safe), shrink(b, safe);
+  const NumberFormat format = format_of(a.type.dtype);
+  change_each(b, [&](double value, Index i) {
+    const auto fits = [&](double exact) {
+      return format.lowest <= exact && exact <= format.highest;
+    };
+    while (!fits(result(number_at(a, i), value))) value = std::trunc(value / 3);
+    return value;
+  });
+}
+
+void keep_scaling_predictable(Sketch& sketch) {
+  const Attributes& mode = sketch.attributes;
+  const Slot& input = sketch["input"];
+  const double wrap = std::ldexp(1, bit_width(input.type.dtype));
+  const auto read = [&](double value) {
+    return mode.input_unsigned && value < 0 ? value + wrap : value;
+  };
+  const double zero_point = read(number_at(sketch["input_zp"], 0));
+  const std::vector<double> shifts = numbers_of(sketch["shift"]);
+  change_each(input, [&](double value, Index i) {
+    const auto shift = static_cast<int>(shifts[i % shifts.size()]);
+    const double half = std::ldexp(1, mode.scale32 ? shift - 1 : shift + 15);
+    return zero_point + std::clamp(read(value) - zero_point, -half, half - 1);
+  });
+}
+
+void keep_integers_predictable(Sketch& sketch) {
+  const Slot& first = sketch.inputs.front();
+  const NumberFormat format = format_of(first.type.dtype);
+  const double half = std::floor(format.highest / 2);
+  switch (sketch.op) {
+    case Op::ADD: return keep_pairs_fitting(sketch, half, std::plus<>());
+    case Op::SUB: return keep_pairs_fitting(sketch, half, std::minus<>());
+    case Op::MUL:
+      if (const auto shift = static_cast<int>(number_at(sketch["shift"], 0)); shift > 0) {
+        keep_pairs_fitting(sketch, std::ldexp(1, 15 + shift / 2), [&](double a, double b) {
+          return std::fabs(std::ldexp(a * b, -shift)) + 1;
+        });
+      }
+      return;
+    case Op::INTDIV:
+      change_each(sketch.inputs[1], [](double value, Index) { return value == 0 ? 3 : value; });
+      return limit(first, format.lowest + 1, format.highest);
+    case Op::ABS:
+    case Op::NEGATE:
+      if (first.type.dtype == DType::Int32) limit(first, format.lowest + 1, format.highest);
+      return;
+    case Op::REDUCE_SUM:
+      return shrink(first,
+                    format.highest / static_cast<double>(first.type.shape[sketch.attributes.axis]));
+    case Op::TABLE:
+      if (first.type.dtype == DType::Int16) shrink(sketch["table"], half);
+      return;
+    case Op::RESCALE: return keep_scaling_predictable(sketch);
+    case Op::COND_IF:
+    case Op::WHILE_LOOP: return shrink(sketch.inputs[1], 1 << 30);
+    default: break;
+  }
+  if (sketch.has_rule("shift_within_width")) {
+    const auto width = static_cast<unsigned>(bit_width(first.type.dtype));
+    change_each(sketch.inputs[1],
+                [&](double value, Index) { return static_cast<Index>(value) & (width - 1); });
+  }
+  if (const Slot* bias = sketch.find("bias"))
+    shrink(*bias, format_of(bias->type.dtype).highest / 2);
+}
+
+}  // namespace
+
+void fill(Sketch& sketch, Pattern pattern, Random& random) {
+  if (pattern == Pattern::special) return fill_special(sketch, random);
+  if (pattern == Pattern::ties) return fill_ties(sketch, random);
+  for (const Slot* slot : data_of(sketch)) {
+    const DType dtype = slot->type.dtype;
+    const NumberFormat format = format_of(dtype);
+    // Mostly one sign, so that sums grow.
+    const bool is_high = random.one_in(2);
+    fill_with(*slot, [&](Index) {
+      if (pattern == Pattern::random) return random_value(dtype, format, random);
+      return is_high != random.one_in(8) ? format.highest : format.lowest;
+    });
+  }
+}
+
+void fill_data_set(Sketch& sketch, Index set) {
+  const Shape& input = sketch.inputs.front().type.shape;
+  const Shape& output = sketch.outputs.front().type.shape;
+  DotProductData data{.op = sketch.op,
+                      .set = set,
+                      .output_type = sketch.outputs.front().type.dtype,
+                      .kernel = sketch.attributes.kernel,
+                      .axis = sketch.attributes.axis};
+  if (const Slot* weight = sketch.find("weight")) {
+    const Shape& sizes = weight->type.shape;
+    const auto first = sizes.begin() + (sketch.op == Op::DEPTHWISE_CONV2D ? 0 : 1);
+    data.kernel.assign(first, first + sizes.rank() - 2);
+    data.length = sizes.count() / output.back();
+  } else if (sketch.op == Op::AVG_POOL2D) {
+    data.length = data.kernel.count();
+  } else if (sketch.op == Op::MATMUL || sketch.op == Op::REDUCE_SUM) {
+    data.length = input[sketch.op == Op::MATMUL ? 2 : data.axis];
+  } else {
+    data.length = std::ssize(sketch.inputs) * input[1] * input[2];
+  }
+  for (const Slot* slot : data_of(sketch)) {
+    data.input_position = slot - sketch.inputs.data();
+    fill_dot_product(*slot, data);
+  }
+}
+
+void keep_predictable(Sketch& sketch) {
+  if (sketch.inputs.empty()) return;
+  if (!is_floating_point(sketch.dtype())) return keep_integers_predictable(sketch);
+
+  if (sketch.op == Op::POW) {
+    const auto finite = [](double value) { return std::isfinite(value) ? value : 1.5; };
+    const Slot& base = sketch.inputs[0];
+    const Slot& exponent = sketch.inputs[1];
+    change_each(exponent, [&](double value, Index) { return finite(value); });
+    change_each(base, [&](double value, Index i) {
+      const bool may_be_zero = base.type == exponent.type && number_at(exponent, i) > 0;
+      return value == 0 && !may_be_zero ? 2 : std::fabs(finite(value));
+    });
+  }
+  if (sketch.op == Op::CAST && !is_floating_point(sketch.outputs[0].type.dtype)) {
+    change_each(sketch.inputs[0],
+                [](double value, Index) { return std::isnan(value) ? 0 : value; });
+  }
+}
+
+void keep_unambiguous(Sketch& sketch) {
+  const Accuracy::Mode mode = sketch.accuracy().mode;
+  const bool is_transform = sketch.has_rule("size_is_power_of_two");
+  for (const Slot* slot : data_of(sketch)) {
+    if (!is_floating_point(slot->type.dtype)) continue;
+    const NumberFormat format = format_of(slot->type.dtype);
+    change_each(*slot, [&](double value, Index) {
+      const double magnitude = std::fabs(value);
+      if (!std::isfinite(value)) {
+        // An infinity times a weight of almost zero is anything. So is one relative to itself.
+        const bool is_unclear = is_transform || mode == Accuracy::max_relative;
+        return is_unclear ? 1 : value;
+      }
+      if (format.may_flush && magnitude < format.normal_min) return std::copysign(0.0, value);
+      // Whether a step on the way overflows or underflows depends on the order of the steps.
+      if (mode == Accuracy::dot_product) return std::clamp(std::trunc(value), -2.0, 2.0);
+      if (mode == Accuracy::reduce_product && value != 0)
+        return std::copysign(std::clamp(magnitude, 0.75, 1.25), value);
+      return value;
+    });
+  }
+}
+
+}  // namespace tosaref

@@ -1,0 +1,29 @@
+#pragma once
+
+// Puts values into the data inputs of a sketch.
+
+#include "conformance/catalogue/sketch.h"
+
+namespace tosaref {
+
+enum class Pattern {
+  random,    ///< integers over their whole range; floats of moderate size
+  special,   ///< the special values, in every combination if the operator is elementwise
+  ties,      ///< values whose results lie half-way between two representable ones
+  extremes,  ///< only the largest and the smallest finite values
+};
+
+/// The values may break a REQUIRE.
+void fill(Sketch& sketch, Pattern pattern, Random& random);
+
+/// One of Appendix A's data sets, for a float operator that sums products.
+void fill_data_set(Sketch& sketch, Index set);
+
+/// Changes the values that would make the result unpredictable.
+void keep_predictable(Sketch& sketch);
+
+/// Changes the values for which the specification allows very different results, such as subnormals
+/// that a device may flush, so that an accuracy check of the result is fair.
+void keep_unambiguous(Sketch& sketch);
+
+}  // namespace tosaref

@@ -1,0 +1,161 @@
+#include <algorithm>
+
+#include "conformance/catalogue/boundary.h"
+#include "conformance/catalogue/draw.h"
+#include "core/region_builder.h"
+#include "reference_model/graph_rules.h"
+
+namespace tosaref {
+namespace {
+
+/// A graph of one IDENTITY, from value 0 to value 1, for an edit to change.
+struct Draft {
+  Draft() { main.output(main.add(Op::IDENTITY, {main.input(type)}, type), "result-0"); }
+
+  Value& value(ValueId id) { return main.region.values[id]; }
+
+  void retype(const TensorType& changed) { value(0).type = value(1).type = changed; }
+
+  /// Runs `branch`, which takes and gives nothing, under a true condition.
+  static void call(RegionBuilder& caller, const std::string& branch) {
+    const ValueId condition = caller.constant(tensor_of({DType::Bool}, {1}));
+    caller.connect(Op::COND_IF, {condition}, {}, {.then_graph = branch, .else_graph = branch});
+  }
+
+  const TensorType type{DType::Int8, {2}};
+  RegionBuilder main;
+  std::vector<RegionBuilder> others;
+  Options options;
+  bool has_regions = true;
+};
+
+struct GraphBoundary {
+  Rule rule;
+  void (*edit)(Draft& draft, Index over);
+  bool suits_any_device = true;
+};
+
+void repeat_name(Draft& draft, Index over) {
+  const ValueId id = draft.main.declare(draft.type, over == 1 ? "input-0" : "spare");
+  draft.value(id).is_duplicate = over == 1;
+}
+
+void share_variable(Draft& draft, Index over) {
+  draft.main.variable("state", draft.type, tensor_of(draft.type, {1}).data);
+  draft.others.emplace_back("branch").variable("state", {DType::Int8, {2 + over}});
+  Draft::call(draft.main, "branch");
+}
+
+void declare_variable(Draft& draft, Index times) {
+  const ValueId id = draft.main.variable("state", draft.type, tensor_of(draft.type, {1}).data);
+  for (Index i = 0; i < times; ++i) draft.main.connect(Op::VARIABLE, {id}, {});
+}
+
+const std::vector<GraphBoundary>& graph_boundaries() {
+  using namespace graph_rules;
+  using D = Draft;
+  static const std::vector<GraphBoundary> table{
+      {has_region, [](D& d, Index over) { d.has_regions = over == 0; }, false},
+      {region_name_distinct,
+       [](D& d, Index over) {
+         d.others.assign(1 + over, RegionBuilder("branch"));
+         D::call(d.main, "branch");
+       }},
+      {no_recursion,
+       [](D& d, Index over) {
+         d.others = {RegionBuilder("outer"), RegionBuilder("inner")};
+         D::call(d.main, "outer");
+         D::call(d.others[0], over == 1 ? "outer" : "inner");
+       }},
+      {no_cycle,
+       [](D& d, Index over) {
+         const ValueId last = d.main.declare(d.type);
+         const ValueId first = d.main.add(Op::IDENTITY, {over == 1 ? last : 0}, d.type);
+         d.main.connect(Op::IDENTITY, {first}, {last});
+       }},
+      {operator_supported,
+       [](D& d, Index over) {
+         d.main.region.nodes[0].op = over == 1 ? Op::UNKNOWN : Op::IDENTITY;
+       }},
+      {declared, [](D& d, Index over) { d.value(1).is_declared = over == 0; }},
+      {name_distinct, repeat_name},
+      {has_source, [](D& d, Index over) { d.main.region.inputs.resize(1 - over); }},
+      {one_source,
+       [](D& d, Index over) {
+         d.main.connect(Op::IDENTITY, {0}, {over == 1 ? 1 : d.main.declare(d.type)});
+       }},
+      {type_supported,
+       [](D& d, Index over) { d.value(1).type.dtype = over == 1 ? DType::Unknown : DType::Int8; }},
+      {shape_is_static, [](D& d, Index over) { d.value(1).is_unranked = over == 1; }},
+      {not_empty,
+       [](D& d, Index over) {
+         d.retype({DType::Int8, {2, 1 - over}});
+       }},
+      {rank_within_level,
+       [](D& d, Index over) {
+         d.retype({DType::Int8, Shape(level_8k.max_rank + over, 1)});
+       }},
+      {size_within_level,
+       [](D& d, Index over) {
+         d.retype({DType::Int16, {(1 << 30) - 1 + over}});
+       },
+       false},
+      {data_complete,
+       [](D& d, Index over) {
+         d.main.constant({d.type, tensor_of({DType::Int8, {2 - over}}, {1}).data});
+       }},
+      {int4_in_range,
+       [](D& d, Index over) {
+         d.main.constant(tensor_of({DType::Int4, {2}}, {past(-7, over, -1)}));
+       }},
+      {interface_is_tensor,
+       [](D& d, Index over) {
+         const ValueId entries = d.main.shape({2});
+         if (over == 1) d.main.output(entries);
+       }},
+      {variable_consistent, share_variable},
+      {variable_declared_once, [](D& d, Index over) { declare_variable(d, 1 + over); }},
+      {variables_offered,
+       [](D& d, Index over) {
+         declare_variable(d, 0);
+         d.options.offered = over == 1 ? pro_int : pro_int | ext_variable;
+       },
+       false},
+      {tensor_within_limit, [](D& d, Index over) { d.options.limits.tensor_bytes = 2 - over; },
+       false},
+      {memory_within_limit, [](D& d, Index over) { d.options.limits.memory_bytes = 2 - over; },
+       false},
+  };
+  return table;
+}
+
+TestCase make(const GraphBoundary& boundary, Index over) {
+  Draft draft;
+  boundary.edit(draft, over);
+  TestCase test{.options = draft.options};
+  if (!draft.has_regions) return test;
+  test.graph.regions.push_back(draft.main.region);
+  for (const RegionBuilder& other : draft.others) test.graph.regions.push_back(other.region);
+
+  // An input at the level's limit of 2 GB is left out: its rule is decided before any run.
+  for (const Value* input : values_of(draft.main.region, draft.main.region.inputs)) {
+    if (input->type.shape.count() < 1 << 20) test.inputs.push_back(tensor_of(input->type, {3, -4}));
+  }
+  return test;
+}
+
+}  // namespace
+
+void add_graph_rule_recipes(std::vector<Recipe>& recipes) {
+  for (const GraphBoundary& boundary : graph_boundaries()) {
+    std::string name(boundary.rule.name);
+    std::ranges::replace(name, '.', '_');
+    for (const Index over : {0, 1}) {
+      recipes.push_back({name + (over == 0 ? "_holds" : "_broken"), Op::IDENTITY,
+                         [&boundary, over](Random& /*random*/) { return make(boundary, over); },
+                         boundary.rule, over == 1, boundary.suits_any_device});
+    }
+  }
+}
+
+}  // namespace tosaref

@@ -1,0 +1,73 @@
+#include <algorithm>
+
+#include "conformance/catalogue/boundary.h"
+#include "conformance/catalogue/catalogue.h"
+#include "conformance/catalogue/draw.h"
+#include "ops/signature.h"
+
+namespace tosaref {
+namespace {
+
+bool suits(const Boundary& boundary, Op op, const TypeRow& row) {
+  const auto matches = [](DType wanted, DType given) {
+    return wanted == DType::Unknown || wanted == given;
+  };
+  // Only a row that some device lacks can be refused by one.
+  if (boundary.rule == "offered_by_device" && row.needs == any_profile) return false;
+  return (boundary.operators.empty() || std::ranges::count(boundary.operators, op) > 0) &&
+         std::ranges::equal(boundary.types, row.types, matches);
+}
+
+/// Whether the verdict is that of the specification alone.
+bool suits_any_device(Op op, const Rule& rule) {
+  // A file gives every shape_t rank 1, so only a graph that is built in memory can have another.
+  const bool is_rank_of_shape =
+      rule.name == "rank_in_range" && (op == Op::RESHAPE || op == Op::CONST_SHAPE);
+  return !is_rank_of_shape && op != Op::CUSTOM && rule.verdict != Verdict::not_run &&
+         rule.name != "offered_by_device" && rule.name != "compile_time_constant";
+}
+
+void add_pair(std::vector<Recipe>& recipes, const std::string& name, Op op, const TypeRow& row,
+              const Rule& rule, const Boundary& boundary, bool refits) {
+  for (const Index over : {0, 1}) {
+    const auto make = [op, &row, &boundary, refits, over](Random& /*random*/) {
+      Sketch sketch = plain_sketch(op, row);
+      boundary.edit(sketch, over);
+      if (refits) sketch.fit_outputs();
+      TestCase test = sketch.test_case();
+      if (over == 0) test.accuracy = sketch.accuracy();
+      return test;
+    };
+    recipes.push_back({name + (over == 0 ? "_holds" : "_broken"), op, make, rule, over == 1,
+                       suits_any_device(op, rule)});
+  }
+}
+
+void add_rule(std::vector<Recipe>& recipes, Op op, const Rule& rule, SuiteSize size) {
+  Index count = 0;
+  for (const auto* table : {&signature_boundaries(), &window_boundaries(), &shape_boundaries(),
+                            &value_boundaries(), &control_boundaries()}) {
+    for (const Boundary& boundary : *table) {
+      if (boundary.rule != rule.name) continue;
+      std::string limit;
+      for (const TypeRow& row : find_operator(op)->rows) {
+        if (!suits(boundary, op, row)) continue;
+        if (limit.empty())
+          limit = ++count == 1 ? rule.name : fmt::format("{}_{}", rule.name, count);
+        add_pair(recipes, row_name(op, row) + "_" + limit, op, row, rule, boundary,
+                 table != &signature_boundaries());
+        if (size == SuiteSize::quick) break;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void add_operator_rule_recipes(std::vector<Recipe>& recipes, SuiteSize size) {
+  for (const Op op : all_operators()) {
+    for (const Rule& rule : rules_of(*find_operator(op))) add_rule(recipes, op, rule, size);
+  }
+}
+
+}  // namespace tosaref

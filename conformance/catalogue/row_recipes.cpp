@@ -1,0 +1,157 @@
+#include "conformance/catalogue/catalogue.h"
+#include "conformance/catalogue/draw.h"
+#include "conformance/catalogue/fill.h"
+#include "conformance/data/dot_product.h"
+#include "quant/number_format.h"
+
+namespace tosaref {
+namespace {
+
+using Slot = Sketch::Slot;
+
+/// Enough for every pair of special values, and for SELECT's condition besides.
+constexpr Index special_combinations = 1250;
+
+class RowRecipes {
+ public:
+  RowRecipes(Op op, const TypeRow& row, std::vector<Recipe>& recipes)
+      : op_(op),
+        row_(row),
+        plain_(plain_sketch(op, row)),
+        is_dot_product_(plain_.accuracy().mode == Accuracy::dot_product),
+        modes_(mode_count(op, row)),
+        recipes_(recipes) {}
+
+  void add_all(SuiteSize size) {
+    const Index rounds = size == SuiteSize::quick ? 1 : 8;
+    for (Index round : range(rounds)) {
+      suffix_ = round == 0 ? "" : fmt::format("_{}", round + 1);
+      for (Index mode : range(modes_)) add_data_patterns(mode, round);
+      if (is_dot_product_) add_data_sets(round);
+      // Ranks work alike in all types, so a quick suite spreads them over the rows.
+      add_ranks(size == SuiteSize::quick ? std::ssize(plain_.definition().rows) : 1);
+      add_dynamic();
+    }
+  }
+
+ private:
+  template <class Fill>
+  void add(const std::string& kind, const Geometry& geometry, Fill fill_and_judge) {
+    const std::string mode = modes_ > 1 ? fmt::format("_mode{}", geometry.mode) : "";
+    recipes_.push_back({fmt::format("{}_{}{}{}", row_name(op_, row_), kind, mode, suffix_), op_,
+                        [op = op_, &row = row_, geometry, fill_and_judge](Random& random) {
+                          Sketch sketch = draw(op, row, geometry, random);
+                          const Accuracy accuracy = fill_and_judge(sketch, random);
+                          TestCase test = sketch.test_case();
+                          test.accuracy = accuracy;
+                          return test;
+                        }});
+  }
+
+  static auto filler(Pattern pattern) {
+    return [pattern](Sketch& sketch, Random& random) {
+      fill(sketch, pattern, random);
+      keep_unambiguous(sketch);
+      keep_predictable(sketch);
+      return sketch.accuracy();
+    };
+  }
+
+  void add_data_patterns(Index mode, Index round) {
+    const Geometry usual{
+        .rank = 3, .smallest = 2, .largest = 6 + 3 * round, .least_outputs = 200, .mode = mode};
+    add("random", usual, filler(Pattern::random));
+    if (op_ == Op::CONST_SHAPE) return;
+
+    Geometry wide = usual;
+    if (plain_.has_rule("shapes_broadcast")) wide.least_outputs = special_combinations;
+    add("special", wide, [](Sketch& sketch, Random& random) {
+      Accuracy accuracy = filler(Pattern::special)(sketch, random);
+      // The dot-product check sets no limit where a sum is infinite; this one compares the signs.
+      const bool is_exact_sum =
+          accuracy.mode == Accuracy::dot_product && !sketch.has_rule("size_is_power_of_two");
+      return is_exact_sum ? Accuracy{Accuracy::fp_special} : accuracy;
+    });
+
+    const bool is_float = is_floating_point(plain_.dtype());
+    const bool sums_integers = !is_float && (plain_.has_rule("no_overflow") || op_ == Op::RESIZE);
+    if (sums_integers) add("extremes", usual, filler(Pattern::extremes));
+    const bool rounds = plain_.accuracy().ulp == 0.5 || op_ == Op::CAST || op_ == Op::RESCALE ||
+                        op_ == Op::MUL || (op_ == Op::AVG_POOL2D && !is_float) ||
+                        plain_.has_attribute("round");
+    if (rounds || op_ == Op::ARGMAX || plain_.outputs.empty() ||
+        plain_.outputs[0].type.dtype == DType::Bool) {
+      add("ties", usual, filler(Pattern::ties));
+    }
+  }
+
+  void add_data_sets(Index round) {
+    for (Index set : range(dot_product_sets)) {
+      const Geometry geometry{.rank = 3,
+                              .smallest = 4,
+                              .largest = 12,
+                              .least_outputs = min_dot_products,
+                              .mode = (set + round) % modes_};
+      add(fmt::format("set{}", set), geometry, [set](Sketch& sketch, Random& /*random*/) {
+        fill_data_set(sketch, set);
+        Accuracy accuracy = sketch.accuracy();
+        accuracy.data_set = set;
+        return accuracy;
+      });
+    }
+  }
+
+  void add_ranks(Index step) {
+    const Operator& definition = plain_.definition();
+    const Ranks ranks =
+        (definition.inputs.empty() ? definition.outputs : definition.inputs).front().ranks;
+    if (ranks.least == ranks.most) {
+      // The smallest sizes put every window, stride and border at an edge.
+      for (Index mode : range(modes_))
+        add("tiny", {.largest = 2, .mode = mode}, filler(Pattern::random));
+      return;
+    }
+    const Index position = &row_ - definition.rows.data();
+    for (Index rank : range(ranks.least, level_8k.max_rank + 1)) {
+      if (rank % step != position % step) continue;
+      const Geometry geometry{.rank = rank, .largest = 4, .mode = rank % modes_};
+      add(fmt::format("rank{}", rank), geometry, filler(Pattern::random));
+    }
+    if (!plain_.has_rule("shapes_broadcast")) return;
+    const Geometry geometry{
+        .rank = 4 + position % 3, .smallest = 2, .largest = 4, .broadcasts = true};
+    add("broadcast", geometry, filler(Pattern::random));
+  }
+
+  /// EXT-DYNAMIC: what is normally a constant arrives as an input.
+  void add_dynamic() {
+    const auto may_vary = [](const Slot& slot) {
+      return slot.role == Slot::constant && slot.type.dtype != DType::Size;
+    };
+    if (std::ranges::none_of(plain_.inputs, may_vary)) return;
+    add("dynamic", {.smallest = 2}, [may_vary](Sketch& sketch, Random& random) {
+      for (Slot& input : sketch.inputs) {
+        if (may_vary(input)) input.role = Slot::ordinary;
+      }
+      return filler(Pattern::random)(sketch, random);
+    });
+  }
+
+  Op op_;
+  const TypeRow& row_;
+  Sketch plain_;
+  bool is_dot_product_;
+  Index modes_;
+  std::string suffix_;
+  std::vector<Recipe>& recipes_;
+};
+
+}  // namespace
+
+void add_row_recipes(std::vector<Recipe>& recipes, SuiteSize size) {
+  for (const Op op : all_operators()) {
+    for (const TypeRow& row : find_operator(op)->rows) RowRecipes(op, row, recipes).add_all(size);
+  }
+}
+
+}  // namespace tosaref

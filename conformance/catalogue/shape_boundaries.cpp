@@ -1,0 +1,166 @@
+// The limits on shapes, axes and modes. A plain sketch's tensors are mostly [3, 3].
+
+#include <cmath>
+
+#include "conformance/catalogue/boundary.h"
+
+namespace tosaref {
+namespace {
+
+using S = Sketch;
+
+void lengthen_entries(Sketch& sketch, Index over) {
+  if (sketch.op == Op::TRANSPOSE) {
+    if (over == 1) sketch.attributes.perms.push_back(2);
+    return;
+  }
+  Sketch::Slot& list = sketch.inputs[1];
+  Sketch::set(list, {list.type.shape.count() + over}, numbers_of(list));
+}
+
+void use_scale16(Sketch& sketch) {
+  sketch.attributes.scale32 = false;
+  sketch["multiplier"].type.dtype = DType::Int16;
+  Sketch::set(sketch["multiplier"], {1}, {1 << 14});
+  Sketch::set(sketch["shift"], {1}, {14});
+}
+
+void set_bound(Bytes& bound, DType dtype, double value) {
+  const Tensor element = tensor_of({dtype}, {value});
+  bound.assign(element.data.bytes().begin(), element.data.bytes().end());
+}
+
+}  // namespace
+
+const std::vector<Boundary>& shape_boundaries() {
+  using enum DType;
+  static const std::vector<Boundary> table{
+      {"axis_in_range", [](S& s, Index over) { s.attributes.axis = static_cast<int>(-over); }},
+      {"axis_in_range", [](S& s, Index over) { s.attributes.axis = static_cast<int>(1 + over); }},
+      {"ranks_equal", [](S& s, Index over) { S::set(s.inputs[1], Shape(2 - over, 1)); }},
+      {"shapes_broadcast",
+       [](S& s, Index over) {
+         S::set(s.inputs[1], {3, 1 + over});
+       }},
+      {"shapes_match",
+       [](S& s, Index over) {
+         S::set(s["B"], {1, 3 + over, 3});
+       },
+       {Op::MATMUL}},
+      {"shapes_match",
+       [](S& s, Index over) {
+         S::set(s["B"], {1 + over, 3, 3});
+       },
+       {Op::MATMUL}},
+      {"shapes_match",
+       [](S& s, Index over) {
+         S::set(s.inputs[1], {3 + over, 1});
+       },
+       {Op::CONCAT}},
+      {"shapes_match",
+       [](S& s, Index over) { S::set(s.inputs[1], Shape(2 + over, 3)); },
+       {Op::CONCAT}},
+      {"shapes_match",
+       [](S& s, Index over) {
+         S::set(s["indices"], {1 + over, 2}, {0, 1});
+       },
+       {Op::GATHER, Op::SCATTER}},
+      {"shapes_match",
+       [](S& s, Index over) {
+         S::set(s["input"], {1, 2, 3 + over});
+       },
+       {Op::SCATTER}},
+      {"list_not_empty", [](S& s, Index over) { s.inputs.resize(1 - over); }},
+
+      {"one_entry_per_axis", lengthen_entries},
+      {"padding_not_negative",
+       [](S& s, Index over) {
+         s.set_entries("padding", {0, 1, 1, -over});
+       }},
+      {"size_preserved", [](S& s, Index over) { s.set_entries("shape", {9 + over}); }},
+      {"start_not_negative",
+       [](S& s, Index over) {
+         s.set_entries("start", {0, -over});
+       }},
+      {"size_positive",
+       [](S& s, Index over) {
+         s.set_entries("size", {2, 1 - over});
+       }},
+      {"end_within_input",
+       [](S& s, Index over) {
+         s.set_entries("start", {1 + over, 0});
+       }},
+      {"perms_in_range",
+       [](S& s, Index over) {
+         s.attributes.perms = {1 + over, 0};
+       }},
+      {"perms_in_range",
+       [](S& s, Index over) {
+         s.attributes.perms = {1, -over};
+       }},
+      {"perms_distinct",
+       [](S& s, Index over) {
+         s.attributes.perms = {1, over};
+       }},
+      {"table_length",
+       [](S& s, Index over) { S::set(s["table"], {s["table"].type.shape[0] - over}); }},
+      {"entries_within_level",
+       [](S& s, Index over) { S::set(s.outputs[0], {1}, {past(0x1p31 - 1, over)}); }},
+      {"entries_within_level",
+       [](S& s, Index over) { S::set(s.outputs[0], {1}, {past(-0x1p31, over, -1)}); }},
+
+      {"bounds_present",
+       [](S& s, Index over) { s.attributes.max_val.resize(element_size(s.dtype()) - over); }},
+      {"bounds_not_nan",
+       [](S& s, Index over) {
+         set_bound(s.attributes.max_val, s.dtype(), over == 1 ? NAN : INFINITY);
+       },
+       {},
+       {Fp32}},
+      {"bounds_ordered",
+       [](S& s, Index over) {
+         set_bound(s.attributes.min_val, s.dtype(), past(2, over));
+         set_bound(s.attributes.max_val, s.dtype(), 2);
+       }},
+
+      {"multiplier_type", [](S& s, Index over) { s.attributes.scale32 = over == 0; }, {}, {Int32}},
+      {"int48_needs_scale16",
+       [](S& s, Index over) {
+         s.attributes.scale32 = over == 1;
+         s["multiplier"].type.dtype = over == 1 ? Int32 : Int16;
+         S::set(s["multiplier"], {1}, {1 << 14});
+       },
+       {},
+       {Int48}},
+      {"double_round_needs_scale32",
+       [](S& s, Index over) {
+         use_scale16(s);
+         s.attributes.rounding_mode = over == 1 ? Rounding::twice : Rounding::single;
+       }},
+      {"one_side_unsigned",
+       [](S& s, Index over) {
+         s.attributes.input_unsigned = true;
+         s.attributes.output_unsigned = over == 1;
+       },
+       {},
+       {Int8, Int8}},
+      {"unsigned_within_16_bits",
+       [](S& s, Index over) { s.attributes.input_unsigned = over == 1; },
+       {},
+       {Int16, Int32}},
+      {"unsigned_within_16_bits",
+       [](S& s, Index over) { s.attributes.output_unsigned = over == 1; },
+       {},
+       {Int32, Int16}},
+      {"per_channel_needs_axis",
+       [](S& s, Index over) {
+         s.attributes.per_channel = true;
+         S::set(s["input"], Shape(1 - over, 1));
+       }},
+      {"one_scale_per_channel", [](S& s, Index over) { S::set(s["shift"], {1 + over}, {30}); }},
+      {"one_scale_per_channel", [](S& s, Index over) { S::set(s["multiplier"], {1 + over}); }},
+  };
+  return table;
+}
+
+}  // namespace tosaref

@@ -1,0 +1,108 @@
+#include <algorithm>
+
+#include "conformance/catalogue/boundary.h"
+#include "conformance/catalogue/draw.h"
+#include "reference_model/dataflow.h"
+
+namespace tosaref {
+namespace {
+
+using Slot = Sketch::Slot;
+
+void miscount_inputs(Sketch& sketch, Index over) {
+  if (over == 0) return;
+  if (sketch.op == Op::COND_IF) return sketch.inputs.clear();
+  sketch.inputs.push_back({tensor_of({DType::Int32, {1}}, {1})});
+}
+
+void miscount_outputs(Sketch& sketch, Index over) {
+  if (over == 0) return;
+  sketch.outputs.push_back(sketch.outputs.empty() ? Slot{{sketch.inputs.front().type}}
+                                                  : sketch.outputs.back());
+  sketch.outputs.back().role = Slot::ordinary;
+}
+
+/// Gives one argument a type that no row has in its place.
+void mistype(Sketch& sketch, Index over) {
+  if (over == 0) return;
+  const bool is_output = sketch.op == Op::VARIABLE_READ || is_constant_node(sketch.op);
+  Slot& slot = is_output ? sketch.outputs.front() : sketch.inputs.front();
+  DType dtype = sketch.op == Op::RESCALE ? DType::Fp32 : DType::Int48;
+  // These take a tensor of any type, so it takes a shape_t to be wrong.
+  const bool takes_any = sketch.op == Op::CONST || sketch.op == Op::IDENTITY ||
+                         sketch.op == Op::WHILE_LOOP || sketch.op == Op::CUSTOM;
+  if (takes_any) dtype = DType::Size;
+  static_cast<Tensor&>(slot) = tensor_of({dtype, takes_any ? Shape{1} : slot.type.shape}, {1});
+}
+
+void lower_rank(Sketch& sketch, Index over) {
+  if (over == 0) return;
+  const Operator& definition = sketch.definition();
+  const auto is_ranked = [](const Argument& each) { return each.ranks.least > 0; };
+  const auto found = std::ranges::find_if(definition.inputs, is_ranked);
+  if (found == definition.inputs.end()) return Sketch::set(sketch.outputs.front(), {});
+  Slot& slot = sketch.inputs[found - definition.inputs.begin()];
+  Sketch::set(slot, Shape(found->ranks.least - 1, 1));
+}
+
+void widen_scalar(Sketch& sketch, Index over) {
+  const std::vector<Argument>& arguments = sketch.definition().inputs;
+  const auto found = std::ranges::find(arguments, true, &Argument::is_scalar);
+  Sketch::set(sketch.inputs[found - arguments.begin()], {1 + over}, {0});
+}
+
+void misdeclare_output(Sketch& sketch, Index over) {
+  Shape& shape = sketch.outputs.back().type.shape;
+  shape.back() += over;
+}
+
+void lengthen_list(Sketch& sketch, Index over) {
+  const Index count = level_8k.max_tensor_list_size + over;
+  if (sketch.op == Op::CUSTOM) {
+    // DynamicStitch takes pairs, so the next length is two more.
+    const Index pairs = divide_up(count, 2);
+    const Slot indices = sketch.inputs.front();
+    const Slot rows = sketch.inputs[2];
+    sketch.inputs.assign(pairs, indices);
+    sketch.inputs.resize(2 * pairs, rows);
+    return;
+  }
+  sketch.inputs.resize(count + (sketch.op == Op::COND_IF ? 1 : 0), sketch.inputs.back());
+  sketch.op == Op::CONCAT ? sketch.fit_outputs() : fit_subgraphs(sketch);
+}
+
+void withhold_feature(Sketch& sketch, Index over) {
+  const Features extensions = sketch.row->needs & all_extensions;
+  const Features needed = extensions.empty() ? sketch.row->needs : extensions;
+  if (over == 1) sketch.options.offered = all_features.without(needed);
+}
+
+void supply_constants(Sketch& sketch, Index over) {
+  sketch.options.offered = all_features.without(over == 1 ? ext_dynamic : Features{});
+  for (Slot& input : sketch.inputs) {
+    if (input.role == Slot::constant) input.role = Slot::supplied_constant;
+  }
+}
+
+}  // namespace
+
+const std::vector<Boundary>& signature_boundaries() {
+  static const std::vector<Boundary> table{
+      {"input_count", miscount_inputs},
+      {"output_count", miscount_outputs},
+      {"types_supported", mistype},
+      {"rank_in_range", lower_rank},
+      {"scalar_has_one_element", widen_scalar},
+      {"attributes_complete",
+       [](Sketch& sketch, Index over) {
+         sketch.attribute_table = over == 1 ? Op::UNKNOWN : sketch.op;
+       }},
+      {"output_shape", misdeclare_output},
+      {"list_within_level", lengthen_list},
+      {"offered_by_device", withhold_feature},
+      {"compile_time_constant", supply_constants},
+  };
+  return table;
+}
+
+}  // namespace tosaref

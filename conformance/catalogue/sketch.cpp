@@ -1,0 +1,177 @@
+#include "conformance/catalogue/sketch.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "core/region_builder.h"
+#include "reference_model/dataflow.h"
+
+namespace tosaref {
+namespace {
+
+using Slot = Sketch::Slot;
+
+DType column_type(const Operator& definition, const TypeRow& row, std::string_view column) {
+  const auto found = std::ranges::find(definition.columns, column);
+  return found == definition.columns.end() ? DType::Unknown
+                                           : row.types[found - definition.columns.begin()];
+}
+
+Slot slot_for(const Argument& argument, const Operator& definition, const TypeRow& row) {
+  DType dtype = argument.type.fixed;
+  if (dtype == DType::Unknown) dtype = column_type(definition, row, argument.type.column);
+  if (dtype == DType::Unknown) dtype = argument.is_variable ? row.types.front() : DType::Int32;
+  const Slot::Role role = argument.is_variable   ? Slot::variable
+                          : argument.is_constant ? Slot::constant
+                                                 : Slot::ordinary;
+  return {tensor_of({dtype, {1}}, {0}), argument.name, role};
+}
+
+/// No regions, no plug-ins, and the widest level.
+class BareEnvironment final : public Environment {
+ public:
+  [[nodiscard]] const Level& level() const override { return level_none; }
+  [[nodiscard]] const Limits& limits() const override { return limits_; }
+  [[nodiscard]] const Region* find_region(std::string_view /*name*/) const override { return {}; }
+  [[nodiscard]] const CustomOperator* find_custom(std::string_view /*domain*/,
+                                                  std::string_view /*name*/) const override {
+    return {};
+  }
+
+ private:
+  Limits limits_;
+};
+
+/// Shows the sketch to `use` as the operator's own functions see a node.
+template <class Use>
+auto with_arguments(const Sketch& sketch, Use use) {
+  std::vector<Value> values;
+  values.reserve(sketch.inputs.size() + sketch.outputs.size());
+  const auto operands_of = [&](const std::vector<Slot>& slots) {
+    std::vector<Operand> operands;
+    operands.reserve(slots.size());
+    for (const Slot& slot : slots) {
+      operands.emplace_back(values.emplace_back(Value{.type = slot.type}), slot.data.data());
+    }
+    return operands;
+  };
+  const std::vector<Operand> inputs = operands_of(sketch.inputs);
+  const std::vector<Operand> outputs = operands_of(sketch.outputs);
+  Node node;
+  node.op = sketch.op;
+  node.set_attributes(sketch.attributes);
+  return use(Arguments(sketch.definition(), node, inputs, outputs));
+}
+
+/// A test needs a tensor as its result. An operator that gives none gets a second one that does.
+void add_witness(RegionBuilder& main, const std::vector<ValueId>& variables) {
+  for (const ValueId variable : variables) {
+    main.output(main.add(Op::VARIABLE_READ, {variable}, main.type(variable)), "result-0");
+  }
+  if (main.region.outputs.empty())
+    main.output(main.constant(tensor_of({DType::Int32}, {1}), "result-0"));
+}
+
+}  // namespace
+
+Sketch::Sketch(Op op, const TypeRow& row) : op(op), row(&row), attribute_table(op) {
+  for (const Argument& each : definition().inputs)
+    inputs.push_back(slot_for(each, definition(), row));
+  for (const Argument& each : definition().outputs) {
+    outputs.push_back(slot_for(each, definition(), row));
+    outputs.back().data = {};
+  }
+  if (has_attribute("acc_type")) attributes.acc_type = column_type(definition(), row, "acc_t");
+}
+
+bool Sketch::has_attribute(std::string_view name) const {
+  return std::ranges::count(definition().attributes, name, &AttributeUse::name) > 0;
+}
+
+bool Sketch::has_rule(std::string_view name) const {
+  return std::ranges::count(definition().rules, name, &Rule::name) > 0;
+}
+
+Slot* Sketch::find(std::string_view name) {
+  const auto found = std::ranges::find(inputs, name, &Slot::name);
+  return found == inputs.end() ? nullptr : &*found;
+}
+
+void Sketch::set(Slot& slot, Shape shape, const std::vector<double>& values) {
+  static_cast<Tensor&>(slot) = tensor_of({slot.type.dtype, std::move(shape)}, values);
+}
+
+void Sketch::set_entries(std::string_view name, const Shape& entries) {
+  static_cast<Tensor&>((*this)[name]) = shape_of(entries);
+}
+
+void Sketch::fit_outputs() {
+  const Shapes shapes = with_arguments(*this, [&](const Arguments& arguments) {
+    const BareEnvironment environment;
+    Check check(arguments, environment);
+    const Shapes derived = definition().check(check);
+    return check.has_error() ? Shapes{} : derived;
+  });
+  for (Index i : range(std::ssize(shapes))) outputs[i].type.shape = shapes[i];
+}
+
+Accuracy Sketch::accuracy() const {
+  return with_arguments(*this, [&](const Arguments& arguments) {
+    return may_be_inexact(arguments) ? definition().accuracy(arguments) : Accuracy{};
+  });
+}
+
+TestCase Sketch::test_case() const {
+  TestCase test{.options = options};
+  RegionBuilder main;
+  std::vector<ValueId> variables;
+  const auto add_variable = [&](const Slot& slot) {
+    return variables.emplace_back(
+        main.variable(fmt::format("variable-{}", variables.size()), slot.type, slot.data));
+  };
+
+  std::vector<ValueId> input_ids;
+  for (const Slot& slot : inputs) {
+    if (slot.role == Slot::variable) {
+      input_ids.push_back(add_variable(slot));
+      continue;
+    }
+    const bool has_node = slot.role != Slot::ordinary || slot.type.dtype == DType::Size;
+    input_ids.push_back(has_node ? main.constant(slot) : main.input(slot.type));
+    if (slot.role == Slot::supplied_constant) main.region.inputs.push_back(input_ids.back());
+    if (slot.role == Slot::supplied_constant || !has_node) test.inputs.push_back(slot);
+  }
+
+  std::vector<ValueId> output_ids;
+  for (const Slot& slot : outputs) {
+    const bool is_variable = slot.role == Slot::variable;
+    const ValueId id =
+        output_ids.emplace_back(is_variable ? add_variable(slot) : main.declare(slot.type));
+    if (is_constant_node(op)) main.region.values[id].data = slot.data;
+    if (is_variable || slot.type.dtype == DType::Size) continue;
+    main.output(id, fmt::format("result-{}", main.region.outputs.size()));
+  }
+  main.connect(op, input_ids, output_ids, attributes).attribute_table = attribute_table;
+  if (main.region.outputs.empty()) add_witness(main, variables);
+
+  test.graph.regions.push_back(std::move(main.region));
+  test.graph.regions.insert(test.graph.regions.end(), subgraphs.begin(), subgraphs.end());
+  return test;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return lower;
+}
+
+std::string row_name(Op op, const TypeRow& row) {
+  std::string name = lower_case(to_string(op));
+  for (const DType dtype : row.types) {
+    if (dtype != DType::Unknown) name += "_" + std::string(to_string(dtype));
+  }
+  return name;
+}
+
+}  // namespace tosaref

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "conformance/catalogue/catalogue.h"
+#include "conformance/data/tensors.h"
+#include "ops/operator.h"
+
+namespace tosaref {
+
+/// One use of one operator, with the values of its inputs, in a form that is easy to change.
+struct Sketch {
+  struct Slot : Tensor {
+    std::string_view name;
+    /// A supplied constant has a CONST node and is also an input, which gives it its value.
+    enum Role { ordinary, constant, supplied_constant, variable } role = ordinary;
+  };
+
+  /// Every argument gets its type from the row, and one element. A list gets one tensor.
+  Sketch(Op op, const TypeRow& row);
+
+  [[nodiscard]] const Operator& definition() const { return *find_operator(op); }
+  [[nodiscard]] bool has_attribute(std::string_view name) const;
+  [[nodiscard]] bool has_rule(std::string_view name) const;
+
+  /// Null if the operator has no such input.
+  [[nodiscard]] Slot* find(std::string_view name);
+  Slot& operator[](std::string_view name) { return *find(name); }
+
+  /// The type of the first argument.
+  [[nodiscard]] DType dtype() const { return (inputs.empty() ? outputs : inputs)[0].type.dtype; }
+
+  /// Gives an input a new shape and new values, which repeat.
+  static void set(Slot& slot, Shape shape, const std::vector<double>& values = {1});
+  void set_entries(std::string_view name, const Shape& entries);
+
+  /// Gives the outputs the shapes that the operator's rules derive, if they derive any.
+  void fit_outputs();
+
+  /// What the operator asks of the result for these inputs.
+  [[nodiscard]] Accuracy accuracy() const;
+
+  [[nodiscard]] TestCase test_case() const;
+
+  Op op;
+  const TypeRow* row;
+  std::vector<Slot> inputs;
+  std::vector<Slot> outputs;  ///< only a constant's has data
+  Attributes attributes;
+  Op attribute_table;
+  std::vector<Region> subgraphs;
+  Options options;
+};
+
+/// Such as "conv2d_int8_int8_int32_int32".
+std::string row_name(Op op, const TypeRow& row);
+
+std::string lower_case(std::string_view text);
+
+}  // namespace tosaref

@@ -1,0 +1,161 @@
+#include "conformance/data/dot_product.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "conformance/data/tensors.h"
+#include "core/diagnostic.h"
+#include "core/text.h"
+#include "quant/maths.h"
+#include "quant/number_format.h"
+
+namespace tosaref {
+namespace {
+
+constexpr Rule described_fully{Verdict::not_run, "data_gen.dot_product",
+                               "an operator, a data set and a kernel as in Appendix A"};
+
+/// set_data(set, 0), set_data(set, 1) and so on.
+class Sequence {
+ public:
+  explicit Sequence(Index set)
+      : multiplier_(static_cast<std::uint32_t>(8 * set + 1) * 0x705A5E75) {}
+
+  float next() {
+    state_ = state_ * multiplier_ + 1;
+    const float sign = state_ >> 31 == 0 ? 1 : -1;
+    return sign * static_cast<float>(state_ & 0x7FFFFFFF) / 0x1p31F;
+  }
+
+ private:
+  std::uint32_t multiplier_;
+  std::uint32_t state_ = 1;
+};
+
+/// B: the largest input whose square does not overflow the output.
+float largest_factor(DType input, DType output) {
+  const NumberFormat format = format_of(input);
+  const double root = std::min(std::sqrt(format_of(output).highest), format.highest);
+  return static_cast<float>(std::floor(root / format.ulp(root)) * format.ulp(root));
+}
+
+/// tosa_pro_fp_data for i = 0, 1, 2 and so on. The arithmetic is fp32, as in Arm's generator.
+class Generator {
+ public:
+  Generator(const DotProductData& data, DType dtype, Index parameter)
+      : data_(data),
+        parameter_(parameter),
+        bound_(largest_factor(dtype, data.output_type)),
+        own_(3 * data.set + parameter),
+        choice_(3 * data.set),
+        value_(3 * data.set + 1) {}
+
+  float next(Index k) {
+    const auto length = static_cast<float>(data_.length);
+    if (parameter_ == 2 && data_.set != 1) return 0;
+    switch (data_.set) {
+      case 0: return one_side_zero(1);
+      case 1: {
+        const float scale =
+            parameter_ == 2 ? bound_ * bound_ / (length + 1) : bound_ / std::sqrt(length + 1);
+        const float centre = own_.next() < 0 ? -0.75F : 0.75F;
+        return scale * (centre + 0.25F * own_.next());
+      }
+      case 2: {
+        const float value = own_.next() / std::sqrt(length);
+        return k == 0 ? 1 : value;
+      }
+      case 3: {
+        const float first = own_.next();
+        const float value = static_cast<float>(maths::exp(2 * first)) * own_.next();
+        return k == 0 ? std::copysign(16.0F, first) : value;
+      }
+      case 4: {
+        const float value = one_side_zero(bound_ / std::sqrt(length));
+        return k == data_.length / 2 ? (is_zero_ ? -0.5F : 0.5F) : value;
+      }
+      // The appendix divides by sqrt(KS), with which the largest sums could overflow.
+      default: return bound_ / std::sqrt(length + 1) * own_.next();
+    }
+  }
+
+ private:
+  /// Where the input has a value the weight has a zero, and the other way round.
+  float one_side_zero(float scale) {
+    is_zero_ = (choice_.next() < 0) == (parameter_ == 0);
+    const float value = scale * value_.next();
+    return is_zero_ ? 0 : value;
+  }
+
+  const DotProductData& data_;
+  Index parameter_;
+  float bound_;
+  Sequence own_;
+  Sequence choice_;
+  Sequence value_;
+  bool is_zero_ = false;
+};
+
+/// k, an element's place in its dot product, counts through a block that repeats over the tensor.
+/// This is that block's shape.
+Shape kernel_block(const DotProductData& data, const Shape& shape) {
+  const auto require = [&](bool holds) {
+    if (holds) return;
+    fail(described_fully, "input {} of {}, with shape {}, kernel {} and axis {}",
+         data.input_position, data.op, shape, data.kernel, data.axis);
+  };
+  Shape block(shape.size(), 1);
+  const auto along = [&](Index axis) {
+    require(0 <= axis && axis < shape.rank());
+    block[axis] = shape[axis];
+    return block;
+  };
+
+  switch (data.op) {
+    case Op::MATMUL: return along(data.input_position == 0 ? 2 : 1);
+    case Op::REDUCE_SUM: return along(data.axis);
+    case Op::FFT2D:
+    case Op::RFFT2D: return along(1), along(2);
+    case Op::AVG_POOL2D:
+    case Op::CONV2D:
+    case Op::CONV3D:
+    case Op::DEPTHWISE_CONV2D:
+    case Op::TRANSPOSE_CONV2D: break;
+    default: require(false);
+  }
+  if (data.input_position == 2) return along(0);
+  const bool is_depthwise = data.op == Op::DEPTHWISE_CONV2D;
+  if (is_depthwise && data.input_position == 1) return along(0), along(1);
+
+  require(shape.rank() == data.kernel.rank() + 2 &&
+          std::ranges::all_of(data.kernel, [](Index size) { return size > 0 && size < 1 << 16; }));
+  std::ranges::copy(data.kernel, block.begin() + 1);
+  return is_depthwise ? block : along(shape.rank() - 1);
+}
+
+}  // namespace
+
+void fill_dot_product(const Tensor& tensor, const DotProductData& data) {
+  const auto& [dtype, shape] = tensor.type;
+  if (data.set < 0 || data.set >= dot_product_sets || data.length < 1 ||
+      !is_floating_point(dtype) || !is_floating_point(data.output_type)) {
+    fail(described_fully, "set {} of length {}, from {} to {}", data.set, data.length, dtype,
+         data.output_type);
+  }
+  const Shape block = kernel_block(data, shape);
+
+  // An FFT's imaginary part continues the sequence of its real part.
+  const bool is_imaginary = data.op == Op::FFT2D && data.input_position == 1;
+  Generator generator(data, dtype, is_imaginary ? 0 : data.input_position);
+  for (Index i = 0; is_imaginary && i < shape.count(); ++i) generator.next(0);
+
+  Shape index(shape.size());
+  fill_with(tensor, [&](Index /*offset*/) {
+    Index k = 0;
+    for (Index axis : range(shape.rank())) k = k * block[axis] + index[axis] % block[axis];
+    shape.advance(index);
+    return generator.next(k);
+  });
+}
+
+}  // namespace tosaref

@@ -1,0 +1,28 @@
+#pragma once
+
+// The six data sets of the specification's Appendix A, for the operands of dot products.
+
+#include "core/op.h"
+#include "core/tensor.h"
+
+namespace tosaref {
+
+struct DotProductData {
+  Op op;
+  Index input_position;
+  Index set;     ///< S, from 0 to 5
+  Index length;  ///< KS
+  DType output_type;
+  Shape kernel;    ///< of a pool or a convolution
+  Index axis = 0;  ///< of REDUCE_SUM
+};
+
+inline constexpr Index dot_product_sets = 6;
+
+/// MIN_DOT_PRODUCTS: the outputs that a test needs for its statistics to mean something.
+inline constexpr Index min_dot_products = 1000;
+
+/// Throws a Failure if the description does not suit the tensor.
+void fill_dot_product(const Tensor& tensor, const DotProductData& data);
+
+}  // namespace tosaref

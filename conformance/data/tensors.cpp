@@ -1,0 +1,45 @@
+#include "conformance/data/tensors.h"
+
+#include <cmath>
+#include <limits>
+
+#include "quant/number_format.h"
+
+namespace tosaref {
+
+Tensor tensor_of(TensorType type, const std::vector<double>& values) {
+  Tensor tensor = Tensor::allocate(std::move(type));
+  fill_with(tensor, [&](Index i) { return values[i % values.size()]; });
+  return tensor;
+}
+
+Tensor shape_of(const Shape& entries) {
+  return {{DType::Size, {entries.rank()}}, Buffer::copy_of(std::as_bytes(std::span(entries)))};
+}
+
+std::vector<double> numbers_of(const Tensor& tensor) {
+  std::vector<double> numbers(tensor.type.shape.count());
+  for (Index i : range(std::ssize(numbers))) numbers[i] = number_at(tensor, i);
+  return numbers;
+}
+
+std::vector<double> special_values(DType dtype) {
+  if (dtype == DType::Bool) return {0, 1};
+  const NumberFormat format = format_of(dtype);
+  const double highest = format.highest;
+  if (!is_floating_point(dtype)) {
+    const double half = std::ceil(highest / 2);
+    return {0, 1, -1, 2, -2, half, -half, highest - 1, highest, format.lowest + 1, format.lowest};
+  }
+
+  const double step = format.ulp(1);
+  std::vector<double> values{std::numeric_limits<double>::quiet_NaN()};
+  for (const double magnitude : {0.0, format.normal_min * step, format.normal_min * (1 - step),
+                                 format.normal_min, 0.5, 1 - step / 2, 1.0, 1 + step, 2.5, 128.0,
+                                 highest, std::numeric_limits<double>::infinity()}) {
+    values.insert(values.end(), {magnitude, -magnitude});
+  }
+  return values;
+}
+
+}  // namespace tosaref

@@ -1,0 +1,39 @@
+#pragma once
+
+// Tensors of any type, made from plain numbers. A double holds every element exactly.
+
+#include <vector>
+
+#include "core/tensor.h"
+#include "quant/element.h"
+
+namespace tosaref {
+
+inline double number_at(const Tensor& tensor, Index offset) {
+  return number_at(tensor.data.data(), tensor.type.dtype, offset);
+}
+
+inline void store_number(const Tensor& tensor, Index offset, double value) {
+  store_number(tensor.data.data(), tensor.type.dtype, offset, value);
+}
+
+/// Sets each element to value_at(offset), in ascending order.
+template <class Function>
+void fill_with(const Tensor& tensor, Function value_at) {
+  for (Index i : range(tensor.type.shape.count())) {
+    store_number(tensor, i, static_cast<double>(value_at(i)));
+  }
+}
+
+/// The values repeat if there are too few.
+Tensor tensor_of(TensorType type, const std::vector<double>& values);
+
+/// A shape_t.
+Tensor shape_of(const Shape& entries);
+
+std::vector<double> numbers_of(const Tensor& tensor);
+
+/// The values at which implementations of a type tend to go wrong.
+std::vector<double> special_values(DType dtype);
+
+}  // namespace tosaref
