@@ -1,0 +1,89 @@
+// Writes the files of the examples into the folder that is its argument.
+
+#include "conformance/data/tensors.h"
+#include "core/region_builder.h"
+#include "schema/descriptor.h"
+#include "schema/graph_file.h"
+#include "schema/npy.h"
+
+namespace {
+
+using namespace tosaref;
+using enum DType;
+
+void write_example(const Path& folder, const RegionBuilder& main,
+                   const std::vector<Tensor>& inputs) {
+  const Region& region = main.region;
+  Descriptor descriptor{.tosa_file = "graph.tosa",
+                        .ifm_name = names_of(values_of(region, region.inputs)),
+                        .ofm_name = names_of(values_of(region, region.outputs)),
+                        .ofm_file = {"output.npy"}};
+  OutputFiles files;
+  for (Index i : range(std::ssize(inputs))) {
+    add_npy(files, folder / descriptor.ifm_file.emplace_back(descriptor.ifm_name[i] + ".npy"),
+            inputs[i]);
+  }
+  files.commit();
+  write_graph(folder / descriptor.tosa_file, {.regions = {region}});
+  write_descriptor(folder / "desc.json", descriptor);
+}
+
+/// A quantised network that scores the edges in a picture: horizontal, vertical, and two diagonals.
+void write_edges(const Path& folder) {
+  RegionBuilder net;
+  const auto scalar = [&](DType dtype, double value) {
+    return net.constant(tensor_of({dtype, {1}}, {value}));
+  };
+  const ValueId zero = scalar(Int8, 0);
+  const ValueId picture = net.input({Int8, {1, 16, 16, 1}}, "picture");
+  const ValueId filters =
+      net.constant(tensor_of({Int8, {4, 3, 3, 1}},
+                             {
+                                 // clang-format off
+      -1, -2, -1,   0,  0,  0,   1,  2,  1,
+      -1,  0,  1,  -2,  0,  2,  -1,  0,  1,
+      -2, -1,  0,  -1,  0,  1,   0,  1,  2,
+       0, -1, -2,   1,  0, -1,   2,  1,  0,
+                                 // clang-format on
+                             }),
+                   "filters");
+
+  const Shape maps{1, 14, 14, 4};
+  const ValueId gradients =
+      net.add(Op::CONV2D, {picture, filters, scalar(Int32, 0), zero, zero}, {Int32, maps},
+              {.stride = {1, 1}, .pad = {0, 0, 0, 0}, .dilation = {1, 1}, .acc_type = Int32});
+  net.region.values[gradients].name = "gradients";
+  const ValueId strengths = net.add(Op::ABS, {gradients}, {Int32, maps});
+  const ValueId narrowed = net.add(
+      Op::RESCALE, {strengths, scalar(Int32, 1 << 30), scalar(Int8, 33), scalar(Int32, 0), zero},
+      {Int8, maps}, {.scale32 = true, .rounding_mode = Rounding::single});
+  const ValueId means =
+      net.add(Op::AVG_POOL2D, {narrowed, zero, zero}, {Int8, {1, 1, 1, 4}},
+              {.kernel = {14, 14}, .stride = {1, 1}, .pad = {0, 0, 0, 0}, .acc_type = Int32});
+  net.output(net.add(Op::RESHAPE, {means, net.shape({4})}, {Int8, {4}}), "scores");
+
+  // Vertical stripes, four pixels wide.
+  write_example(folder, net,
+                {tensor_of(net.type(picture), {-100, -100, -100, -100, 100, 100, 100, 100})});
+}
+
+void write_dynamic_stitch(const Path& folder) {
+  RegionBuilder net;
+  const std::vector inputs{net.input({Int32, {2}}, "even"), net.input({Int32, {2}}, "odd"),
+                           net.input({Fp32, {2, 2}}, "even_rows"),
+                           net.input({Fp32, {2, 2}}, "odd_rows")};
+  net.output(net.add(Op::CUSTOM, inputs, {Fp32, {4, 2}},
+                     {.operator_name = "DynamicStitch", .domain_name = "tosaref.example"}),
+             "merged");
+  write_example(folder, net,
+                {tensor_of({Int32, {2}}, {0, 2}), tensor_of({Int32, {2}}, {1, 3}),
+                 tensor_of({Fp32, {2, 2}}, {0, 1, 4, 5}), tensor_of({Fp32, {2, 2}}, {2, 3, 6, 7})});
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const Path folder = argc > 1 ? argv[1] : ".";
+  write_edges(folder / "edges");
+  write_dynamic_stitch(folder / "dynamic_stitch");
+}

@@ -1,0 +1,16 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(tosaref_tests EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(tosaref_tests PRIVATE tosaref_cli tosaref_conformance doctest::doctest
+                      rapidcheck PkgConfig::mpfr nlohmann_json::nlohmann_json)
+target_compile_options(tosaref_tests PRIVATE -O1)
+target_precompile_headers(tosaref_tests PRIVATE support/testing.h)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+target_compile_definitions(tosaref_tests PRIVATE
+  TOSAREF_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  TOSAREF_PROGRAM_DIR="$<TARGET_FILE_DIR:tosaref>"
+  TOSAREF_EXAMPLE_PLUGIN="$<TARGET_FILE:dynamic_stitch>")
+
+add_custom_target(tests DEPENDS tosaref_tests tosaref tosa_reference_model dynamic_stitch make_examples)
+
+include(${doctest_DIR}/doctest.cmake)
+doctest_discover_tests(tosaref_tests)

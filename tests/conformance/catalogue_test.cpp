@@ -1,0 +1,33 @@
+#include <set>
+
+#include "schema/graph_file.h"
+#include "tests/support/testing.h"
+
+namespace tosaref::testing {
+namespace {
+
+TEST_CASE("catalogue: names are distinct") {
+  std::set<std::string> names;
+  for (const Recipe& recipe : catalogue(SuiteSize::full))
+    CHECK_MESSAGE(names.insert(recipe.name).second, recipe.name);
+}
+
+TEST_CASE("catalogue: every case of every type row is valid, whatever the seed") {
+  std::vector<Recipe> recipes;
+  add_row_recipes(recipes, SuiteSize::quick);
+  add_scenario_recipes(recipes);
+  for (const Recipe& recipe : recipes) {
+    for (const int seed : {1, 2, 3}) {
+      const TestCase test = recipe.with_seed(seed);
+      const auto found = failures_of([&] {
+        run(parse_graph(serialize_graph(test.graph)), test.inputs,
+            with_plugin({.engine = Engine::check}));
+      });
+      for (const Diagnostic& each : found)
+        FAIL_CHECK(recipe.name, " with seed ", seed, "\n", to_string(each));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tosaref::testing

@@ -1,0 +1,126 @@
+// Each kernel alone equals its operator, in bits and in verdict.
+
+#include <set>
+
+#include "conformance/catalogue/draw.h"
+#include "conformance/catalogue/fill.h"
+#include "tests/kernels/comparison.h"
+
+namespace tosaref::testing {
+namespace {
+
+constexpr std::array patterns{Pattern::random, Pattern::special, Pattern::ties, Pattern::extremes};
+
+/// Tries every row, and returns those for which a kernel did the work on every instruction set.
+std::set<std::string> compare_rows(std::initializer_list<Op> operators, Index trials,
+                                   Index largest) {
+  std::set<std::string> accepted;
+  for (const Op op : operators) {
+    for (const TypeRow& row : find_operator(op)->rows) {
+      for (Index trial : range(trials)) {
+        const std::string name = fmt::format("{} trial {}", row_name(op, row), trial);
+        Random random(1, name);
+        const Geometry geometry{.rank = random.between(0, 5),
+                                .largest = random.between(1, largest),
+                                .broadcasts = random.one_in(2),
+                                .mode = random.between(0, mode_count(op, row) - 1)};
+        Sketch sketch = draw(op, row, geometry, random);
+        fill(sketch, patterns[trial % patterns.size()], random);
+        if (!random.one_in(4)) keep_predictable(sketch);
+        if (compare_engines(sketch.test_case(), name).nodes_by_kernel > 0)
+          accepted.insert(row_name(op, row));
+      }
+    }
+  }
+  return accepted;
+}
+
+void check_accepted(const std::set<std::string>& accepted,
+                    std::initializer_list<const char*> names) {
+  for (const std::string name : names) CHECK_MESSAGE(accepted.contains(name), name);
+}
+
+using enum Op;
+
+TEST_CASE("kernels: CONV2D and MATMUL") {
+  check_accepted(
+      compare_rows({CONV2D}, 24, 20),
+      {"conv2d_int8_int8_int32_int32", "conv2d_int16_int8_int48_int48",
+       "conv2d_fp32_fp32_fp32_fp32", "conv2d_fp16_fp16_fp16_fp32", "conv2d_bf16_bf16_bf16_fp32"});
+  check_accepted(compare_rows({MATMUL}, 40, 70), {"matmul_int8_int32", "matmul_fp32_fp32"});
+}
+
+TEST_CASE("kernels: the other convolutions") {
+  check_accepted(
+      compare_rows({DEPTHWISE_CONV2D}, 24, 36),
+      {"depthwise_conv2d_int8_int8_int32_int32", "depthwise_conv2d_fp32_fp32_fp32_fp32"});
+  check_accepted(compare_rows({CONV3D, TRANSPOSE_CONV2D}, 16, 9),
+                 {"conv3d_int8_int8_int32_int32", "transpose_conv2d_fp32_fp32_fp32_fp32"});
+}
+
+TEST_CASE("kernels: elementwise operators") {
+  check_accepted(
+      compare_rows({ADD,
+                    SUB,
+                    MUL,
+                    INTDIV,
+                    POW,
+                    ABS,
+                    NEGATE,
+                    MAXIMUM,
+                    MINIMUM,
+                    CLAMP,
+                    EQUAL,
+                    GREATER,
+                    GREATER_EQUAL,
+                    SELECT,
+                    BITWISE_AND,
+                    BITWISE_OR,
+                    BITWISE_XOR,
+                    BITWISE_NOT,
+                    LOGICAL_AND,
+                    LOGICAL_OR,
+                    LOGICAL_XOR,
+                    LOGICAL_NOT,
+                    ARITHMETIC_RIGHT_SHIFT,
+                    LOGICAL_LEFT_SHIFT,
+                    LOGICAL_RIGHT_SHIFT,
+                    CLZ,
+                    CEIL,
+                    FLOOR,
+                    RECIPROCAL,
+                    RSQRT,
+                    EXP,
+                    LOG,
+                    SIN,
+                    COS,
+                    ERF,
+                    SIGMOID,
+                    TANH,
+                    TABLE,
+                    CAST},
+                   24, 70),
+      {"add_int32", "mul_fp16_fp16", "table_int16_int16_int32", "exp_fp32", "cast_fp32_int8"});
+}
+
+TEST_CASE("kernels: RESCALE") {
+  check_accepted(compare_rows({RESCALE}, 200, 70), {"rescale_int32_int8", "rescale_int8_int32"});
+}
+
+TEST_CASE("kernels: pools, reductions and RESIZE") {
+  check_accepted(compare_rows({AVG_POOL2D, MAX_POOL2D, RESIZE}, 24, 24),
+                 {"avg_pool2d_int8_int32", "max_pool2d_fp32"});
+  check_accepted(compare_rows({REDUCE_SUM, REDUCE_PRODUCT, REDUCE_MAX, REDUCE_MIN, REDUCE_ALL,
+                               REDUCE_ANY, ARGMAX},
+                              40, 70),
+                 {"reduce_sum_int32_int32", "reduce_max_fp32"});
+}
+
+TEST_CASE("kernels: data movement") {
+  check_accepted(
+      compare_rows({CONCAT, PAD, REVERSE, SLICE, TILE, TRANSPOSE, GATHER, SCATTER}, 24, 40),
+      {"concat_int8", "pad_fp32", "slice_int16", "transpose_int8", "transpose_fp32"});
+}
+
+}  // namespace
+}  // namespace tosaref::testing

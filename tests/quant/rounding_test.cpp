@@ -1,0 +1,104 @@
+// MPFR is the oracle: it rounds correctly to any precision and any range of exponents.
+
+#include <mpfr.h>
+
+#include <bit>
+#include <cmath>
+
+#include "quant/convert.h"
+#include "quant/number_format.h"
+#include "tests/support/property.h"
+#include "tests/support/testing.h"
+
+namespace tosaref::testing {
+namespace {
+
+using Function = int (*)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
+
+int copy(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t mode) { return mpfr_set(result, x, mode); }
+
+int sigmoid(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t mode) {
+  MPFR_DECL_INIT(wide, 256);
+  mpfr_neg(wide, x, mode);
+  mpfr_exp(wide, wide, mode);
+  mpfr_add_ui(wide, wide, 1, mode);
+  return mpfr_ui_div(result, 1, wide, mode);
+}
+
+/// function(x), rounded once to the type.
+double oracle(Function function, double x, DType dtype) {
+  const NumberFormat format = format_of(dtype);
+  MPFR_DECL_INIT(argument, 53);
+  MPFR_DECL_INIT(result, format.fraction_bits + 1);
+  mpfr_set_d(argument, x, MPFR_RNDN);
+  int direction = function(result, argument, MPFR_RNDN);
+
+  const mpfr_exp_t usual = mpfr_get_emin();
+  mpfr_set_emin(std::ilogb(format.normal_min) - format.fraction_bits + 1);
+  direction = mpfr_check_range(result, direction, MPFR_RNDN);
+  mpfr_subnormalize(result, direction, MPFR_RNDN);
+  mpfr_set_emin(usual);
+  const double rounded = mpfr_get_d(result, MPFR_RNDN);
+  if (std::fabs(rounded) <= format.highest) return rounded;
+  return dtype == DType::Fp8E4M3 ? nan : rounded * inf;
+}
+
+TEST_CASE_TEMPLATE("rounding: every value and every tie of a narrow float", T, Fp16, Bf16, Fp8E4M3,
+                   Fp8E5M2) {
+  const NumberFormat format = format_of(dtype_of<T>);
+  Numbers found;
+  Numbers expected;
+  for (unsigned bits = 0; bits <= T::largest_finite; ++bits) {
+    const double value = T{static_cast<T::Bits>(bits)}.to_float();
+    const double tie = value + format.ulp(std::max(value, format.normal_min)) / 2;
+    REQUIRE(round_to<T>(value).bits == bits);
+    for (const double x : {tie, -tie, std::nextafter(tie, 0), std::nextafter(tie, inf)}) {
+      found.push_back(value_of(round_to<T>(x)));
+      expected.push_back(oracle(copy, x, dtype_of<T>));
+    }
+  }
+  CHECK(static_cast<bool>(are(found) == are(expected)));
+}
+
+TEST_CASE_TEMPLATE("rounding: any fp32 to a narrow float", T, Fp16, Bf16, Fp8E4M3, Fp8E5M2) {
+  check_property([] {
+    const auto bits = *rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint32_t>());
+    const double x = std::bit_cast<float>(bits);
+    RC_ASSERT(
+        static_cast<bool>(are({value_of(round_to<T>(x))}) == are({oracle(copy, x, dtype_of<T>)})));
+  });
+}
+
+TEST_CASE("rounding: the formats have the specification's limits") {
+  CHECK(format_of(DType::Fp16).highest == 65504);
+  CHECK(format_of(DType::Bf16).highest == 0x1p128 - 0x1p120);
+  CHECK(format_of(DType::Fp8E4M3).highest == 448);
+  CHECK(format_of(DType::Fp8E5M2).highest == 57344);
+  CHECK(format_of(DType::Fp8E4M3).normal_min == 0x1p-6);
+  CHECK(format_of(DType::Fp16).normal_min == 0x1p-14);
+  CHECK(format_of(DType::Int4).lowest == -7);
+}
+
+TEST_CASE("rounding: the transcendental operators are correctly rounded") {
+  const std::vector<std::pair<Op, Function>> functions{
+      {Op::EXP, mpfr_exp}, {Op::LOG, mpfr_log},   {Op::SIN, mpfr_sin},   {Op::COS, mpfr_cos},
+      {Op::ERF, mpfr_erf}, {Op::TANH, mpfr_tanh}, {Op::SIGMOID, sigmoid}};
+  Random random(1);
+  for (const auto& [op, function] : functions) {
+    for (const DType dtype : {DType::Fp32, DType::Fp16, DType::Bf16}) {
+      Numbers samples = special_values(dtype);
+      while (samples.size() < 3000) {
+        const auto exponent = static_cast<int>(random.between(-12, 7));
+        samples.push_back(std::ldexp(random.uniform(-1, 1), exponent));
+      }
+      const Tensor input = list(dtype, samples);
+      Numbers expected = numbers_of(input);
+      for (double& each : expected) each = oracle(function, each, dtype);
+      CHECK_MESSAGE(static_cast<bool>(apply(op, {input}, input.type) == are(expected)),
+                    to_string(op), " ", to_string(dtype));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tosaref::testing

@@ -1,0 +1,62 @@
+#include "tests/support/testing.h"
+
+namespace tosaref::testing {
+namespace {
+
+using enum DType;
+
+Session::Reference run_precisely(Op op, const std::vector<Tensor>& inputs, const TensorType& output,
+                                 const Attributes& attributes = {}) {
+  RegionBuilder main;
+  for (const Tensor& input : inputs) main.input(input.type);
+  main.output(main.add(op, main.region.inputs, output, attributes));
+  return Session(Model(graph_of(main), {.precise = true})).run_with_bounds(inputs);
+}
+
+TEST_CASE("precise mode: floats are neither rounded nor narrowed") {
+  const Tensor sum =
+      run_precisely(Op::ADD, {scalar(Fp16, 2048), scalar(Fp16, 0.5)}, {Fp16, {1}}).outputs[0];
+  CHECK(sum.type.dtype == Fp64);
+  CHECK(Exactly(sum) == are({2048.5}));
+  CHECK(Exactly(run_precisely(Op::CAST, {scalar(Fp32, 1000.25)}, {Fp8E4M3, {1}}).outputs[0]) ==
+        are({1000.25}));
+}
+
+TEST_CASE("precise mode: a convolution's bounds are global unless local_bound is set") {
+  const auto bounds = [](const Numbers& weights, bool is_local) {
+    const Tensor zero = scalar(Fp32, 0);
+    return Exactly(
+        run_precisely(Op::CONV2D,
+                      {tensor_of({Fp32, {1, 1, 2, 1}}, {1, -4}),
+                       tensor_of({Fp32, {1, 1, 2, 1}}, weights), scalar(Fp32, -10), zero, zero},
+                      {Fp32, {1, 1, 2, 1}},
+                      {.stride = {1, 1},
+                       .pad = {0, 0, 1, 0},
+                       .dilation = {1, 1},
+                       .acc_type = Fp32,
+                       .local_bound = is_local})
+            .bounds[0]);
+  };
+  CHECK(bounds({-2, 3}, true) == are({13, 24}));
+  CHECK(bounds({-2, 3}, false) == are({30, 30}));
+  // A device may multiply the infinity by the padding.
+  CHECK(bounds({inf, 3}, true) == are({nan, inf}));
+}
+
+TEST_CASE("precise mode: a bound counts a zero as the smallest normal number") {
+  CHECK(Exactly(run_precisely(Op::REDUCE_SUM, {list(Fp16, {0, -1})}, {Fp16, {1}}).bounds[0]) ==
+        are({1 + 0x1p-14}));
+}
+
+TEST_CASE("precise mode: INEXACT_ROUND gives both ends of its range") {
+  const auto [lowest, highest] =
+      run_precisely(Op::RESCALE,
+                    {list(Int32, {1, 2, 1000}), scalar(Int32, 1 << 30), scalar(Int8, 31),
+                     scalar(Int32, 0), scalar(Int8, 0)},
+                    {Int8, {3}}, {.scale32 = true, .rounding_mode = Rounding::inexact});
+  CHECK(Exactly(lowest[0]) == are({0, 1, 127}));
+  CHECK(Exactly(highest[0]) == are({1, 1, 127}));
+}
+
+}  // namespace
+}  // namespace tosaref::testing

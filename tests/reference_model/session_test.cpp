@@ -1,0 +1,145 @@
+#include <algorithm>
+#include <cfenv>
+
+#include "tests/support/testing.h"
+
+namespace tosaref::testing {
+namespace {
+
+using enum DType;
+
+TensorType pair_type() { return {Int32, {2}}; }
+
+TestCase scenario(const std::string& name) {
+  std::vector<Recipe> recipes;
+  add_scenario_recipes(recipes);
+  return std::ranges::find(recipes, name, &Recipe::name)->with_seed(1);
+}
+
+TEST_CASE("model: nodes run in dependency order, whatever the file's") {
+  RegionBuilder main;
+  const ValueId x = main.input(pair_type());
+  const ValueId twice = main.add(Op::ADD, {x, x}, pair_type());
+  main.output(main.add(Op::ADD, {twice, x}, pair_type()));
+  std::ranges::reverse(main.region.nodes);
+  CHECK(Exactly(run(graph_of(main), {list(Int32, {1, 2})})[0]) == are({3, 6}));
+}
+
+TEST_CASE("model: all broken rules are reported together, and an error outranks the rest") {
+  RegionBuilder main;
+  const ValueId x = main.input(pair_type());
+  main.add(Op::MUL, {x, x, main.constant(scalar(Int8, 64))}, pair_type());
+  main.add(Op::REVERSE, {x}, pair_type(), {.axis = 1});
+  main.add(Op::DIM, {x}, pair_type());
+  const auto build = [&] { return Model(graph_of(main)); };
+  CHECK(rules_broken_by(build) ==
+        "MUL.shift_in_range REVERSE.axis_in_range graph.operator_supported");
+  CHECK(verdict_of(failures_of(build)) == Verdict::error);
+}
+
+TEST_CASE("model: an operator that nothing uses still has to be predictable") {
+  RegionBuilder main;
+  const ValueId x = main.input(pair_type());
+  main.add(Op::ADD, {x, x}, pair_type());
+  main.output(main.add(Op::IDENTITY, {x}, pair_type()));
+  CHECK(rules_broken_by([&] {
+          run(graph_of(main), {list(Int32, {0, 1 << 30})});
+        }) == "ADD.no_overflow");
+}
+
+TEST_CASE("model: any tensor can be an output, even inside a chain") {
+  RegionBuilder main;
+  const ValueId x = main.input(pair_type());
+  const ValueId twice = main.add(Op::ADD, {x, x}, pair_type());
+  main.region.values[twice].name = "twice";
+  main.output(main.add(Op::ADD, {twice, twice}, pair_type()), "y");
+  const auto outputs =
+      run(graph_of(main), {list(Int32, {1, 2})}, {.outputs = {"y", "twice", "input-0"}});
+  CHECK(Exactly(outputs[0]) == are({4, 8}));
+  CHECK(Exactly(outputs[1]) == are({2, 4}));
+  CHECK(Exactly(outputs[2]) == are({1, 2}));
+  CHECK(rules_broken_by([&] { return Model(graph_of(main), {.outputs = {"z"}}); }) ==
+        "run.output_name");
+}
+
+TEST_CASE("model: a constant that is also an input takes the input's value, and its rules then") {
+  RegionBuilder main;
+  const ValueId shift = main.constant(scalar(Int8, 0));
+  main.region.inputs.push_back(shift);
+  const ValueId x = main.constant(list(Int32, {4, 8}));
+  main.output(main.add(Op::MUL, {x, x, shift}, pair_type()));
+  Session session{Model(graph_of(main))};
+  CHECK(Exactly(session.run({{scalar(Int8, 1)}})[0]) == are({8, 32}));
+  CHECK(Exactly(session.run({{scalar(Int8, 2)}})[0]) == are({4, 16}));
+  CHECK(rules_broken_by([&] { session.run({{scalar(Int8, -1)}}); }) == "MUL.shift_in_range");
+}
+
+TEST_CASE("model: memory is reused along a long chain") {
+  RegionBuilder main;
+  const TensorType type{Int8, {1000}};
+  ValueId last = main.input(type);
+  for (Index i = 0; i < 20'001; ++i) last = main.add(Op::REVERSE, {last}, type);
+  main.output(last);
+  const auto outputs =
+      run(graph_of(main), {tensor_of(type, {1, 2})}, {.limits = {.memory_bytes = 8000}});
+  CHECK(Exactly(outputs[0]) == Exactly(tensor_of(type, {2, 1})));
+}
+
+TEST_CASE("session: inputs are checked") {
+  RegionBuilder main;
+  main.output(main.input(pair_type()));
+  CHECK(rules_broken_by([&] { run(graph_of(main)); }) == "run.inputs");
+  CHECK(rules_broken_by([&] { run(graph_of(main), {list(Int16, {1, 2})}); }) == "run.inputs");
+}
+
+TEST_CASE("session: the caller's rounding mode changes nothing, and is restored") {
+  const std::vector<Tensor> inputs{scalar(Fp32, 1), scalar(Fp32, 0x1p-30)};
+  std::fesetround(FE_UPWARD);
+  const Exactly sum = apply(Op::ADD, inputs, {Fp32, {1}});
+  const int mode = std::fegetround();
+  std::fesetround(FE_TONEAREST);
+  CHECK(sum == are({1}));
+  CHECK(mode == FE_UPWARD);
+}
+
+TEST_CASE("session: a variable keeps its value between runs, in both encodings") {
+  for (const char* name : {"variable_write_between_reads", "identity_between_reads"}) {
+    const Model model(scenario(name).graph);
+    const TensorType type = model.inputs()[0]->type;
+    Session session(model);
+    session.set_variable("state", tensor_of(type, {10}));
+    for (const double before : {10, 13}) {
+      const auto outputs = session.run({{tensor_of(type, {3})}});
+      CHECK(Exactly(outputs[0]) == are(Numbers(6, before)));
+      CHECK(Exactly(outputs[1]) == are(Numbers(6, before + 3)));
+    }
+    CHECK(Exactly(session.variable("state")) == are(Numbers(6, 16)));
+  }
+}
+
+TEST_CASE("session: a loop's body shares a variable with the main region") {
+  for (const char* name : {"variable_write_in_loop", "identity_in_loop"}) {
+    const Model model(scenario(name).graph);
+    const TensorType type = model.inputs()[1]->type;
+    Session session(model);
+    session.set_variable("state", tensor_of(type, {1}));
+    CHECK(Exactly(session.run({{tensor_of({Int32}, {0}), tensor_of(type, {2})}})[1]) ==
+          are(Numbers(6, 11)));
+  }
+}
+
+TEST_CASE("session: WHILE_LOOP has no hidden limit") {
+  // 10,000 steps of one, then 3,334 of three.
+  const TestCase test = scenario("while_loop_of_many_iterations");
+  CHECK(Exactly(run(test.graph, test.inputs)[0]) == are({20002}));
+}
+
+TEST_CASE("session: a loop that swaps two tensors three times") {
+  const TestCase test = scenario("while_loop_with_swap");
+  const auto outputs = run(test.graph, test.inputs);
+  CHECK(Exactly(outputs[1]) == Exactly(test.inputs[2]));
+  CHECK(Exactly(outputs[2]) == Exactly(test.inputs[1]));
+}
+
+}  // namespace
+}  // namespace tosaref::testing

@@ -1,0 +1,83 @@
+#include "schema/npy.h"
+
+#include "tests/support/testing.h"
+
+namespace tosaref::testing {
+namespace {
+
+using enum DType;
+using namespace std::string_literals;
+
+/// A file as the .npy format's description lays it out.
+Buffer npy(const std::string& descr, const std::string& shape, const std::string& data,
+           int version = 1, bool fortran = false) {
+  const std::string header = fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': {}, }}\n",
+                                         descr, fortran ? "True" : "False", shape);
+  std::string file =
+      "\x93NUMPY"s + static_cast<char>(version) + '\0' + static_cast<char>(header.size());
+  file.append(version == 1 ? 1 : 3, '\0');
+  return Buffer::copy_of(as_bytes(file + header + data));
+}
+
+std::string refusal(const Buffer& file, const TensorType& wanted) {
+  return rules_broken_by([&] { parse_npy(file, wanted); });
+}
+
+TEST_CASE("npy: any header version, byte order and memory order") {
+  for (const int version : {1, 2, 3})
+    CHECK(Exactly(parse_npy(npy("<i2", "(1,)", "\1\2", version), {Int16, {1}})) == are({513}));
+  CHECK(Exactly(parse_npy(npy(">i2", "(1,)", "\1\2"), {Int16, {1}})) == are({258}));
+  CHECK(Exactly(parse_npy(npy("|i1", "(2, 3)", "\1\4\2\5\3\6", 1, true), {Int8, {2, 3}})) ==
+        are({1, 2, 3, 4, 5, 6}));
+}
+
+TEST_CASE("npy: a wider integer must fit, and an unsigned one of the same width is a bit pattern") {
+  CHECK(Exactly(parse_npy(npy("<i2", "(1,)", "\x80\xFF"), {Int8, {1}})) == are({-128}));
+  CHECK(refusal(npy("<i2", "(1,)", "\x80\0"s), {Int8, {1}}) == "npy.value");
+  CHECK(Exactly(parse_npy(npy("|u1", "(1,)", "\xFF"), {Int8, {1}})) == are({-1}));
+  CHECK(Exactly(parse_npy(npy("<u2", "(1,)", "\x80\x3F"), {Bf16, {1}})) == are({1}));
+  CHECK(refusal(npy("|i1", "(1,)", "\xF8"), {Int4, {1}}) == "npy.value");
+}
+
+TEST_CASE("npy: another float type must convert exactly, and floats are no integers") {
+  CHECK(Exactly(parse_npy(npy("<f4", "()", "\0\0\xC0\x3F"s), {Fp16, {}})) == are({1.5}));
+  CHECK(refusal(npy("<f4", "()", "\1\0\xC0\x3F"s), {Fp16, {}}) == "npy.value");
+  CHECK(refusal(npy("<f4", "()", "\0\0\0\0"s), {Int32, {}}) == "npy.type");
+}
+
+TEST_CASE("npy: a flat shape or extra axes of size 1 will do, and any other is shown") {
+  CHECK(refusal(npy("|i1", "(6,)", "123456"), {Int8, {2, 3}}).empty());
+  CHECK(refusal(npy("|i1", "(2, 1, 3)", "123456"), {Int8, {1, 2, 3}}).empty());
+  const auto found = failures_of([] { parse_npy(npy("|i1", "(3, 2)", "123456"), {Int8, {2, 3}}); });
+  REQUIRE(found.size() == 1);
+  CHECK(contains(found[0].found, "[3, 2]"));
+  CHECK(contains(found[0].found, "[2, 3]"));
+}
+
+TEST_CASE("npy: a file cut at any length is refused") {
+  const Buffer whole = npy("<i2", "(2,)", "1234");
+  for (Index size : range(whole.size()))
+    CHECK(refusal(whole.slice(0, size), {Int16, {2}}).starts_with("npy."));
+}
+
+TEST_CASE(
+    "npy: outputs have a version 1 header of 128 bytes, and the types that Arm's model writes") {
+  const Folder folder;
+  for (const auto& [dtype, descr] : std::vector<std::pair<DType, std::string>>{{Bool, "|b1"},
+                                                                               {Int4, "|i1"},
+                                                                               {Int48, "<i8"},
+                                                                               {Fp16, "<f2"},
+                                                                               {Bf16, "<V2"},
+                                                                               {Fp8E4M3, "<V1"},
+                                                                               {Fp8E5M2, "|u1"}}) {
+    folder.write("x.npy", list(dtype, {1, 0}));
+    const std::string file = folder.read("x.npy");
+    CHECK(file.starts_with("\x93NUMPY\1\0\x76\0{'descr': '"s + descr +
+                           "', 'fortran_order': False, 'shape': (2,), }"));
+    CHECK(std::ssize(file) == 128 + 2 * element_size(dtype));
+    CHECK(folder.read("x.npy", {dtype, {2}}) == are({1, 0}));
+  }
+}
+
+}  // namespace
+}  // namespace tosaref::testing
