@@ -15,6 +15,7 @@ add_subdirectory(schema)
 add_subdirectory(ops)
 add_subdirectory(kernels)
 add_subdirectory(reference_model)
+add_subdirectory(verif)
 add_subdirectory(conformance)
 add_subdirectory(cli)
 

@@ -1,11 +1,11 @@
-tosaref_add_layer(PUBLIC tosaref_reference_model
+tosaref_add_layer(PUBLIC tosaref_conformance
                   PRIVATE cxxopts::cxxopts nlohmann_json::nlohmann_json
                   EXCLUDE "^main/")
 target_compile_definitions(tosaref_cli PUBLIC TOSAREF_VERSION="${PROJECT_VERSION}")
 # With regular expressions, cxxopts takes longer to start than a small graph takes to run.
 target_compile_definitions(tosaref_cli PRIVATE CXXOPTS_NO_REGEX)
 
-foreach(program tosa_reference_model tosaref)
+foreach(program tosa_reference_model tosa_verify tosaref)
   add_executable(${program} main/${program}.cpp)
   target_link_libraries(${program} PRIVATE tosaref_cli)
 endforeach()

@@ -1,10 +1,10 @@
 #include <algorithm>
-#include <chrono>
 #include <map>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.h"
 #include "cli/model_flags.h"
+#include "core/stopwatch.h"
 #include "reference_model/test_files.h"
 
 namespace tosaref::cli {
@@ -16,17 +16,7 @@ Loads a test once, runs it repeatedly, and prints the median time of one inferen
 where the time goes; operators that run as one fused step share a row. No file is written.
 )";
 
-class Stopwatch {
- public:
-  /// Milliseconds since the last lap.
-  double lap() {
-    const auto now = std::chrono::steady_clock::now();
-    return std::chrono::duration<double, std::milli>(now - std::exchange(start_, now)).count();
-  }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
+double milliseconds(const Stopwatch& watch) { return 1000 * watch.seconds(); }
 
 struct Row {
   std::string operators;
@@ -52,11 +42,11 @@ std::vector<Row> profile(Session& session, std::span<const Tensor> inputs, Index
   for (Index run = 0; run < runs; ++run) {
     Stopwatch watch;
     session.run(inputs, [&](const FinishedStep& step) {
-      const double ms = watch.lap();
+      const double ms = milliseconds(watch);
       Row& row = by_label[label_of(step)];
       row.steps += share;
       row.ms += ms * share;
-      watch.lap();
+      watch.restart();
     });
   }
   std::vector<Row> rows;
@@ -114,12 +104,12 @@ int bench_command(const Words& words) {
 
   Stopwatch watch;
   session.run(inputs);
-  const auto fitting = static_cast<Index>(std::clamp(1000 / watch.lap(), 3.0, 10000.0));
+  const auto fitting = static_cast<Index>(std::clamp(1 / watch.seconds(), 3.0, 10000.0));
   std::vector<double> times(flags.number("runs", fitting, 1, 10'000'000));
   for (double& time : times) {
-    watch.lap();
+    watch.restart();
     session.run(inputs);
-    time = watch.lap();
+    time = milliseconds(watch);
   }
   std::sort(times.begin(), times.end());
   const std::vector<Row> rows = profile(session, inputs, divide_up(std::ssize(times), 4));

@@ -9,8 +9,14 @@ namespace tosaref::cli {
 /// The whole of tosa_reference_model.
 int reference_model_command(const Words& words);
 
+/// The whole of tosa_verify.
+int verify_command(const Words& words);
+
 // The subcommands of tosaref.
 int info_command(const Words& words);
 int bench_command(const Words& words);
+int generate_command(const Words& words);
+int conform_command(const Words& words);
+int merge_command(const Words& words);
 
 }  // namespace tosaref::cli

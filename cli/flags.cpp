@@ -10,30 +10,47 @@
 namespace tosaref::cli {
 namespace {
 
-/// Arm's switches take a value, as in "-p 1". Here it is optional, which cxxopts allows only in the
-/// form --name=value.
-Words join_switch_values(const std::vector<FlagGroup>& groups, const Words& words) {
-  std::map<std::string, std::string> switches;
+bool is_truth(const std::string& word) {
+  return word == "0" || word == "1" || word == "true" || word == "false";
+}
+
+/// Writes each flag that we know as --name=value, the one form in which cxxopts takes all that
+/// Arm's users type: a switch with or without a value, as in "-p 1", and "-d=ALL".
+Words in_long_form(const std::vector<FlagGroup>& groups, const Words& words) {
+  std::map<std::string, const Flag*> known;
+  const auto long_name = [](const Flag& flag) {
+    return "--" + flag.names.substr(flag.names.find(',') + 1);
+  };
   for (const FlagGroup& group : groups) {
     for (const Flag& flag : group.flags) {
-      if (!flag.value.empty()) continue;
-      const std::string full = "--" + flag.names.substr(flag.names.find(',') + 1);
-      switches[full] = full;
-      if (flag.names[1] == ',') switches[{'-', flag.names[0]}] = full;
+      known[long_name(flag)] = &flag;
+      if (flag.names[1] == ',') known[{'-', flag.names[0]}] = &flag;
     }
   }
-  const auto is_bit = [](const std::string& word) { return word == "0" || word == "1"; };
-  Words joined;
-  for (const std::string& word : words) {
-    if (!joined.empty() && switches.contains(joined.back()) && is_bit(word)) {
-      joined.back() = switches[joined.back()] + "=" + word;
-    } else if (word.size() == 3 && switches.contains(word.substr(0, 2)) && is_bit(word.substr(2))) {
-      joined.push_back(switches[word.substr(0, 2)] + "=" + word.substr(2));
-    } else {
-      joined.push_back(word);
+
+  Words changed;
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    const std::size_t end = word->starts_with("--") ? word->find('=') : 2;
+    const auto found = known.find(word->substr(0, end));
+    if (found == known.end()) {
+      changed.push_back(*word);
+      continue;
     }
+    const bool is_switch = found->second->value.empty();
+    const std::string* next = word + 1 == words.end() ? nullptr : &word[1];
+    std::string value = "1";
+    if (end < word->size()) {
+      value = word->substr(end + ((*word)[end] == '=' ? 1 : 0));
+    } else if (next != nullptr && (is_switch ? is_truth(*next) : !next->starts_with("--"))) {
+      value = *++word;
+    } else if (!is_switch) {
+      fail(flags_valid, "{} without its value", found->first);
+    }
+    if (is_switch && !is_truth(value))
+      fail(flags_valid, "{}={}, where only 0 or 1 will do", found->first, printable(value));
+    changed.push_back(long_name(*found->second) + "=" + value);
   }
-  return joined;
+  return changed;
 }
 
 }  // namespace
@@ -46,7 +63,8 @@ struct Flags::Parsed {
 
 Flags::Flags(std::string introduction, const std::vector<FlagGroup>& groups, const Words& words)
     : introduction_(std::move(introduction)), parsed_(std::make_unique<Parsed>()) {
-  cxxopts::Options& options = parsed_->options.custom_help("").set_width(100);
+  cxxopts::Options& options =
+      parsed_->options.custom_help("").set_width(100).allow_unrecognised_options();
   for (const auto& [title, flags] : groups) {
     parsed_->titles.push_back(title);
     for (const Flag& flag : flags) {
@@ -57,7 +75,7 @@ Flags::Flags(std::string introduction, const std::vector<FlagGroup>& groups, con
   }
   options.add_options(groups.back().title)("h,help", "Print this page");
 
-  const Words joined = join_switch_values(groups, words);
+  const Words joined = in_long_form(groups, words);
   std::vector<const char*> arguments{""};
   for (const std::string& word : joined) arguments.push_back(word.c_str());
   try {
@@ -80,6 +98,11 @@ bool Flags::has(const std::string& name) const { return parsed_->result.count(na
 
 std::string Flags::text(const std::string& name, const std::string& otherwise) const {
   return has(name) ? parsed_->result[name].as<std::string>() : otherwise;
+}
+
+std::string Flags::required(const std::string& name) const {
+  if (text(name).empty()) fail(flags_valid, "no --{}, which is required", name);
+  return text(name);
 }
 
 bool Flags::is_on(const std::string& name, bool otherwise) const {
@@ -133,6 +156,10 @@ Index Flags::choice(const std::string& name, const std::vector<std::string_view>
 
 Words Flags::operands(Index least, Index most, std::string_view what) const {
   const Words& words = parsed_->result.unmatched();
+  for (const std::string& word : words) {
+    if (word.starts_with('-'))
+      fail(flags_valid, "no flag is called {}", quote(word.substr(0, word.find('='))));
+  }
   if (std::ssize(words) >= least && std::ssize(words) <= most) return words;
   Diagnostic diagnostic =
       diagnose(flags_valid, "besides flags, {}", words.empty() ? "nothing" : quote_list(words));

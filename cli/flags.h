@@ -40,6 +40,7 @@ class Flags {
 
   [[nodiscard]] bool has(const std::string& name) const;
   [[nodiscard]] std::string text(const std::string& name, const std::string& otherwise = "") const;
+  [[nodiscard]] std::string required(const std::string& name) const;
   [[nodiscard]] bool is_on(const std::string& name, bool otherwise = false) const;
   [[nodiscard]] Index number(const std::string& name, Index otherwise, Index least,
                              Index most) const;
@@ -51,7 +52,8 @@ class Flags {
   [[nodiscard]] Index choice(const std::string& name, const std::vector<std::string_view>& choices,
                              Index otherwise = 0) const;
 
-  /// The words that are not flags. Throws unless there are from `least` to `most`.
+  /// The words that are not flags. Throws on an unknown flag, and unless there are from `least` to
+  /// `most` of them.
   [[nodiscard]] Words operands(Index least, Index most, std::string_view what) const;
 
   [[noreturn]] void refuse(const std::string& name, const std::string& expected) const;

@@ -77,7 +77,11 @@ int info_command(const Words& words) {
   const bool fits_8k = at_8k.diagnostics.size() == at_none.diagnostics.size() &&
                        at_8k.deepest_nesting <= level_8k.max_nesting;
   fmt::print("Version     {}\n", to_string(graph.version));
-  print_needs(fits_8k ? at_8k : at_none);
+  if (at_none.has_all_rows()) {
+    print_needs(fits_8k ? at_8k : at_none);
+  } else {
+    fmt::print("Needs       unknown, because of the faults below\n");
+  }
   if (!graph.regions.empty()) {
     const Region& main = graph.regions.front();
     print_values("Inputs", values_of(main, main.inputs));

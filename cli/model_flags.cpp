@@ -22,14 +22,15 @@ Features features_from(const Flags& flags, const std::string& name, Features leg
   return features;
 }
 
-Features offered_by(const Flags& flags) {
+}  // namespace
+
+Features offered_from(const Flags& flags) {
   if (!flags.has("profile") && !flags.has("extension")) return all_features;
   const Features profiles =
       flags.has("profile") ? features_from(flags, "profile", any_profile) : any_profile;
+  if (profiles.empty()) flags.refuse("profile", "PRO-INT, PRO-FP or both");
   return profiles | features_from(flags, "extension", all_extensions);
 }
-
-}  // namespace
 
 FlagGroup device_flags() {
   return {
@@ -63,7 +64,7 @@ Options options_from(const Flags& flags) {
   Options options;
   options.level =
       flags.choice("tosa_level", {level_8k.name, level_none.name}) == 0 ? level_8k : level_none;
-  options.offered = offered_by(flags);
+  options.offered = offered_from(flags);
   options.engine = static_cast<Engine>(flags.choice("engine", {"fast", "reference", "check"}));
   options.threads = static_cast<int>(flags.number("threads", 0, 0, 1024));
   std::vector<std::string_view> sets(instruction_sets.size());

@@ -1,30 +1,23 @@
 #include "cli/outcome.h"
 
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 
+#include "schema/files.h"
+
 namespace tosaref::cli {
-namespace {
 
-constexpr Rule memory_available{Verdict::not_run, "run.memory",
-                                "more free memory, or a smaller graph"};
-constexpr Rule system_cooperates{
-    Verdict::not_run, "run.system",
-    "no failure of the system. If the message is no clue, please report it"};
-
-}  // namespace
-
-std::vector<Diagnostic> attempt(const std::function<void()>& work) {
-  try {
-    work();
-    return {};
-  } catch (Failure& failure) {
-    return std::move(failure.diagnostics);
-  } catch (const std::bad_alloc&) {
-    return {diagnose(memory_available, "the system refuses to allocate more")};
-  } catch (const std::exception& error) {
-    return {diagnose(system_cooperates, "{}", printable(error.what()))};
-  }
+int run_program(int (*command)(const Words& words), int argc, char** argv) {
+  // A limit on file sizes then fails the write, which leaves time to remove unfinished files.
+  std::signal(SIGXFSZ, SIG_IGN);
+  int exit_code = 0;
+  const std::vector<Diagnostic> failures = attempt([&] {
+    exit_code = command({argv + 1, argv + argc});
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      fail(file_writable, "standard output cannot be written");
+  });
+  return failures.empty() ? exit_code : conclude(failures);
 }
 
 int conclude(const std::vector<Diagnostic>& diagnostics) {

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <functional>
 #include <vector>
 
+#include "cli/flags.h"
 #include "core/diagnostic.h"
 
 namespace tosaref::cli {
 
-/// Runs `work`, and returns what went wrong in it, whatever was thrown.
-std::vector<Diagnostic> attempt(const std::function<void()>& work);
+/// The body of main().
+int run_program(int (*command)(const Words& words), int argc, char** argv);
 
 /// Prints the diagnostics to standard error, and returns the exit code.
 int conclude(const std::vector<Diagnostic>& diagnostics);

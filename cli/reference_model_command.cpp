@@ -77,13 +77,24 @@ TestFiles files_from(const Flags& flags, const Limits& limits) {
   return files;
 }
 
-void run(const Flags& flags) {
+/// Clears `may_report` if the report would land on a file of the test.
+void run(const Flags& flags, OutputFiles& written, bool& may_report) {
+  const auto require_own_files = [&](const TestFiles& files) {
+    may_report = !flags.has("report") || !files.uses(flags.text("report"));
+    for (const char* name : {"report", "logfile"}) {
+      if (flags.has(name) && files.uses(flags.text(name)))
+        flags.refuse(name, "a file that the test neither reads nor writes");
+    }
+  };
+  require_own_files({.descriptor_path = flags.text("test_desc", "desc.json")});
   std::ignore = flags.operands(0, 0, "only flags, such as --test_desc desc.json");
   Options options = options_from(flags);
+  const TestFiles files = files_from(flags, options.limits);
+  require_own_files(files);
+
   options.precise = flags.is_on("precise_mode");
   RunLog log(flags);
   options.single_step = log.follows_each_node();
-  const TestFiles files = files_from(flags, options.limits);
   log.describe(files, options);
 
   const Model model = files.load_model(options);
@@ -100,7 +111,7 @@ void run(const Flags& flags) {
                ? session.run_with_bounds(inputs, log.observer())
                : Session::Reference{session.run(inputs, log.observer())};
   });
-  if (writes) files.write_results(results, session);
+  if (writes) files.add_results(results, session, written);
 }
 
 }  // namespace
@@ -113,13 +124,20 @@ int reference_model_command(const Words& words) {
     if (words.size() == 1) return 0;
   }
 
-  const std::vector<Diagnostic> diagnostics = attempt([&] { run(flags); });
+  bool may_report = true;
+  const std::vector<Diagnostic> diagnostics = attempt([&] {
+    OutputFiles written;
+    run(flags, written, may_report);
+    if (flags.has("report")) written.add(flags.text("report"), {as_bytes(report_json({}))});
+    written.commit();
+  });
   const int exit_code = conclude(diagnostics);
   // Scripts written for Arm's model look for these lines.
   const Verdict verdict = verdict_of(diagnostics);
   if (verdict == Verdict::error) fmt::print(stderr, "Graph result: ERROR.\n");
   if (verdict == Verdict::unpredictable) fmt::print(stderr, "Graph result: UNPREDICTABLE.\n");
-  if (flags.has("report")) write_file(flags.text("report"), as_bytes(report_json(diagnostics)));
+  if (flags.has("report") && may_report && !diagnostics.empty())
+    write_file(flags.text("report"), as_bytes(report_json(diagnostics)));
   return exit_code;
 }
 

@@ -29,8 +29,7 @@ std::string arm_list(const Shape& entries) {
 
 std::string arm_description(const Value& value, const std::byte* data) {
   const auto& [dtype, shape] = value.type;
-  std::string type_name(to_string(dtype));
-  for (char& letter : type_name) letter = static_cast<char>(std::toupper(letter));
+  const std::string type_name = upper_case(to_string(dtype));
   std::string text = fmt::format("Name: {} DType={} isValid=1 Rank={} Shape={}",
                                  printable(value.name), type_name, shape.rank(), arm_list(shape));
   if (dtype != DType::Size) return text;
@@ -57,6 +56,7 @@ RunLog::RunLog(const Flags& flags)
       float_format_(flags.text("fp_format", "0.5")) {
   if (!is_float_format(float_format_))
     flags.refuse("fp_format", "a width and a precision, such as 0.5 or 12.8");
+  integer_format_ = " %" + float_format_.substr(0, float_format_.find('.')) + "d ";
   float_format_ = " %" + float_format_ + "f ";
 
   const bool is_silent =
@@ -104,22 +104,21 @@ void RunLog::trace(const FinishedStep& step) const {
              quote_list(names_of(values_of(step.region, node.outputs))));
 }
 
-void RunLog::dump(const FinishedStep& step) {
+void RunLog::dump(const FinishedStep& step) const {
   const Node& node = step.region.nodes[step.nodes.front()];
   const auto description = [&](ValueId id) {
     return arm_description(step.region.values[id], step.addresses[id]);
   };
   fmt::print(file_.get(),
-             "Node type: {} ID: {} Eval Count: {} On next node list: 0 Evaluated: 1 Is marked: 0\n",
-             node.op, step.nodes.front(), ++evaluations_[&node]);
+             "Node type: {} ID: {} Eval Count: 1 On next node list: 0 Evaluated: 1 Is marked: 0\n",
+             node.op == Op::CONST_SHAPE ? Op::CONST : node.op, step.nodes.front());
   for (Index i : range(std::ssize(node.inputs)))
     fmt::print(file_.get(), "    Input[{}]  {}\n", i, description(node.inputs[i]));
   for (Index i : range(std::ssize(node.outputs)))
     fmt::print(file_.get(), "   Output[{}]  {}\n", i, description(node.outputs[i]));
   for (const ValueId id : node.outputs) {
     fmt::print(file_.get(), "{}\n", description(id));
-    if (const TensorType& type = step.region.values[id].type; type.dtype != DType::Size)
-      dump_elements(type, step.addresses[id]);
+    dump_elements(step.region.values[id].type, step.addresses[id]);
     fmt::print(file_.get(), "\n");
   }
 }
@@ -131,7 +130,7 @@ void RunLog::dump_elements(const TensorType& type, const std::byte* data) const 
   for (Index offset : range(shape.count())) {
     text += is_floating_point(type.dtype)
                 ? fmt::sprintf(float_format_, number_at(data, type.dtype, offset))
-                : fmt::format(" {} ", integer_at(data, type.dtype, offset));
+                : fmt::sprintf(integer_format_, integer_at(data, type.dtype, offset));
     const bool continues = shape.advance(index);
     const auto closed =
         std::find_if(index.rbegin(), index.rend(), [](Index i) { return i != 0; }) - index.rbegin();

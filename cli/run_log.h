@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdio>
-#include <map>
 #include <memory>
 
 #include "cli/flags.h"
@@ -23,7 +22,7 @@ class RunLog {
 
  private:
   void trace(const FinishedStep& step) const;
-  void dump(const FinishedStep& step);
+  void dump(const FinishedStep& step) const;
   void dump_elements(const TensorType& type, const std::byte* data) const;
 
   std::shared_ptr<std::FILE> file_;
@@ -31,7 +30,7 @@ class RunLog {
   bool traces_ = false;
   bool describes_ = false;
   std::string float_format_;
-  std::map<const Node*, Index> evaluations_;
+  std::string integer_format_;
 };
 
 }  // namespace tosaref::cli

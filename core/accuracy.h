@@ -31,6 +31,13 @@ struct Accuracy {
     return mode != exact && mode != ulps && mode != max_relative && mode != reduce_product;
   }
 
+  /// Also sets the two bounds that the specification derives from it.
+  void set_ksb(Index value) {
+    ksb = value;
+    abs_bound = 2 * value;
+    variance_error_bound = 4 * 0.4 * static_cast<double>(value);
+  }
+
   Mode mode = exact;
 
   // ulps
@@ -40,7 +47,7 @@ struct Accuracy {
   // dot_product
   Index data_set = 0;
   Index ksb = 0;
-  double abs_bound = 0;
+  Index abs_bound = 0;
   double variance_error_bound = 0;
 
   // abs_error

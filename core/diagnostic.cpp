@@ -52,6 +52,24 @@ std::string to_string(const Diagnostic& diagnostic) {
   return text;
 }
 
+std::vector<Diagnostic> attempt(const std::function<void()>& work) {
+  constexpr Rule memory_available{Verdict::not_run, "run.memory",
+                                  "more free memory, or a smaller graph"};
+  constexpr Rule system_cooperates{
+      Verdict::not_run, "run.system",
+      "no failure of the system. If the message is no clue, please report it"};
+  try {
+    work();
+    return {};
+  } catch (Failure& failure) {
+    return std::move(failure.diagnostics);
+  } catch (const std::bad_alloc&) {
+    return {diagnose(memory_available, "the system refuses to allocate more")};
+  } catch (const std::exception& error) {
+    return {diagnose(system_cooperates, "{}", printable(error.what()))};
+  }
+}
+
 Verdict verdict_of(const std::vector<Diagnostic>& diagnostics) {
   for (const Verdict verdict : {Verdict::error, Verdict::unpredictable, Verdict::not_run}) {
     const auto has_it = [&](const Diagnostic& diagnostic) { return diagnostic.verdict == verdict; };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -92,6 +93,9 @@ template <class... Values>
     const Values... values) {  // NOLINT(performance-unnecessary-value-param)
   vfail(rule, found, fmt::make_format_args(values...));
 }
+
+/// Runs `work`, and returns what went wrong in it, whatever was thrown.
+std::vector<Diagnostic> attempt(const std::function<void()>& work);
 
 /// Runs `work`, and names `file` in any failure that does not name a file yet.
 template <class Work>

@@ -1,7 +1,10 @@
 #include "core/dtype.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
+
+#include "core/text.h"
 
 namespace tosaref {
 namespace {
@@ -31,6 +34,11 @@ const Facts& facts(DType dtype) {
 }  // namespace
 
 std::string_view to_string(DType dtype) { return facts(dtype).name; }
+
+DType parse_dtype(std::string_view name) {
+  const auto* found = std::ranges::find(all_facts, lower_case(name), &Facts::name);
+  return found == all_facts.end() ? DType::Unknown : static_cast<DType>(found - all_facts.begin());
+}
 
 int bit_width(DType dtype) { return facts(dtype).bits; }
 

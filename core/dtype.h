@@ -34,6 +34,9 @@ enum class DType : std::uint32_t {
 
 std::string_view to_string(DType dtype);
 
+/// Takes what to_string() gives, in any case. Unknown for anything else.
+DType parse_dtype(std::string_view name);
+
 /// The width that the specification gives the type; 0 for an unknown one.
 int bit_width(DType dtype);
 

@@ -48,4 +48,7 @@ enum class Op : std::uint32_t {
 
 std::string_view to_string(Op op);
 
+/// UNKNOWN if no operator has the name.
+Op parse_op(std::string_view name);
+
 }  // namespace tosaref

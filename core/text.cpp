@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 
 namespace tosaref {
 
@@ -39,6 +40,30 @@ std::string size_text(double bytes) {
   std::size_t unit = 0;
   for (; bytes >= 1024 && unit + 1 < units.size(); ++unit) bytes /= 1024;
   return fmt::format("{:.4g} {}", bytes, units[unit]);
+}
+
+std::string lower_case(std::string_view text) {
+  std::string changed(text);
+  for (char& letter : changed)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return changed;
+}
+
+std::string upper_case(std::string_view text) {
+  std::string changed(text);
+  for (char& letter : changed)
+    letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  return changed;
+}
+
+std::string indented(std::string_view text, std::string_view prefix) {
+  std::string lines;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    lines.append(prefix).append(printable(line)).append("\n");
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+  return lines;
 }
 
 std::string counted(Index count, std::string_view noun) {

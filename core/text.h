@@ -24,6 +24,12 @@ std::string quote_list(const std::vector<std::string>& names);
 /// A number of bytes in the largest unit that suits it, such as "1.5 GiB".
 std::string size_text(double bytes);
 
+std::string lower_case(std::string_view text);
+std::string upper_case(std::string_view text);
+
+/// Each line of the text with `prefix` before it, and a line break after it.
+std::string indented(std::string_view text, std::string_view prefix);
+
 /// "1 input", "2 inputs".
 std::string counted(Index count, std::string_view noun);
 

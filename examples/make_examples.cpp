@@ -2,9 +2,9 @@
 
 #include "conformance/data/tensors.h"
 #include "core/region_builder.h"
-#include "schema/descriptor.h"
 #include "schema/graph_file.h"
 #include "schema/npy.h"
+#include "schema/test_meta.h"
 
 namespace {
 
@@ -25,7 +25,7 @@ void write_example(const Path& folder, const RegionBuilder& main,
   }
   files.commit();
   write_graph(folder / descriptor.tosa_file, {.regions = {region}});
-  write_descriptor(folder / "desc.json", descriptor);
+  write_file(folder / "desc.json", as_bytes(test_descriptor_json(descriptor, {})));
 }
 
 /// A quantised network that scores the edges in a picture: horizontal, vertical, and two diagonals.

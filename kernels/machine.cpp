@@ -1,12 +1,11 @@
 #include "kernels/machine.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <thread>
 #include <unsupported/Eigen/CXX11/ThreadPool>
 
+#include "core/parallel.h"
 #include "quant/float_environment.h"
 
 namespace tosaref::kernels {
@@ -18,11 +17,6 @@ const simd::Routines& routines_of([[maybe_unused]] InstructionSet set) {
   if (set == InstructionSet::avx512) return simd::avx512::routines;
 #endif
   return simd::portable::routines;
-}
-
-Index usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 /// One call of Machine::run. A helper that wakes late finds no part left, and touches nothing else.

@@ -13,7 +13,8 @@ namespace tosaref {
 /// An input or an output of a node: a value of the graph, and where its elements are right now.
 class Operand {
  public:
-  Operand(const Value& value, std::byte* data) : value_(&value), data_(data) {}
+  Operand(const Value& value, std::byte* data, bool has_constant_node = false)
+      : value_(&value), data_(data), has_constant_node_(has_constant_node) {}
 
   [[nodiscard]] const Value& value() const { return *value_; }
   [[nodiscard]] const TensorType& type() const { return value_->type; }
@@ -34,6 +35,10 @@ class Operand {
   /// Whether the elements can be read. Before a run, only those of constants can.
   [[nodiscard]] bool is_known() const { return data_ != nullptr || count() == 0; }
 
+  /// For the static check. It also holds of a constant whose value a lazy test supplies as an
+  /// input.
+  [[nodiscard]] bool is_compile_time_constant() const { return has_constant_node_ || is_known(); }
+
   template <class T>
   [[nodiscard]] T* elements() const {
     assert(sizeof(T) == element_size(dtype()));
@@ -48,7 +53,9 @@ class Operand {
 
   /// For code that is not a template on the element type.
   [[nodiscard]] std::int64_t integer(Index at = 0) const { return integer_at(data_, dtype(), at); }
-  [[nodiscard]] double number(Index at = 0) const { return number_at(data_, dtype(), at); }
+  [[nodiscard]] double number(Index at = 0, bool is_unsigned = false) const {
+    return number_at(data_, dtype(), at, is_unsigned);
+  }
 
   /// The entries of a shape_t.
   [[nodiscard]] Shape entries() const { return {elements<Index>(), elements<Index>() + count()}; }
@@ -63,6 +70,7 @@ class Operand {
  private:
   const Value* value_;
   std::byte* data_;
+  bool has_constant_node_;
 };
 
 }  // namespace tosaref

@@ -30,8 +30,8 @@ const Operator* find_operator(Op op) {
 }
 
 bool may_be_inexact(const Arguments& op) {
-  return op.definition.accuracy != nullptr && (is_floating_point(op.output().dtype()) ||
-                                               op.attributes.rounding_mode == Rounding::inexact);
+  if (op.node.op == Op::RESCALE) return op.attributes.rounding_mode == Rounding::inexact;
+  return op.definition.accuracy != nullptr && is_floating_point(op.output().dtype());
 }
 
 std::vector<Op> all_operators() {

@@ -176,7 +176,11 @@ const TypeRow* check_signature(Check& op) {
   check_attributes(op);
   const TypeRow* found = find_row(op);
   if (op.has_error()) return nullptr;
-  op.needs = found->needs | (has_run_time_constants(op) ? ext_dynamic : Features{});
+  op.needs = found->needs;
+  for_each_operand(op.definition.inputs, op.inputs, [&](const auto& argument, const auto& operand) {
+    if (argument.is_constant && !operand.is_compile_time_constant())
+      op.needs = op.needs | ext_dynamic;
+  });
   return found;
 }
 
@@ -204,7 +208,7 @@ void check_offered(Check& op, Features offered) {
   }
   if ((missing & ext_dynamic).empty()) return;
   for_each_operand(op.definition.inputs, op.inputs, [&](const auto& argument, const auto& operand) {
-    if (argument.is_constant && !operand.is_known()) {
+    if (argument.is_constant && !operand.is_compile_time_constant()) {
       op.fail(compile_time_constant, "{} is an input or is computed", argument.name).tensor =
           operand.value().name;
     }

@@ -24,8 +24,11 @@ std::int64_t integer_at(const std::byte* data, DType dtype, Index offset) {
   return read_as<std::int64_t>(data, dtype, offset);
 }
 
-double number_at(const std::byte* data, DType dtype, Index offset) {
-  return read_as<double>(data, dtype, offset);
+double number_at(const std::byte* data, DType dtype, Index offset, bool is_unsigned) {
+  const auto value = read_as<double>(data, dtype, offset);
+  return is_unsigned && value < 0 && !is_floating_point(dtype)
+             ? value + std::ldexp(1, bit_width(dtype))
+             : value;
 }
 
 void store_number(std::byte* data, DType dtype, Index offset, double value) {

@@ -14,7 +14,7 @@ namespace tosaref {
 std::int64_t integer_at(const std::byte* data, DType dtype, Index offset);
 
 /// Element `offset` of an array of any type. Exact for all but the largest shape entries.
-double number_at(const std::byte* data, DType dtype, Index offset);
+double number_at(const std::byte* data, DType dtype, Index offset, bool is_unsigned = false);
 
 /// A float is rounded to nearest. An integer must be whole, and keeps its low bits.
 void store_number(std::byte* data, DType dtype, Index offset, double value);

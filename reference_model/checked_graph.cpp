@@ -40,6 +40,7 @@ CheckedGraph::CheckedGraph(Graph unchecked, Options chosen)
     ++region_names_.try_emplace(region.name, Named{index_of(region)}).first->second.count;
   }
   collect_variables();
+  check_variable_types();
   for (const Region& region : graph.regions) check_region(region);
   check_calls();
   if (!options.precise || !diagnostics.empty()) return;
@@ -55,6 +56,12 @@ const Region* CheckedGraph::find_region(std::string_view name) const {
 const CustomOperator* CheckedGraph::find_custom(std::string_view domain,
                                                 std::string_view name) const {
   return options.plugin ? options.plugin->find(domain, name) : nullptr;
+}
+
+bool CheckedGraph::has_all_rows() const {
+  return std::ranges::all_of(regions, [](const CheckedRegion& region) {
+    return std::ranges::count(region.nodes, nullptr, &CheckedNode::row) == 0;
+  });
 }
 
 Index CheckedGraph::find_variable(std::string_view name) const {
@@ -89,12 +96,21 @@ void CheckedGraph::collect_variables() {
       }
     }
   }
-  if (variables.empty()) return;
-  needs = needs | ext_variable;
-  if (!unmet(ext_variable, options.offered).empty()) {
-    diagnostics.push_back(
-        about(*variables.front(), diagnose(graph_rules::variables_offered, "{}",
-                                           counted(std::ssize(variables), "variable"))));
+}
+
+void CheckedGraph::check_variable_types() {
+  const std::vector<TypeRow>& rows = find_operator(Op::VARIABLE)->rows;
+  for (const Value* variable : variables) {
+    const auto row = std::ranges::find(rows, variable->type.dtype,
+                                       [](const TypeRow& each) { return each.types[0]; });
+    const Features wanted = row == rows.end() ? ext_variable : row->needs;
+    needs = needs | implied_by(wanted);
+    // Exporters keep other types in variables too, through IDENTITY. No device has to offer those.
+    const bool is_offered = row == rows.end() ? options.offered == all_features
+                                              : unmet(wanted, options.offered).empty();
+    if (is_offered) continue;
+    diagnostics.push_back(about(
+        *variable, diagnose(graph_rules::variables_offered, "a variable of {}", variable->type)));
   }
 }
 
@@ -148,7 +164,8 @@ void CheckedGraph::check_region(const Region& region) {
       for (const ValueId value : *list) {
         const bool is_known = flow.source[value] == Source::constant;
         operands.emplace_back(region.values[value],
-                              is_known ? region.values[value].data.data() : nullptr);
+                              is_known ? region.values[value].data.data() : nullptr,
+                              flow.has_constant_node[value]);
       }
     }
     checked.nodes[id] = check_node(region, id, operands);
@@ -174,19 +191,15 @@ CheckedNode CheckedGraph::check_node(const Region& region, NodeId id,
 }
 
 void CheckedGraph::check_interface(const Region& region, const Dataflow& flow) {
-  // A test with lazily generated data lists its CONST_SHAPEs as inputs too.
-  std::vector<bool> has_node(flow.source.size());
-  for (const Node& node : region.nodes) {
-    if (node.op == Op::CONST_SHAPE && !node.outputs.empty()) has_node[node.outputs[0]] = true;
-  }
   const auto refuse_shape = [&](ValueId id, std::string_view role) {
     if (region.values[id].type.dtype != DType::Size) return;
     diagnostics.push_back(about(
         region.values[id], diagnose(graph_rules::interface_is_tensor,
                                     "a shape_t as {} of region {}", role, quote(region.name))));
   };
+  // A test with lazily generated data lists its CONST_SHAPEs as inputs too.
   for (const ValueId id : region.inputs) {
-    if (!has_node[id]) refuse_shape(id, "an input");
+    if (!flow.has_constant_node[id]) refuse_shape(id, "an input");
   }
   for (const ValueId id : region.outputs) refuse_shape(id, "an output");
 }

@@ -38,6 +38,9 @@ class CheckedGraph final : public Environment {
   [[nodiscard]] Index index_of(const Region& region) const {
     return &region - graph.regions.data();
   }
+  /// False if a fault has kept some node from its type row, so that `needs` may be too little.
+  [[nodiscard]] bool has_all_rows() const;
+
   /// The position in `variables` of the variable with this name, or -1.
   [[nodiscard]] Index find_variable(std::string_view name) const;
 
@@ -59,6 +62,7 @@ class CheckedGraph final : public Environment {
   };
 
   void collect_variables();
+  void check_variable_types();
   void check_region(const Region& region);
   CheckedNode check_node(const Region& region, NodeId id, const std::vector<Operand>& operands);
   void check_interface(const Region& region, const Dataflow& flow);

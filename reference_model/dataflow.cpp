@@ -28,6 +28,8 @@ void find_sources(const Region& region, Dataflow& flow, std::vector<Diagnostic>&
     for (const ValueId id : node.inputs) flow.is_used[id] = true;
     for (const ValueId id : node.outputs) {
       flow.is_used[id] = true;
+      if (is_constant_node(node.op) && !region.values[id].is_variable)
+        flow.has_constant_node[id] = true;
       // A constant that is also listed as an input takes its value from the input.
       const bool is_supplied = is_constant_node(node.op) && flow.source[id] == Source::input;
       if (region.values[id].is_variable || is_supplied) continue;
@@ -149,6 +151,7 @@ Dataflow trace_dataflow(const Region& region, const std::function<bool(const Val
   const std::size_t count = region.values.size();
   Dataflow flow{.source = std::vector(count, Source::none),
                 .producer = std::vector(count, no_node),
+                .has_constant_node = std::vector(count, false),
                 .is_used = std::vector(count, false)};
   find_sources(region, flow, diagnostics);
   schedule(region, find_edges(region, flow, is_shared), flow, diagnostics);

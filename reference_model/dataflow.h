@@ -17,8 +17,9 @@ inline constexpr NodeId no_node = -1;
 struct Dataflow {
   // For each value.
   std::vector<Source> source;
-  std::vector<NodeId> producer;  ///< of a computed value
-  std::vector<bool> is_used;     ///< by a node, or as an input or output of the region
+  std::vector<NodeId> producer;         ///< of a computed value
+  std::vector<bool> has_constant_node;  ///< even if it is also an input
+  std::vector<bool> is_used;            ///< by a node, or as an input or output of the region
 
   /// Dependencies first, and file order among the rest. Nodes on or after a cycle are left out.
   std::vector<NodeId> order;

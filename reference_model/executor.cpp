@@ -82,14 +82,17 @@ void Executor::write_variable(const Value& variable, const std::byte* contents) 
 void Executor::run_main(std::span<const Operand> inputs, std::span<const Operand> outputs,
                         std::span<const Operand> bounds, const Observer& observer) {
   observer_ = observer ? &observer : nullptr;
-  bounds_ = bounds;
-  has_bounds_.assign(bounds.size(), false);
+  wanted_bounds_ = bounds;
+  bounded_.clear();
   depth_ = 0;
   run(frames_.front(), inputs, outputs);
 
-  // An operator without bounds of its own gives its result again.
   for (Index i : range(std::ssize(bounds))) {
-    if (!has_bounds_[i]) bounds[i].assign(outputs[i]);
+    const Value& value = outputs[i].value();
+    const auto found = std::ranges::find(bounded_, &value, &Bounded::value);
+    // An operator without bounds of its own gives its result again.
+    bounds[i].assign(found == bounded_.end() ? outputs[i] : Operand(value, found->bounds.data()));
+    if (found != bounded_.end()) outputs[i].assign({value, found->result.data()});
   }
 }
 
@@ -209,7 +212,7 @@ void Executor::run_loops(Frame& frame, NodeId id) {
     const TypeRow& row = *frame.checked.nodes[id].row;
     const Loops loops = program_.checked.options.precise ? row.precise_loops : row.loops;
     loops(op);
-    if (!bounds_.empty() && depth_ == 0) compute_bounds(op, loops);
+    if (!wanted_bounds_.empty() && depth_ == 0) compute_bounds(op, loops);
   } catch (Failure& failure) {
     locate(failure, frame.region, id, op);
     throw;
@@ -222,7 +225,7 @@ void Executor::run_loops(Frame& frame, NodeId id) {
 
 void Executor::compute_bounds(const Call& op, Loops loops) {
   const auto is_returned = [&](const Operand& output) {
-    return std::ranges::any_of(bounds_,
+    return std::ranges::any_of(wanted_bounds_,
                                [&](auto& each) { return &each.value() == &output.value(); });
   };
   if (op.definition.bounds == nullptr || !may_be_inexact(op) ||
@@ -230,22 +233,17 @@ void Executor::compute_bounds(const Call& op, Loops loops) {
     return;
   }
 
-  std::vector<Buffer> storage;
-  std::vector<Operand> computed;
+  std::vector<Operand> results;
+  std::vector<Operand> bounds;
   for (const Operand& output : op.outputs) {
-    storage.push_back(Buffer::allocate(output.type().size_in_bytes()));
-    computed.emplace_back(output.value(), storage.back().data());
+    const Index size = output.type().size_in_bytes();
+    bounded_.push_back({&output.value(), Buffer::copy_of({output.bytes(), output.bytes() + size}),
+                        Buffer::allocate(size)});
+    results.emplace_back(output.value(), bounded_.back().result.data());
+    bounds.emplace_back(output.value(), bounded_.back().bounds.data());
   }
-  Call call({op.definition, op.node, op.inputs, computed}, *this);
-  op.definition.bounds(call, {loops, op.outputs});
-
-  for (const Operand& each : computed) {
-    for (Index i : range(std::ssize(bounds_))) {
-      if (&bounds_[i].value() != &each.value()) continue;
-      bounds_[i].assign(each);
-      has_bounds_[i] = true;
-    }
-  }
+  Call call({op.definition, op.node, op.inputs, bounds}, *this);
+  op.definition.bounds(call, {loops, results});
 }
 
 bool Executor::cross_check(Frame& frame, NodeId last, const kernels::Kernel* kernel) {

@@ -56,8 +56,13 @@ class Executor final : public Context {
   kernels::Machine machine_;
   std::vector<Frame> frames_;
   const Observer* observer_ = nullptr;
-  std::span<const Operand> bounds_;
-  std::vector<bool> has_bounds_;
+  struct Bounded {
+    const Value* value;
+    Buffer result;  ///< a copy, which the bounds may change without harm to later nodes
+    Buffer bounds;
+  };
+  std::span<const Operand> wanted_bounds_;
+  std::vector<Bounded> bounded_;
   Index depth_ = 0;
 };
 

@@ -48,8 +48,9 @@ inline constexpr Rule variable_consistent{Verdict::unpredictable, "variable.cons
                                           "one type and shape for a variable in all regions"};
 inline constexpr Rule variable_declared_once{Verdict::unpredictable, "variable.declared_once",
                                              "at most one VARIABLE operator for each variable"};
-inline constexpr Rule variables_offered{Verdict::error, "variable.offered_by_device",
-                                        "no variables, unless --extension offers EXT-VARIABLE"};
+inline constexpr Rule variables_offered{
+    Verdict::error, "variable.offered_by_device",
+    "EXT-VARIABLE, with PRO-INT for an int8 variable and PRO-FP for an fp16 or fp32 one"};
 
 inline constexpr Rule tensor_within_limit{Verdict::not_run, "limit.tensor_size",
                                           "a smaller tensor, or a higher --max_tensor_size"};

@@ -44,7 +44,10 @@ const Value& variable_called(const Model& model, const std::string& name) {
 
 Tensor read_value(const Path& path, const Value& value) {
   try {
-    return read_npy(path, {value.declared_dtype(), value.type.shape});
+    // Precise mode saves a variable in fp64, and must be able to load that.
+    const bool is_saved_wide = value.is_variable && (value.widened_from == DType::Fp32 ||
+                                                     value.widened_from == DType::Fp16);
+    return read_npy(path, {is_saved_wide ? DType::Fp64 : value.declared_dtype(), value.type.shape});
   } catch (Failure& failure) {
     failure.diagnostics.front().tensor = value.name;
     throw;
@@ -119,15 +122,11 @@ void TestFiles::check_result_lists(const Model& model) const {
     require_paired("variable", descriptor.variable_name, descriptor.variable_file);
     for (const std::string& name : descriptor.variable_name) variable_called(model, name);
 
-    const auto plain = [](const Path& path) {
-      return (std::filesystem::current_path() / path).lexically_normal();
-    };
-    const std::set<Path> sources{plain(graph_path()), plain(descriptor_path)};
     std::set<Path> taken;
     for (const Names* files : {&descriptor.ofm_file, &descriptor.variable_file}) {
       for (const std::string& file : *files) {
-        const Path path = plain(output_dir / file);
-        if (sources.contains(path))
+        const Path path = std::filesystem::absolute(output_dir / file).lexically_normal();
+        if (is_same_file(path, graph_path()) || is_same_file(path, descriptor_path))
           fail(results_distinct, "{} would overwrite the graph or the descriptor", quote(file));
         if (!taken.insert(path).second && path != "/dev/null")
           fail(results_distinct, "{} is listed twice", quote(file));
@@ -136,8 +135,20 @@ void TestFiles::check_result_lists(const Model& model) const {
   });
 }
 
-void TestFiles::write_results(const Session::Reference& results, const Session& session) const {
-  OutputFiles files;
+bool TestFiles::uses(const Path& path) const {
+  const auto is_among = [&](const Path& folder, const Names& files) {
+    return std::ranges::any_of(
+        files, [&](const std::string& file) { return is_same_file(path, folder / file); });
+  };
+  return is_same_file(path, descriptor_path) || is_same_file(path, graph_path()) ||
+         is_among(input_dir, descriptor.ifm_file) ||
+         is_among(input_dir, descriptor.variable_file) ||
+         is_among(output_dir, descriptor.ofm_file) ||
+         is_among(output_dir, descriptor.variable_file);
+}
+
+void TestFiles::add_results(const Session::Reference& results, const Session& session,
+                            OutputFiles& files) const {
   for (Index i : range(std::ssize(results.outputs))) {
     const Path path = output_dir / descriptor.ofm_file[i];
     add_npy(files, path, results.outputs[i]);
@@ -147,7 +158,6 @@ void TestFiles::write_results(const Session::Reference& results, const Session& 
     add_npy(files, output_dir / descriptor.variable_file[i],
             session.variable(descriptor.variable_name[i]));
   }
-  files.commit();
 }
 
 }  // namespace tosaref

@@ -24,10 +24,14 @@ struct TestFiles {
   [[nodiscard]] std::vector<Tensor> read_inputs(const Model& model) const;
   void load_variables(const Model& model, Session& session) const;
 
-  /// Refuses, before the run, lists for which write_results() could not keep every result.
+  /// Refuses, before the run, lists for which add_results() could not keep every result.
   void check_result_lists(const Model& model) const;
-  /// Writes the outputs, any bounds, and the listed variables: all of them or none.
-  void write_results(const Session::Reference& results, const Session& session) const;
+  /// Adds the outputs, any bounds, and the listed variables.
+  void add_results(const Session::Reference& results, const Session& session,
+                   OutputFiles& files) const;
+
+  /// Whether a run reads or writes this file.
+  [[nodiscard]] bool uses(const Path& path) const;
 
   [[nodiscard]] Path graph_path() const { return input_dir / descriptor.tosa_file; }
 

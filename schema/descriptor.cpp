@@ -15,6 +15,8 @@ constexpr Rule descriptor_is_json{Verdict::not_run, "descriptor.json",
 constexpr Rule descriptor_key_type{
     Verdict::not_run, "descriptor.key",
     "tosa_file is a string; the keys that end in _name and _file are lists of strings"};
+constexpr Rule descriptor_switch{Verdict::not_run, "descriptor.key",
+                                 "true or false, without quotes"};
 constexpr Rule descriptor_key_once{Verdict::not_run, "descriptor.key", "each key once"};
 constexpr Rule descriptor_size{Verdict::not_run, "limit.descriptor_size", "at most 256 MiB"};
 constexpr Rule descriptor_nesting{Verdict::not_run, "limit.nesting",
@@ -29,10 +31,9 @@ class DescriptorParser : public nlohmann::json_sax<Json> {
 
   bool null() override { return depth_ == 1 || other("null"); }
   bool boolean(bool value) override {
-    if (depth_ == 2 && key_ == "test_requirements" && inner_key_ == "bounds_file_required") {
-      descriptor.bounds_file_required = value;
-    }
-    return other("true or false");
+    if (!is_bounds_key()) return other("true or false");
+    descriptor.bounds_file_required = value;
+    return true;
   }
   bool number_integer(number_integer_t /*value*/) override { return other("a number"); }
   bool number_unsigned(number_unsigned_t /*value*/) override { return other("a number"); }
@@ -42,7 +43,7 @@ class DescriptorParser : public nlohmann::json_sax<Json> {
   bool binary(binary_t& /*value*/) override { return other("binary data"); }
 
   bool string(string_t& value) override {
-    if (depth_ == 0) return other("a string");
+    if (depth_ == 0 || is_bounds_key()) return other("a string");
     if (is_known_key() && value.find('\0') != std::string::npos) return other("a NUL character");
     if (list_ != nullptr) list_->push_back(value);
     if (key_ == "tosa_file") descriptor.tosa_file = value;
@@ -81,9 +82,14 @@ class DescriptorParser : public nlohmann::json_sax<Json> {
  private:
   [[nodiscard]] bool is_known_key() const { return list_ != nullptr || key_ == "tosa_file"; }
 
+  [[nodiscard]] bool is_bounds_key() const {
+    return depth_ == 2 && key_ == "test_requirements" && inner_key_ == "bounds_file_required";
+  }
+
   /// A value that only an unknown key may hold.
   [[nodiscard]] bool other(std::string_view what) const {
     if (depth_ == 0) fail(descriptor_is_json, "{} in place of the object", what);
+    if (is_bounds_key()) fail(descriptor_switch, "{} holds {}", inner_key_, what);
     if (is_known_key()) fail(descriptor_key_type, "{} holds {}", key_, what);
     return true;
   }
@@ -109,19 +115,13 @@ Descriptor read_descriptor(const Path& path, const Limits& limits) {
     if (file.size() > max_descriptor_bytes) {
       fail(descriptor_size, "{}", size_text(static_cast<double>(file.size())));
     }
+    if (as_text(file).find("TOSA") == 4 && as_text(file)[3] == '\0')
+      fail(descriptor_is_json, "a graph file, in place of the descriptor that names one");
     DescriptorParser parser(limits);
     Json::sax_parse(as_text(file), &parser, Json::input_format_t::json, /*strict=*/true,
                     /*ignore_comments=*/true);
     return parser.descriptor;
   });
-}
-
-void write_descriptor(const Path& path, const Descriptor& descriptor) {
-  nlohmann::ordered_json json{{"tosa_file", descriptor.tosa_file}};
-  Descriptor::for_each_list(descriptor, [&](const std::string& key, const auto& list) {
-    if (!list.empty() || !key.starts_with("variable")) json[key] = list;
-  });
-  write_file(path, as_bytes(json.dump(2) + "\n"));
 }
 
 }  // namespace tosaref

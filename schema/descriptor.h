@@ -38,6 +38,4 @@ struct Descriptor {
 /// Ignores keys that it does not know.
 Descriptor read_descriptor(const Path& path, const Limits& limits = {});
 
-void write_descriptor(const Path& path, const Descriptor& descriptor);
-
 }  // namespace tosaref

@@ -94,6 +94,28 @@ void OutputFiles::commit() {
   pending_.clear();
 }
 
+bool is_same_file(const Path& a, const Path& b) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;  // a name that cannot be followed leads to no file
+  if (fs::exists(a, ignored))
+    return fs::is_regular_file(a, ignored) && fs::equivalent(a, b, ignored);
+  return a.filename() == b.filename() &&
+         fs::absolute(a, ignored).lexically_normal() == fs::absolute(b, ignored).lexically_normal();
+}
+
+TemporaryFolder::TemporaryFolder(const Path& parent) {
+  std::error_code ignored;  // if this fails, so does the next step, with the same cause
+  std::filesystem::create_directories(parent, ignored);
+  std::string pattern = parent / ".tosaref-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) refuse(file_writable, parent, last_error());
+  path = pattern;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path, ignored);
+}
+
 void write_file(const Path& path, std::span<const std::byte> contents) {
   OutputFiles files;
   files.add(path, {contents});

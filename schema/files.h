@@ -53,6 +53,20 @@ class OutputFiles {
   std::vector<Pending> pending_;
 };
 
+/// Whether two names lead to one ordinary file, which need not exist yet.
+bool is_same_file(const Path& a, const Path& b);
+
+/// A new hidden folder, which goes away with all that it holds.
+class TemporaryFolder {
+ public:
+  explicit TemporaryFolder(const Path& parent = std::filesystem::temp_directory_path());
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  Path path;
+};
+
 /// OutputFiles for a single file.
 void write_file(const Path& path, std::span<const std::byte> contents);
 

@@ -15,6 +15,9 @@ Graph read_graph(const Path& path);
 /// The same, from a file's contents.
 Graph parse_graph(const Buffer& contents);
 
+/// The flatbuffer for a file's contents: the same bytes, unless they are JSON.
+Buffer binary_graph_file(const Buffer& contents);
+
 enum class ConstantPlacement {
   automatic,  ///< inside the flatbuffer, unless that would pass its limit of 2 GB
   outside,    ///< after the flatbuffer

@@ -234,13 +234,15 @@ bool looks_like_json(std::string_view text) {
 
 }  // namespace
 
-Graph parse_graph(const Buffer& contents) {
+Buffer binary_graph_file(const Buffer& contents) {
   const std::string_view text = as_text(contents);
-  if (text.size() >= 8 && tosa::TosaGraphBufferHasIdentifier(contents.data())) {
-    return GraphReader(aligned(contents, 8)).read();
-  }
-  if (looks_like_json(text)) return GraphReader(compile_json_graph(text)).read();
+  if (text.size() >= 8 && tosa::TosaGraphBufferHasIdentifier(contents.data())) return contents;
+  if (looks_like_json(text)) return compile_json_graph(text);
   refuse_foreign_file(text);
+}
+
+Graph parse_graph(const Buffer& contents) {
+  return GraphReader(aligned(binary_graph_file(contents), 8)).read();
 }
 
 Graph read_graph(const Path& path) {

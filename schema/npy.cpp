@@ -22,6 +22,9 @@ constexpr Rule npy_integer_type{
 constexpr Rule npy_float_type{Verdict::not_run, "npy.type",
                               "floats for a float tensor, or its bit patterns as an unsigned or "
                               "void type of the same width"};
+constexpr Rule npy_same_type{
+    Verdict::not_run, "npy.type",
+    "a result in the output's own type, and a reference in fp64 from --precise_mode=1"};
 constexpr Rule npy_integer_fits{
     Verdict::not_run, "npy.value",
     "values in the range of the tensor's type. Save unsigned data as uint8 or uint16"};
@@ -128,16 +131,21 @@ void convert_floats(const NpyHeader& header, const Buffer& source, const Tensor&
                                                  : value_of(source.as<Fp16>()[i]);
     const T rounded = round_to<T>(value);
     if (value_of(rounded) != value && !is_nan(value)) {
-      refuse_element(diagnose(npy_float_is_exact, "{} of type {}, which {} would round to {}",
-                              value, quote(header.descr), dtype_of<T>, value_of(rounded)),
-                     tensor.type.shape, i);
+      refuse_element(
+          diagnose(npy_float_is_exact, "{} of type {}, which {} would round to {}", value,
+                   quote(header.descr), dtype_of<T>, static_cast<double>(value_of(rounded))),
+          tensor.type.shape, i);
     }
     tensor.data.as<T>()[i] = rounded;
   }
 }
 
-void require_type(const NpyHeader& header, DType dtype) {
+void require_type(const NpyHeader& header, DType dtype, FloatWidth width) {
   const bool is_float = is_floating_point(dtype);
+  if (is_float && width == FloatWidth::same && !has_same_bits(header, dtype)) {
+    fail(npy_same_type, "the file has elements of type {}, in place of {}", quote(header.descr),
+         dtype);
+  }
   const bool is_convertible = is_float ? header.kind == 'f' && header.item_size > 1
                                        : header.kind == 'i' || header.kind == 'u';
   if (!is_convertible && !has_same_bits(header, dtype)) {
@@ -148,9 +156,9 @@ void require_type(const NpyHeader& header, DType dtype) {
 
 }  // namespace
 
-Tensor parse_npy(const Buffer& contents, const TensorType& wanted) {
+Tensor parse_npy(const Buffer& contents, const TensorType& wanted, FloatWidth width) {
   const NpyHeader header = parse_npy_header(as_text(contents));
-  require_type(header, wanted.dtype);
+  require_type(header, wanted.dtype, width);
   require_shape(header.shape, wanted.shape);
   const Index size = wanted.shape.count() * header.item_size;
   if (const Index present = contents.size() - header.data_offset; present != size) {
@@ -170,8 +178,17 @@ Tensor parse_npy(const Buffer& contents, const TensorType& wanted) {
   return tensor;
 }
 
-Tensor read_npy(const Path& path, const TensorType& wanted) {
-  return concerning_file(path.string(), [&] { return parse_npy(map_file(path), wanted); });
+Tensor read_npy(const Path& path, const TensorType& wanted, FloatWidth width) {
+  return concerning_file(path.string(), [&] { return parse_npy(map_file(path), wanted, width); });
+}
+
+Shape read_npy_shape(const Path& path) {
+  return concerning_file(path.string(), [&] {
+    const Shape shape = parse_npy_header(as_text(map_file(path))).shape;
+    if (shape.checked_count().value_or(INT64_MAX) > INT64_MAX / 8)
+      fail(npy_is_whole, "shape {}", shape);
+    return shape;
+  });
 }
 
 void add_npy(OutputFiles& files, const Path& path, const Tensor& tensor) {

@@ -9,12 +9,18 @@
 
 namespace tosaref {
 
+/// Whether a float tensor may come from floats of another width.
+enum class FloatWidth { any_if_exact, same };
+
 /// Reads a tensor of the given type. Another type, byte order, memory order or shape in the file is
 /// converted where that loses nothing and guesses nothing, and refused otherwise.
-Tensor read_npy(const Path& path, const TensorType& wanted);
+Tensor read_npy(const Path& path, const TensorType& wanted, FloatWidth = FloatWidth::any_if_exact);
 
-/// The same, from a file's contents.
-Tensor parse_npy(const Buffer& contents, const TensorType& wanted);
+Shape read_npy_shape(const Path& path);
+
+/// read_npy() on a file's contents.
+Tensor parse_npy(const Buffer& contents, const TensorType& wanted,
+                 FloatWidth = FloatWidth::any_if_exact);
 
 void add_npy(OutputFiles& files, const Path& path, const Tensor& tensor);
 

@@ -16,7 +16,7 @@ STRANGERS = {"ops": {"schema"}, "kernels": {"schema", "ops"}}
 # Libraries that belong to some folders alone, by the start of their headers' names.
 LIBRARIES = {
     "flatbuffers/": {"schema"},
-    "nlohmann/": {"schema", "cli"},
+    "nlohmann/": {"schema", "conformance", "cli"},
     "cxxopts": {"cli"},
     "hwy/": {"kernels"},
     "sleef": {"quant"},

@@ -1,4 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "wrong_device.cpp")
+add_executable(wrong_device EXCLUDE_FROM_ALL conformance/wrong_device.cpp)
+target_link_libraries(wrong_device PRIVATE tosaref_conformance)
+
 add_executable(tosaref_tests EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(tosaref_tests PRIVATE tosaref_cli tosaref_conformance doctest::doctest
                       rapidcheck PkgConfig::mpfr nlohmann_json::nlohmann_json)
@@ -10,7 +14,8 @@ target_compile_definitions(tosaref_tests PRIVATE
   TOSAREF_PROGRAM_DIR="$<TARGET_FILE_DIR:tosaref>"
   TOSAREF_EXAMPLE_PLUGIN="$<TARGET_FILE:dynamic_stitch>")
 
-add_custom_target(tests DEPENDS tosaref_tests tosaref tosa_reference_model dynamic_stitch make_examples)
+add_custom_target(tests DEPENDS tosaref_tests tosaref tosa_reference_model tosa_verify dynamic_stitch make_examples
+                  wrong_device)
 
 include(${doctest_DIR}/doctest.cmake)
 doctest_discover_tests(tosaref_tests)

@@ -16,6 +16,9 @@ constexpr std::array subcommands{
     Subcommand{"info", info_command,
                "What a graph takes and gives, and what a device needs to run it"},
     Subcommand{"bench", bench_command, "The steady time of one inference, by operator"},
+    Subcommand{"generate", generate_command, "Write a conformance suite"},
+    Subcommand{"conform", conform_command, "Run a suite on a device, and report"},
+    Subcommand{"merge", merge_command, "Join the reports of a run in shards"},
 };
 
 int dispatch(const Words& words) {
@@ -38,8 +41,5 @@ int dispatch(const Words& words) {
 }  // namespace tosaref::cli
 
 int main(int argc, char** argv) {
-  using namespace tosaref::cli;
-  int exit_code = 0;
-  const auto failures = attempt([&] { exit_code = dispatch({argv + 1, argv + argc}); });
-  return failures.empty() ? exit_code : conclude(failures);
+  return tosaref::cli::run_program(tosaref::cli::dispatch, argc, argv);
 }

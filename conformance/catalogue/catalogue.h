@@ -27,6 +27,8 @@ struct Recipe {
   std::string name;  ///< distinct, and safe as a file name
   Op op;
   std::function<TestCase(Random&)> make;
+  /// Those of its type row. The graph that is made may need more.
+  Features needs = any_profile;
 
   /// The rule that the test is about, if it is about one, and on which side of it the test lies.
   std::optional<Rule> rule;

@@ -32,10 +32,11 @@ inline Sketch plain_sketch(Op op, const TypeRow& row) {
   return draw(op, row, {.is_plain = true}, unused);
 }
 
-/// A region that returns its inputs, each with `step` added if it is an int32.
+/// A region that returns its inputs, with `step` added to each int32, and to an fp32 that comes
+/// first.
 Region adding_region(std::string name, const std::vector<TensorType>& types, double step);
 
-/// A region that tests whether the first of its inputs, an int32 of one element, is below `limit`.
+/// A region that tests whether the first of its inputs, which has one element, is below `limit`.
 Region below_region(std::string name, const std::vector<TensorType>& types, double limit);
 
 /// Gives a COND_IF or a WHILE_LOOP outputs and subgraphs that suit its inputs.

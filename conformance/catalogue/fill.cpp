@@ -89,7 +89,8 @@ void change_each(const Tensor& tensor, Change change) {
 }
 
 void limit(const Tensor& tensor, double least, double most) {
-  change_each(tensor, [&](double value, Index) { return std::clamp(value, least, most); });
+  change_each(tensor,
+              [&](double value, Index) { return std::fmin(std::fmax(value, least), most); });
 }
 
 /// Divides the values that are too large, which keeps them more varied than clipping would.
@@ -119,16 +120,13 @@ void keep_pairs_fitting(Sketch& sketch, double safe, Result result) {
 void keep_scaling_predictable(Sketch& sketch) {
   const Attributes& mode = sketch.attributes;
   const Slot& input = sketch["input"];
-  const double wrap = std::ldexp(1, bit_width(input.type.dtype));
-  const auto read = [&](double value) {
-    return mode.input_unsigned && value < 0 ? value + wrap : value;
-  };
-  const double zero_point = read(number_at(sketch["input_zp"], 0));
+  const double zero_point = number_at(sketch["input_zp"], 0, mode.input_unsigned);
   const std::vector<double> shifts = numbers_of(sketch["shift"]);
-  change_each(input, [&](double value, Index i) {
+  fill_with(input, [&](Index i) {
     const auto shift = static_cast<int>(shifts[i % shifts.size()]);
     const double half = std::ldexp(1, mode.scale32 ? shift - 1 : shift + 15);
-    return zero_point + std::clamp(read(value) - zero_point, -half, half - 1);
+    return zero_point +
+           std::clamp(number_at(input, i, mode.input_unsigned) - zero_point, -half, half - 1);
   });
 }
 
@@ -214,6 +212,14 @@ void fill_data_set(Sketch& sketch, Index set) {
     data.input_position = slot - sketch.inputs.data();
     fill_dot_product(*slot, data);
   }
+}
+
+void keep_parameter_legal(const Sketch& sketch, const Slot& input) {
+  if (input.name.ends_with("_zp") && input.type.dtype != DType::Int8) limit(input, 0, 0);
+  if (input.name == "multiplier") limit(input, 0, format_of(input.type.dtype).highest);
+  if (input.name == "shift" && sketch.op == Op::RESCALE) limit(input, 2, 62);
+  if (input.name == "shift" && sketch.op == Op::MUL)
+    limit(input, 0, sketch.dtype() == DType::Int32 ? 63 : 0);
 }
 
 void keep_predictable(Sketch& sketch) {

@@ -19,6 +19,9 @@ void fill(Sketch& sketch, Pattern pattern, Random& random);
 /// One of Appendix A's data sets, for a float operator that sums products.
 void fill_data_set(Sketch& sketch, Index set);
 
+/// For a zero point, a multiplier or a shift that draw() has not chosen.
+void keep_parameter_legal(const Sketch& sketch, const Sketch::Slot& input);
+
 /// Changes the values that would make the result unpredictable.
 void keep_predictable(Sketch& sketch);
 

@@ -153,7 +153,7 @@ void add_graph_rule_recipes(std::vector<Recipe>& recipes) {
     for (const Index over : {0, 1}) {
       recipes.push_back({name + (over == 0 ? "_holds" : "_broken"), Op::IDENTITY,
                          [&boundary, over](Random& /*random*/) { return make(boundary, over); },
-                         boundary.rule, over == 1, boundary.suits_any_device});
+                         any_profile, boundary.rule, over == 1, boundary.suits_any_device});
     }
   }
 }

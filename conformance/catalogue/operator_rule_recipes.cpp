@@ -38,8 +38,8 @@ void add_pair(std::vector<Recipe>& recipes, const std::string& name, Op op, cons
       if (over == 0) test.accuracy = sketch.accuracy();
       return test;
     };
-    recipes.push_back({name + (over == 0 ? "_holds" : "_broken"), op, make, rule, over == 1,
-                       suits_any_device(op, rule)});
+    recipes.push_back({name + (over == 0 ? "_holds" : "_broken"), op, make, row.needs, rule,
+                       over == 1, suits_any_device(op, rule)});
   }
 }
 

@@ -45,7 +45,8 @@ class RowRecipes {
                           TestCase test = sketch.test_case();
                           test.accuracy = accuracy;
                           return test;
-                        }});
+                        },
+                        row_.needs});
   }
 
   static auto filler(Pattern pattern) {

@@ -1,5 +1,6 @@
 #include "conformance/catalogue/draw.h"
 #include "core/region_builder.h"
+#include "core/text.h"
 
 namespace tosaref {
 namespace {
@@ -48,7 +49,7 @@ TestCase read_write_read(Random& random, bool uses_identity) {
 
 /// A loop's body adds to a variable that the main region reads afterwards.
 TestCase variable_in_loop(Random& random, bool uses_identity) {
-  const std::vector<TensorType> types{{DType::Int32}, State::type()};
+  const std::vector<TensorType> types{{DType::Fp32}, State::type()};
   RegionBuilder body;
   body.region = adding_region("body", types, 1);
   State(body, uses_identity).add(body.region.inputs[1]);

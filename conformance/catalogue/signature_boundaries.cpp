@@ -32,6 +32,7 @@ void mistype(Sketch& sketch, Index over) {
   const bool takes_any = sketch.op == Op::CONST || sketch.op == Op::IDENTITY ||
                          sketch.op == Op::WHILE_LOOP || sketch.op == Op::CUSTOM;
   if (takes_any) dtype = DType::Size;
+  if (takes_any) slot.role = Slot::constant;
   static_cast<Tensor&>(slot) = tensor_of({dtype, takes_any ? Shape{1} : slot.type.shape}, {1});
 }
 
@@ -80,7 +81,8 @@ void withhold_feature(Sketch& sketch, Index over) {
 void supply_constants(Sketch& sketch, Index over) {
   sketch.options.offered = all_features.without(over == 1 ? ext_dynamic : Features{});
   for (Slot& input : sketch.inputs) {
-    if (input.role == Slot::constant) input.role = Slot::supplied_constant;
+    // A shape_t is never a legal input, with EXT-DYNAMIC or without.
+    if (over == 1 || input.type.dtype != DType::Size) input.role = Slot::ordinary;
   }
 }
 

@@ -1,10 +1,10 @@
 #include "conformance/catalogue/sketch.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "core/region_builder.h"
-#include "reference_model/dataflow.h"
+#include "core/text.h"
+#include "reference_model/checked_graph.h"
 
 namespace tosaref {
 namespace {
@@ -134,12 +134,12 @@ TestCase Sketch::test_case() const {
   for (const Slot& slot : inputs) {
     if (slot.role == Slot::variable) {
       input_ids.push_back(add_variable(slot));
-      continue;
+    } else if (slot.role == Slot::constant) {
+      input_ids.push_back(main.constant(slot));
+    } else {
+      input_ids.push_back(main.input(slot.type));
+      test.inputs.push_back(slot);
     }
-    const bool has_node = slot.role != Slot::ordinary || slot.type.dtype == DType::Size;
-    input_ids.push_back(has_node ? main.constant(slot) : main.input(slot.type));
-    if (slot.role == Slot::supplied_constant) main.region.inputs.push_back(input_ids.back());
-    if (slot.role == Slot::supplied_constant || !has_node) test.inputs.push_back(slot);
   }
 
   std::vector<ValueId> output_ids;
@@ -159,11 +159,24 @@ TestCase Sketch::test_case() const {
   return test;
 }
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return lower;
+std::optional<Sketch> sketch_of(const CheckedGraph& checked, Op op,
+                                const std::vector<Tensor>& inputs) {
+  const Region& main = checked.graph.regions.front();
+  const auto node = std::ranges::find(main.nodes, op, &Node::op);
+  Sketch sketch(op, *checked.regions.front().nodes[node - main.nodes.begin()].row);
+  if (std::ranges::any_of(sketch.definition().inputs, &Argument::is_list)) return std::nullopt;
+
+  sketch.attributes = node->attributes();
+  for (Index i : range(std::ssize(node->outputs)))
+    sketch.outputs[i].type = main.values[node->outputs[i]].type;
+  for (Index i : range(std::ssize(node->inputs))) {
+    const Value& value = main.values[node->inputs[i]];
+    const Index listed = std::ranges::find(main.inputs, node->inputs[i]) - main.inputs.begin();
+    const Buffer& data = listed < std::ssize(inputs) ? inputs[listed].data : value.data;
+    if (data.size() < value.type.size_in_bytes()) return std::nullopt;
+    static_cast<Tensor&>(sketch.inputs[i]) = {value.type, Buffer::copy_of(data.bytes())};
+  }
+  return sketch;
 }
 
 std::string row_name(Op op, const TypeRow& row) {

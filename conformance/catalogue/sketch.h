@@ -14,8 +14,7 @@ namespace tosaref {
 struct Sketch {
   struct Slot : Tensor {
     std::string_view name;
-    /// A supplied constant has a CONST node and is also an input, which gives it its value.
-    enum Role { ordinary, constant, supplied_constant, variable } role = ordinary;
+    enum Role { ordinary, constant, variable } role = ordinary;
   };
 
   /// Every argument gets its type from the row, and one element. A list gets one tensor.
@@ -54,9 +53,14 @@ struct Sketch {
   Options options;
 };
 
+class CheckedGraph;
+
+/// The first node of an operator in a valid graph, with copies of its inputs. `inputs` are those of
+/// the graph. Empty if one of them is computed, or the operator takes a list.
+std::optional<Sketch> sketch_of(const CheckedGraph& checked, Op op,
+                                const std::vector<Tensor>& inputs);
+
 /// Such as "conv2d_int8_int8_int32_int32".
 std::string row_name(Op op, const TypeRow& row);
-
-std::string lower_case(std::string_view text);
 
 }  // namespace tosaref

@@ -14,7 +14,7 @@ Region adding_region(std::string name, const std::vector<TensorType>& types, dou
   RegionBuilder region(std::move(name));
   for (const TensorType& type : types) {
     const ValueId input = region.input(type);
-    if (type.dtype == DType::Int32) {
+    if (type.dtype == DType::Int32 || (type.dtype == DType::Fp32 && &type == types.data())) {
       const ValueId addend = scalar_like(region, type, step);
       region.output(region.add(Op::ADD, {input, addend}, type));
     } else {

@@ -9,8 +9,8 @@
 
 namespace tosaref {
 
-inline double number_at(const Tensor& tensor, Index offset) {
-  return number_at(tensor.data.data(), tensor.type.dtype, offset);
+inline double number_at(const Tensor& tensor, Index offset, bool is_unsigned = false) {
+  return number_at(tensor.data.data(), tensor.type.dtype, offset, is_unsigned);
 }
 
 inline void store_number(const Tensor& tensor, Index offset, double value) {

@@ -12,11 +12,9 @@ Accuracy dot_product_accuracy(const Arguments& op, Index length, DType accumulat
   // An accumulator that is wider than the output makes each step count for less.
   const int spare_bits =
       format_of(accumulator).fraction_bits - format_of(op.output().dtype()).fraction_bits;
-  const Index ksb = divide_up(length, Index{1} << std::max(spare_bits, 0) / 2) + (has_bias ? 1 : 0);
-  return {.mode = Accuracy::dot_product,
-          .ksb = ksb,
-          .abs_bound = 2 * static_cast<double>(ksb),
-          .variance_error_bound = 4 * 0.4 * static_cast<double>(ksb)};
+  Accuracy accuracy{Accuracy::dot_product};
+  accuracy.set_ksb(divide_up(length, Index{1} << std::max(spare_bits, 0) / 2) + (has_bias ? 1 : 0));
+  return accuracy;
 }
 
 Magnitudes::Magnitudes(const Call& op, Index count) : inputs_(op.inputs.begin(), op.inputs.end()) {

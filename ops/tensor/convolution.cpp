@@ -19,8 +19,7 @@ Index channel_of(const Arguments& op, Index offset) {
 }
 
 /// Every weight meets the largest input, in the padding too, so a channel has one bound.
-void global_bounds(const Call& op, const Magnitudes& magnitudes) {
-  magnitudes.level_out({input_position});
+void bounds_with_full_padding(const Call& op, const Magnitudes& magnitudes) {
   const double largest = magnitudes.of(input_position).front();
   const std::span<const double> weights = magnitudes.of(weight_position);
   const std::span<const double> biases = magnitudes.of(bias_position);
@@ -65,12 +64,12 @@ Accuracy convolution_accuracy(const Arguments& op) {
 
 void convolution_bounds(Call& op, const PreciseRun& precise) {
   const Magnitudes magnitudes(op, 3);
-  if (op.attributes.local_bound) {
-    magnitudes.run(op, precise.loops);
-    allow_products_with_padding(op, magnitudes, precise.loops);
-  } else {
-    global_bounds(op, magnitudes);
-  }
+  if (!op.attributes.local_bound) magnitudes.level_out({input_position});
+  // The pseudocode pads with zeros. Arm's suite allows CONV2D more, and so passes more devices.
+  if (!op.attributes.local_bound && op.node.op == Op::CONV2D)
+    return bounds_with_full_padding(op, magnitudes);
+  magnitudes.run(op, precise.loops);
+  allow_products_with_padding(op, magnitudes, precise.loops);
 }
 
 }  // namespace tosaref

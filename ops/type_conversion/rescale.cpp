@@ -146,12 +146,8 @@ Accuracy accuracy(const Arguments& op) {
 /// INEXACT_ROUND allows a range. Its top becomes the bound, and its bottom replaces the result.
 void bounds(Call& op, const PreciseRun& precise) {
   const Attributes& mode = op.attributes;
-  const auto read = [](const Operand& operand, Index at, bool is_unsigned) {
-    const double value = operand.number(at);
-    return is_unsigned && value < 0 ? value + std::ldexp(1, bit_width(operand.dtype())) : value;
-  };
-  const double input_zp = read(op.input("input_zp"), 0, mode.input_unsigned);
-  const double output_zp = read(op.input("output_zp"), 0, mode.output_unsigned);
+  const double input_zp = op.input("input_zp").number(0, mode.input_unsigned);
+  const double output_zp = op.input("output_zp").number(0, mode.output_unsigned);
   const DType dtype = op.output().dtype();
   const NumberFormat format = format_of(dtype);
   const double lowest = mode.output_unsigned ? 0 : format.lowest;
@@ -162,7 +158,7 @@ void bounds(Call& op, const PreciseRun& precise) {
 
   for (Index i : range(input.count())) {
     const Index c = i % multipliers.count();
-    const double value = read(input, i, mode.input_unsigned) - input_zp;
+    const double value = input.number(i, mode.input_unsigned) - input_zp;
     const double exact = std::ldexp(value * multipliers.number(c), -shifts[c]);
     // Three roundings to fp32 in the product, one in the sum, and the last one to an integer.
     const double error = 0.5 + (3 * std::fabs(exact) + std::fabs(exact + output_zp)) * 0x1p-24;

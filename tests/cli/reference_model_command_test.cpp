@@ -93,6 +93,46 @@ TEST_CASE_FIXTURE(Doubler, "command: outputs appear together or not at all") {
   CHECK(run("ls -A").text == "desc.json\ng.json\ng.tosa\nx.npy\n");
 }
 
+TEST_CASE_FIXTURE(Doubler, "command: a report or a log never lands on a file of the test") {
+  const std::string before = run("cksum *").text;
+  for (const char* flags :
+       {"--report g.tosa", "--report ./desc.json --bogus", "--report y.npy", "-o x.npy -d ALL"}) {
+    CHECK_MESSAGE(model(flags).exit_code == 3, flags);
+  }
+  CHECK(run("cksum *").text == before);
+}
+
+TEST_CASE_FIXTURE(Doubler,
+                  "command: a report that cannot be written, or a full disk, leaves nothing") {
+  CHECK(model("--report .").exit_code == 3);
+  CHECK(run("ulimit -f 0; tosa_reference_model").exit_code == 3);
+  CHECK(run("ls -A").text == "desc.json\ng.json\ng.tosa\nx.npy\n");
+  CHECK(run("tosaref info g.tosa >/dev/full").exit_code == 3);
+}
+
+TEST_CASE_FIXTURE(Doubler, "command: a mistyped flag replaces an older report") {
+  CHECK(model("--report r.json").exit_code == 0);
+  CHECK(model("--report r.json --bogus").exit_code == 3);
+  CHECK(contains(read("r.json"), "--bogus"));
+}
+
+TEST_CASE_FIXTURE(Doubler, "command: the forms of a flag") {
+  for (const char* flags :
+       {"-p=1", "-p1", "-p 0", "--terminate_early true", "-d=NONE", "--threads 2"}) {
+    CHECK_MESSAGE(model(flags).exit_code == 0, flags);
+  }
+  for (const char* flags :
+       {"--report --validate_only", "--output_dir", "--profile=", "--precise_mode=yes"}) {
+    CHECK_MESSAGE(model(flags).exit_code == 3, flags);
+  }
+  CHECK(contains(model("--test_desc g.tosa").text, "a graph file"));
+}
+
+TEST_CASE_FIXTURE(Doubler,
+                  "tosaref: info does not guess the needs of a graph that it cannot check") {
+  CHECK(contains(run("tosaref info g.tosa --max_tensor_size 1").text, "unknown"));
+}
+
 TEST_CASE_FIXTURE(Doubler, "command: --validate_only reads no input") {
   CHECK(run("rm x.npy && tosa_reference_model --validate_only 1 --profile PRO-INT").exit_code == 0);
   CHECK(!has("y.npy"));
@@ -142,6 +182,10 @@ TEST_CASE_FIXTURE(Folder, "command: variables are loaded and saved") {
     CHECK(read("y.npy", type) == are({value}));
     CHECK(read("state.npy", type) == are({2 * value}));
   }
+
+  write("state.npy", scalar(Fp64, 0.1));
+  CHECK(run(command + " --initialize_variable_tensor_from_numpy=1 -p").exit_code == 0);
+  CHECK(read("state.npy", {Fp64, {1}}) == are({0.2}));
 }
 
 TEST_CASE_FIXTURE(Doubler, "tosaref: info and bench") {

@@ -19,7 +19,7 @@ TEST_CASE("catalogue: every case of every type row is valid, whatever the seed")
   for (const Recipe& recipe : recipes) {
     for (const int seed : {1, 2, 3}) {
       const TestCase test = recipe.with_seed(seed);
-      const auto found = failures_of([&] {
+      const auto found = attempt([&] {
         run(parse_graph(serialize_graph(test.graph)), test.inputs,
             with_plugin({.engine = Engine::check}));
       });

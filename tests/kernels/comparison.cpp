@@ -25,7 +25,7 @@ std::string first_difference(const std::vector<Tensor>& found,
 Comparison compare_engines(const TestCase& test, const std::string& name) {
   std::vector<Tensor> expected;
   const Verdict verdict = verdict_of(
-      failures_of([&] { expected = run(test.graph, test.inputs, {.engine = Engine::reference}); }));
+      attempt([&] { expected = run(test.graph, test.inputs, {.engine = Engine::reference}); }));
   REQUIRE_MESSAGE(verdict != Verdict::error, name);
 
   Comparison result{verdict == Verdict::valid, std::numeric_limits<Index>::max()};
@@ -40,7 +40,7 @@ Comparison compare_engines(const TestCase& test, const std::string& name) {
         result.longest_step = std::max(result.longest_step, std::ssize(step.nodes));
       };
       std::string difference;
-      const auto failures = failures_of([&] {
+      const auto failures = attempt([&] {
         Session session(Model(test.graph, {.instruction_set = set, .threads = threads}));
         difference = first_difference(session.run(test.inputs, count), expected);
         // A second run uses whatever the first has kept.

@@ -20,7 +20,7 @@ std::vector<Recipe> rule_recipes() {
 std::vector<Diagnostic> outcome_of(const Recipe& recipe, Engine engine) {
   TestCase test = recipe.with_seed(1);
   test.options.engine = engine;
-  return failures_of([&] {
+  return attempt([&] {
     // What a suite ships must also survive the file format.
     if (recipe.suits_any_device) test.graph = parse_graph(serialize_graph(test.graph));
     const Model model(test.graph, with_plugin(test.options));
@@ -80,7 +80,7 @@ TEST_CASE("rules: an operator reports only rules that it lists") {
 }
 
 TEST_CASE("rules: an overflow names the operator, the element and the values") {
-  const std::vector<Diagnostic> found = failures_of([] {
+  const std::vector<Diagnostic> found = attempt([] {
     apply(Op::ADD,
           {tensor_of({DType::Int32, {2, 2}}, {0, 0, 2147483647, 0}),
            tensor_of({DType::Int32, {1, 1}}, {5})},

@@ -43,6 +43,39 @@ TEST_CASE("precise mode: a convolution's bounds are global unless local_bound is
   CHECK(bounds({inf, 3}, true) == are({nan, inf}));
 }
 
+TEST_CASE("precise mode: the gaps of a transposed convolution add nothing to its bounds") {
+  const Tensor zero = scalar(Fp32, 0);
+  CHECK(Exactly(run_precisely(
+                    Op::TRANSPOSE_CONV2D,
+                    {tensor_of({Fp32, {1, 1, 2, 1}}, {1, -4}),
+                     tensor_of({Fp32, {1, 1, 2, 1}}, {2, 3}), scalar(Fp32, 1), zero, zero},
+                    {Fp32, {1, 1, 4, 1}}, {.stride = {1, 2}, .out_pad = Shape(4), .acc_type = Fp32})
+                    .bounds[0]) == are({9, 13, 9, 13}));
+}
+
+TEST_CASE("precise mode: another operator's attributes give an integer result no bounds") {
+  const Tensor matrix = tensor_of({Int8, {1, 1, 1}}, {3});
+  CHECK(Exactly(run_precisely(Op::MATMUL, {matrix, matrix, scalar(Int8, 0), scalar(Int8, 0)},
+                              {Int32, {1, 1, 1}}, {.rounding_mode = Rounding::inexact})
+                    .bounds[0]) == are({9}));
+}
+
+TEST_CASE("precise mode: the lowest result of INEXACT_ROUND does not reach later operators") {
+  RegionBuilder main;
+  std::vector<ValueId> inputs;
+  for (const Tensor& each : {scalar(Int32, 3), scalar(Int32, 1 << 30), scalar(Int8, 31),
+                             scalar(Int32, 0), scalar(Int8, 0)}) {
+    inputs.push_back(main.constant(each));
+  }
+  main.output(main.add(Op::RESCALE, inputs, {Int8, {1}},
+                       {.scale32 = true, .rounding_mode = Rounding::inexact}));
+  main.output(main.add(Op::IDENTITY, main.region.outputs, {Int8, {1}}));
+  const auto outputs =
+      Session(Model(graph_of(main), {.precise = true})).run_with_bounds({}).outputs;
+  CHECK(Exactly(outputs[0]) == are({1}));
+  CHECK(Exactly(outputs[1]) == are({2}));
+}
+
 TEST_CASE("precise mode: a bound counts a zero as the smallest normal number") {
   CHECK(Exactly(run_precisely(Op::REDUCE_SUM, {list(Fp16, {0, -1})}, {Fp16, {1}}).bounds[0]) ==
         are({1 + 0x1p-14}));

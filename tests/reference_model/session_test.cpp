@@ -34,7 +34,7 @@ TEST_CASE("model: all broken rules are reported together, and an error outranks 
   const auto build = [&] { return Model(graph_of(main)); };
   CHECK(rules_broken_by(build) ==
         "MUL.shift_in_range REVERSE.axis_in_range graph.operator_supported");
-  CHECK(verdict_of(failures_of(build)) == Verdict::error);
+  CHECK(verdict_of(attempt(build)) == Verdict::error);
 }
 
 TEST_CASE("model: an operator that nothing uses still has to be predictable") {
@@ -68,7 +68,8 @@ TEST_CASE("model: a constant that is also an input takes the input's value, and 
   main.region.inputs.push_back(shift);
   const ValueId x = main.constant(list(Int32, {4, 8}));
   main.output(main.add(Op::MUL, {x, x, shift}, pair_type()));
-  Session session{Model(graph_of(main))};
+  // It still counts as a compile-time constant, as a lazy test needs.
+  Session session{Model(graph_of(main), {.offered = pro_int})};
   CHECK(Exactly(session.run({{scalar(Int8, 1)}})[0]) == are({8, 32}));
   CHECK(Exactly(session.run({{scalar(Int8, 2)}})[0]) == are({4, 16}));
   CHECK(rules_broken_by([&] { session.run({{scalar(Int8, -1)}}); }) == "MUL.shift_in_range");
@@ -83,6 +84,18 @@ TEST_CASE("model: memory is reused along a long chain") {
   const auto outputs =
       run(graph_of(main), {tensor_of(type, {1, 2})}, {.limits = {.memory_bytes = 8000}});
   CHECK(Exactly(outputs[0]) == Exactly(tensor_of(type, {2, 1})));
+}
+
+TEST_CASE("model: a device's profile limits the types of variables, in either encoding") {
+  const auto breaches = [](DType dtype, Features offered) {
+    RegionBuilder main;
+    main.output(main.add(Op::IDENTITY, {main.variable("state", {dtype})}, {dtype}));
+    return rules_broken_by([&] { return Model(graph_of(main), {.offered = offered}); });
+  };
+  CHECK(breaches(Int8, pro_int | ext_variable).empty());
+  CHECK(breaches(Int8, pro_fp | ext_variable) == "variable.offered_by_device");
+  CHECK(breaches(Int32, pro_int | ext_variable) == "variable.offered_by_device");
+  CHECK(breaches(Int32, all_features).empty());
 }
 
 TEST_CASE("session: inputs are checked") {
@@ -123,7 +136,7 @@ TEST_CASE("session: a loop's body shares a variable with the main region") {
     const TensorType type = model.inputs()[1]->type;
     Session session(model);
     session.set_variable("state", tensor_of(type, {1}));
-    CHECK(Exactly(session.run({{tensor_of({Int32}, {0}), tensor_of(type, {2})}})[1]) ==
+    CHECK(Exactly(session.run({{tensor_of({Fp32}, {0}), tensor_of(type, {2})}})[1]) ==
           are(Numbers(6, 11)));
   }
 }

@@ -30,6 +30,7 @@ TEST_CASE("descriptor: mistakes are named") {
     return rules_broken_by([&] { parse(text); });
   };
   CHECK(refusal("") == "descriptor.json");
+  CHECK(refusal(R"({"test_requirements": {"bounds_file_required": 1}})") == "descriptor.key");
   CHECK(refusal("[]") == "descriptor.json");
   CHECK(refusal(R"({"ifm_name": ["x",]})") == "descriptor.json");
   CHECK(refusal(R"({"ifm_name": [1]})") == "descriptor.key");

@@ -59,7 +59,7 @@ TEST_CASE("graph file: every attribute survives both forms") {
 
 TEST_CASE("graph file: other kinds of file are named") {
   const auto found = [](const std::string& contents) {
-    const auto failures = failures_of([&] { parse_graph(buffer_of(contents)); });
+    const auto failures = attempt([&] { parse_graph(buffer_of(contents)); });
     REQUIRE(failures.size() == 1);
     CHECK(failures[0].verdict == Verdict::not_run);
     return to_string(failures[0]);
@@ -95,8 +95,7 @@ TEST_CASE("graph file: a damaged file ends in a verdict") {
       const Index offset = random.between(0, whole.size() - 1);
       damaged.data()[offset] = static_cast<std::byte>(random.pick({0, 1, 2, 5, 127, 255}));
       const Options small{.limits = {.tensor_bytes = 1 << 20, .iterations = 100}};
-      refused +=
-          failures_of([&] { run(parse_graph(damaged), test.inputs, small); }).empty() ? 0 : 1;
+      refused += attempt([&] { run(parse_graph(damaged), test.inputs, small); }).empty() ? 0 : 1;
     }
   }
   CHECK(refused > 1000);

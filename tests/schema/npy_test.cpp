@@ -48,7 +48,7 @@ TEST_CASE("npy: another float type must convert exactly, and floats are no integ
 TEST_CASE("npy: a flat shape or extra axes of size 1 will do, and any other is shown") {
   CHECK(refusal(npy("|i1", "(6,)", "123456"), {Int8, {2, 3}}).empty());
   CHECK(refusal(npy("|i1", "(2, 1, 3)", "123456"), {Int8, {1, 2, 3}}).empty());
-  const auto found = failures_of([] { parse_npy(npy("|i1", "(3, 2)", "123456"), {Int8, {2, 3}}); });
+  const auto found = attempt([] { parse_npy(npy("|i1", "(3, 2)", "123456"), {Int8, {2, 3}}); });
   REQUIRE(found.size() == 1);
   CHECK(contains(found[0].found, "[3, 2]"));
   CHECK(contains(found[0].found, "[2, 3]"));

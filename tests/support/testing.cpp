@@ -36,18 +36,9 @@ Exactly apply(Op op, const std::vector<Tensor>& inputs, const TensorType& output
   return run(graph_of(main), {}, {.engine = Engine::check}).front();
 }
 
-std::vector<Diagnostic> failures_of(const std::function<void()>& work) {
-  try {
-    work();
-    return {};
-  } catch (const Failure& failure) {
-    return failure.diagnostics;
-  }
-}
-
 std::string rules_broken_by(const std::function<void()>& work) {
   std::string rules;
-  for (const Diagnostic& each : failures_of(work)) rules += (rules.empty() ? "" : " ") + each.rule;
+  for (const Diagnostic& each : attempt(work)) rules += (rules.empty() ? "" : " ") + each.rule;
   return rules;
 }
 
@@ -59,17 +50,6 @@ Options with_plugin(Options options) {
   static const auto plugin = std::make_shared<Plugin>(Path(TOSAREF_EXAMPLE_PLUGIN));
   options.plugin = plugin;
   return options;
-}
-
-Folder::Folder() {
-  std::string pattern = std::filesystem::temp_directory_path() / "tosaref-test-XXXXXX";
-  REQUIRE(mkdtemp(pattern.data()) != nullptr);
-  path = pattern;
-}
-
-Folder::~Folder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path, ignored);
 }
 
 void Folder::write(const Path& name, std::string_view text) const {

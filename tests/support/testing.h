@@ -50,9 +50,6 @@ inline Graph graph_of(const RegionBuilder& main) { return {.regions = {main.regi
 Exactly apply(Op op, const std::vector<Tensor>& inputs, const TensorType& output,
               const Attributes& attributes = {});
 
-/// What `work` throws; empty if nothing.
-std::vector<Diagnostic> failures_of(const std::function<void()>& work);
-
 /// The rules that `work` breaks, with a space between them.
 std::string rules_broken_by(const std::function<void()>& work);
 
@@ -61,14 +58,8 @@ bool contains(std::string_view text, std::string_view part);
 /// With the example plug-in loaded.
 Options with_plugin(Options options = {});
 
-/// A new folder, which goes away with all that it holds.
-class Folder {
+class Folder : public TemporaryFolder {
  public:
-  Folder();
-  Folder(const Folder&) = delete;
-  Folder& operator=(const Folder&) = delete;
-  ~Folder();
-
   Path operator/(const Path& name) const { return path / name; }
   void write(const Path& name, std::string_view text) const;
   void write(const Path& name, const Tensor& tensor) const;
@@ -82,8 +73,6 @@ class Folder {
   };
   /// Runs a shell command in the folder, with our programs on its path.
   [[nodiscard]] Outcome run(const std::string& command) const;
-
-  Path path;
 };
 
 }  // namespace tosaref::testing

@@ -1,0 +1,68 @@
+#include "cli/progress.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+
+#include "core/diagnostic.h"
+
+namespace tosaref::cli {
+namespace {
+
+constexpr Rule not_interrupted{Verdict::not_run, "run.interrupted", "time to finish"};
+
+std::atomic<bool> is_interrupted = false;
+
+}  // namespace
+
+Progress::Progress() : is_terminal_(isatty(STDERR_FILENO) != 0) {}
+
+void Progress::advance(Index total, Index failures) {
+  const std::lock_guard lock(mutex_);
+  ++done_;
+  if (!is_terminal_ || (is_drawn_ && since_drawn_.seconds() < 0.1)) return;
+  constexpr Index width = 30;
+  const double left =
+      since_start_.seconds() * static_cast<double>(total - done_) / static_cast<double>(done_);
+  fmt::print(stderr, "\r[{:{}}] {}/{}{}, {:.0f} s left\x1b[K",
+             std::string(width * done_ / total, '#'), width, done_, total,
+             failures > 0 ? fmt::format(", {} failed", failures) : "", left);
+  is_drawn_ = true;
+  since_drawn_.restart();
+}
+
+void Progress::print(std::string_view text) {
+  const std::lock_guard lock(mutex_);
+  erase();
+  fmt::print("{}", text);
+  std::fflush(stdout);
+}
+
+void Progress::erase() {
+  if (is_drawn_) std::fputs("\r\x1b[K", stderr);
+  is_drawn_ = false;
+}
+
+const std::atomic<bool>& interruption() {
+  [[maybe_unused]] static const bool is_installed = [] {
+    struct sigaction action {};
+    action.sa_handler = [](int /*signal*/) { is_interrupted = true; };
+    action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+      // What nohup ignores stays ignored.
+      struct sigaction before {};
+      sigaction(signal, nullptr, &before);
+      if (before.sa_handler != SIG_IGN) sigaction(signal, &action, nullptr);
+    }
+    return true;
+  }();
+  return is_interrupted;
+}
+
+void stop_if_interrupted() {
+  if (interruption()) fail(not_interrupted, "a signal to stop");
+}
+
+}  // namespace tosaref::cli

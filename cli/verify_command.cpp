@@ -1,0 +1,98 @@
+#include <fmt/core.h>
+
+#include "cli/commands.h"
+#include "cli/outcome.h"
+#include "core/text.h"
+#include "schema/npy.h"
+#include "schema/test_meta.h"
+#include "verif/judgement.h"
+
+namespace tosaref::cli {
+namespace {
+
+constexpr const char* introduction =
+    R"(Judges a device's result by the accuracy that a test's descriptor asks for.
+
+  tosa_reference_model --test_desc t/desc.json --precise_mode=1 --output_dir precise
+  tosa_verify --test_desc t/desc.json --imp_result_file device/result-0.npy \
+              --ref_result_file precise/result-0.npy --bnd_result_file precise/bounds_result-0.npy
+
+Exit codes: 0 compliant, 1 a bad flag or an unreadable file, 2 not compliant.
+To run and judge whole suites, use tosaref conform.
+)";
+
+constexpr int unreadable = 1;
+constexpr int not_compliant = 2;
+
+constexpr Rule has_compliance{
+    Verdict::not_run, "verify.compliance",
+    "the name of a tensor under meta.compliance.tensors in the descriptor"};
+constexpr Rule has_bounds{Verdict::not_run, "verify.bounds",
+                          "--bnd_result_file, with the bounds_ file that --precise_mode=1 writes"};
+
+Judgement verify(const Flags& flags) {
+  std::ignore = flags.operands(0, 0, "only flags");
+  const Path descriptor = flags.required("test_desc");
+  const Path result_path = flags.required("imp_result_file");
+  const Path reference_path = flags.required("ref_result_file");
+
+  const std::vector<std::string> outputs = read_descriptor(descriptor).ofm_name;
+  const std::string name = flags.text("ofm_name", outputs.empty() ? "" : outputs.front());
+  const TestMeta meta = read_test_meta(descriptor);
+  const Compliance compliance = concerning_file(descriptor, [&] {
+    const auto found = meta.compliance.find(name);
+    if (found == meta.compliance.end()) fail(has_compliance, "nothing for {}", quote(name));
+    if (!is_supported(found->second.dtype))
+      fail(has_compliance, "{} is {}, which TOSA 1.0.2 lacks", quote(name), found->second.dtype);
+    return found->second;
+  });
+
+  const Accuracy& accuracy = compliance.accuracy;
+  const TensorType type{compliance.dtype,
+                        compliance.shape ? *compliance.shape : read_npy_shape(reference_path)};
+  const TensorType precise{is_floating_point(type.dtype) ? DType::Fp64 : type.dtype, type.shape};
+  const Tensor result = read_npy(result_path, type, FloatWidth::same);
+  const Tensor reference = read_npy(reference_path, precise, FloatWidth::same);
+  Tensor bounds;
+  if (accuracy.needs_bounds()) {
+    if (!flags.has("bnd_result_file"))
+      fail(has_bounds, "no bounds for mode {}", Accuracy::mode_names[accuracy.mode]);
+    bounds = read_npy(flags.text("bnd_result_file"), precise, FloatWidth::same);
+  }
+  return judge(result, reference, bounds, accuracy);
+}
+
+}  // namespace
+
+int verify_command(const Words& words) {
+  const FlagGroup files{
+      "File",
+      {{"test_desc", "FILE", "The test descriptor"},
+       {"ofm_name", "NAME", "The output to judge (default: the descriptor's first)"},
+       {"imp_result_file", "FILE", "The device's result"},
+       {"ref_result_file", "FILE", "The result of a precise run"},
+       {"bnd_result_file", "FILE", "Its bounds, for the modes that need them"}}};
+  bool is_help = false;
+  Judgement judgement;
+  const std::vector<Diagnostic> diagnostics = attempt([&] {
+    const Flags flags(introduction, {files}, words);
+    is_help = flags.answer_help();
+    if (!is_help) judgement = verify(flags);
+  });
+  if (is_help) return 0;
+
+  conclude(diagnostics);
+  if (diagnostics.empty()) {
+    if (!judgement.passes()) fmt::print("{}", to_string(judgement));
+  } else {
+    // As in Arm's program, a readable tensor of the wrong kind is a failure of the test.
+    const std::string& rule = diagnostics.front().rule;
+    if (rule != "npy.type" && rule != "npy.shape" && rule != "npy.value" && rule != has_bounds.name)
+      return unreadable;
+  }
+  const bool passes = diagnostics.empty() && judgement.passes();
+  fmt::print("Test results: {}\n", passes ? "Pass - compliant" : "Failure - non-compliant");
+  return passes ? 0 : not_compliant;
+}
+
+}  // namespace tosaref::cli

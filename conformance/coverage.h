@@ -1,0 +1,21 @@
+#pragma once
+
+// Which operator and which type row a test is about.
+
+#include <string>
+
+#include "ops/operator.h"
+#include "reference_model/checked_graph.h"
+
+namespace tosaref {
+
+/// The one operator of the main region besides its constants; UNKNOWN if there are several.
+Op operator_under_test(const Graph& graph);
+
+/// The row of the operator's last node in the main region. Null if it has none, or no legal one.
+const TypeRow* row_under_test(const CheckedGraph& checked, Op op);
+
+/// Such as "int8, int32"; "any" for an operator without types.
+std::string row_label(const TypeRow& row);
+
+}  // namespace tosaref

@@ -1,0 +1,149 @@
+#include "conformance/data/generate.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <map>
+
+#include "conformance/data/dot_product.h"
+#include "conformance/data/random.h"
+#include "conformance/data/tensors.h"
+#include "core/limits.h"
+#include "core/text.h"
+#include "quant/number_format.h"
+
+namespace tosaref {
+namespace {
+
+constexpr Rule can_generate{Verdict::not_run, "data_gen.generator",
+                            "DOT_PRODUCT, FIXED_DATA, FULL_RANGE, PSEUDO_RANDOM or SPECIAL, with "
+                            "parameters that suit the tensor"};
+
+void fill_fixed(const Tensor& tensor, const std::vector<double>& data) {
+  const bool fits =
+      std::ranges::all_of(data, [](double value) { return std::fabs(value) < 0x1p62; });
+  if ((data.size() != 1 && std::ssize(data) != tensor.type.shape.count()) ||
+      (!fits && !is_floating_point(tensor.type.dtype))) {
+    fail(can_generate, "FIXED_DATA of {} for {}", counted(std::ssize(data), "value"), tensor.type);
+  }
+  fill_with(tensor, [&](Index i) { return data[i % data.size()]; });
+}
+
+/// Consecutive bit patterns, without the subnormals that a device may flush.
+void fill_full_range(const Tensor& tensor, Index start) {
+  const DType dtype = tensor.type.dtype;
+  const int width = bit_width(dtype);
+  if (dtype == DType::Bool || (width != 8 && width != 16))
+    fail(can_generate, "FULL_RANGE for {}", dtype);
+  const NumberFormat format = format_of(dtype);
+  for (Index i : range(tensor.type.shape.count())) {
+    const auto bits = static_cast<std::uint16_t>(static_cast<std::uint64_t>(start) + i);
+    std::memcpy(tensor.data.data() + i * width / 8, &bits, width / 8);
+    const double magnitude = std::fabs(number_at(tensor, i));
+    if (format.may_flush && magnitude > 0 && magnitude < format.normal_min)
+      store_number(tensor, i, 0);
+  }
+}
+
+void fill_pseudo_random(const Tensor& tensor, const DataGen& description) {
+  const auto& [dtype, shape] = tensor.type;
+  const NumberFormat format = format_of(dtype);
+  const double shift = description.unsigned_data ? -format.lowest : 0;
+  double least = format.lowest + shift;
+  double most = format.highest + shift;
+  if (!description.range.empty()) {
+    least = std::max(least, description.range[0]);
+    most = std::min(most, description.range[1]);
+  }
+  if (!is_floating_point(dtype)) {
+    least = std::ceil(least);
+    most = std::floor(most);
+  }
+  if (least > most) fail(can_generate, "PSEUDO_RANDOM with a range that holds no {}", dtype);
+
+  Random random(description.rng_seed);
+  const auto first = static_cast<Index>(is_floating_point(dtype) ? 0 : least);
+  const auto last = static_cast<Index>(is_floating_point(dtype) ? 0 : most);
+  // A batch of SCATTER's indices has none twice: it is a run through the range, in steps of one.
+  if (description.op == Op::SCATTER && description.input_pos == 1 && !shape.empty()) {
+    Index index = 0;
+    return fill_with(tensor, [&](Index i) {
+      index = i % shape.back() == 0 ? random.between(first, last)
+              : index == first      ? last
+                                    : index - 1;
+      return index;
+    });
+  }
+  fill_with(tensor, [&](Index i) {
+    // EQUAL would hardly ever be true otherwise.
+    if (description.op == Op::EQUAL && i % 4 == 0) return 0.0;
+    if (!is_floating_point(dtype)) return static_cast<double>(random.between(first, last));
+    const double value = random.uniform(least, most);
+    if (format.may_flush && std::fabs(value) < format.normal_min) return 0.0;
+    return description.round ? std::rint(value) : value;
+  });
+}
+
+/// For the sets whose names say what they hold: the first element, and all the others.
+std::optional<std::array<double, 2>> named_values(const DataGen& description) {
+  const NumberFormat format = format_of(description.type.dtype);
+  const double highest = format.highest;
+  const double lowest = format.lowest;
+  const std::map<std::string_view, std::array<double, 2>> sets{
+      {"ALL_MAX_VALUES", {highest, highest}},
+      {"ALL_LOWEST_VALUES", {lowest, lowest}},
+      {"ALL_ZEROES", {0, 0}},
+      {"FIRST_MAX_THEN_ZEROES", {highest, 0}},
+      {"FIRST_MAX_THEN_MINUS_ONES", {highest, -1}},
+      {"FIRST_LOWEST_THEN_ZEROES", {lowest, 0}},
+      {"FIRST_LOWEST_THEN_PLUS_ONES", {lowest, 1}}};
+  const auto found = sets.find(description.special_test_set);
+  return found == sets.end() ? std::nullopt : std::optional(found->second);
+}
+
+void fill_special(const Tensor& tensor, const DataGen& description) {
+  if (const auto named = named_values(description)) {
+    return fill_with(tensor, [&](Index i) { return (*named)[i == 0 ? 0 : 1]; });
+  }
+  const bool is_small = description.special_test_set == "ALL_SMALL_VALUES";
+  const std::vector<double> values =
+      is_small ? std::vector<double>{-2, -1, 0, 1, 2} : special_values(tensor.type.dtype);
+  Random random(description.rng_seed + description.input_pos);
+  fill_with(tensor, [&](Index) { return random.pick(values); });
+}
+
+}  // namespace
+
+Tensor generate(const DataGen& description) {
+  const auto& [dtype, shape] = description.type;
+  const std::optional<Index> count = shape.checked_count();
+  if (!is_supported(dtype) || !count || *count > Limits().tensor_bytes / element_size(dtype)) {
+    fail(can_generate, "a tensor of {}", description.type);
+  }
+
+  Tensor tensor = Tensor::allocate(description.type);
+  const std::string& generator = description.generator;
+  if (generator == "FIXED_DATA") {
+    fill_fixed(tensor, description.data);
+  } else if (dtype == DType::Size) {
+    fail(can_generate, "{} for a shape", quote(generator));
+  } else if (generator == "DOT_PRODUCT") {
+    fill_dot_product(tensor, {description.op, description.input_pos, description.s, description.ks,
+                              description.out_type, description.kernel, description.axis});
+  } else if (generator == "FULL_RANGE") {
+    fill_full_range(tensor, description.start_val);
+  } else if (generator == "PSEUDO_RANDOM") {
+    fill_pseudo_random(tensor, description);
+  } else if (generator == "SPECIAL") {
+    fill_special(tensor, description);
+  } else {
+    fail(can_generate, "the generator {}", quote(generator));
+  }
+  return tensor;
+}
+
+bool has_free_special_values(const DataGen& description) {
+  return description.generator == "SPECIAL" && !named_values(description);
+}
+
+}  // namespace tosaref

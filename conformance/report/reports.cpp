@@ -1,0 +1,126 @@
+#include "conformance/report/reports.h"
+
+#include <map>
+
+#include "conformance/coverage.h"
+#include "conformance/page_text.h"
+#include "conformance/report/json.h"
+
+namespace tosaref {
+namespace {
+
+std::string xml_text(const std::string& text) {
+  // The way through JSON replaces what is not UTF-8, which XML cannot hold either.
+  std::string escaped;
+  for (const char letter : Json::parse(one_line(text)).get<std::string>()) {
+    const bool is_control =
+        static_cast<unsigned char>(letter) < ' ' && letter != '\n' && letter != '\t';
+    if (std::string_view("<>&\"").find(letter) != std::string_view::npos) {
+      escaped += fmt::format("&#{};", static_cast<int>(letter));
+    } else {
+      escaped += is_control ? '?' : letter;
+    }
+  }
+  return escaped;
+}
+
+/// For each operator, its cells: a label, then how many tests have each status.
+Json grid_of(const Results& results) {
+  using Counts = std::array<Index, TestResult::status_names.size()>;
+  std::map<std::string, std::map<std::string, Counts>> counts;
+  for (const TestResult& test : results.tests) {
+    ++counts[test.op][test.is_negative   ? "refusals"
+                      : test.row.empty() ? "other"
+                                         : test.row][test.status];
+  }
+
+  Json grid = Json::array();
+  const auto add_operator = [&](const std::string& name, const std::vector<TypeRow>& rows) {
+    std::map<std::string, Counts> cells = std::move(counts[name]);
+    counts.erase(name);
+    Json line{{"name", name}, {"rows", Json::array()}, {"others", Json::array()}};
+    for (const TypeRow& row : rows) {
+      line["rows"].push_back({row_label(row), cells[row_label(row)]});
+      cells.erase(row_label(row));
+    }
+    for (const auto& [label, cell] : cells) line["others"].push_back({label, cell});
+    grid.push_back(std::move(line));
+  };
+  for (const Op op : all_operators())
+    add_operator(std::string(to_string(op)), find_operator(op)->rows);
+  while (!counts.empty()) add_operator(std::string(counts.begin()->first), {});
+  return grid;
+}
+
+}  // namespace
+
+std::string junit_xml(const Results& results) {
+  constexpr std::array elements{"", "failure", "error", "skipped"};
+  std::string cases;
+  double seconds = 0;
+  const auto add_case = [&](const TestResult& test) {
+    seconds += test.seconds;
+    cases += fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.4f}")",
+                         xml_text(test.op.empty() ? "tosaref" : test.op), xml_text(test.name),
+                         test.seconds);
+    if (test.status == TestResult::passed) {
+      cases += "/>\n";
+      return;
+    }
+    cases += fmt::format(">\n      <{0} message=\"{1}\">{2}\n{3}</{0}>\n    </testcase>\n",
+                         elements[test.status],
+                         xml_text(test.message.substr(0, test.message.find('\n'))),
+                         xml_text(test.message), xml_text(test.command));
+  };
+  for (const TestResult& test : results.tests) add_case(test);
+  // Otherwise a reader of this file alone would take a part for the whole.
+  const Index missing = results.is_complete ? 0 : 1;
+  if (missing > 0)
+    add_case({.name = "all tests have run",
+              .status = TestResult::invalid,
+              .message = "the run is incomplete"});
+
+  return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
+<testsuites>
+  <testsuite name="{}" tests="{}" failures="{}" errors="{}" skipped="{}" time="{:.3f}">
+{}  </testsuite>
+</testsuites>
+)",
+                     xml_text(results.identity.device), std::ssize(results.tests) + missing,
+                     results.count(TestResult::failed),
+                     results.count(TestResult::invalid) + missing,
+                     results.count(TestResult::skipped), seconds, cases);
+}
+
+std::string report_html(const Results& results) {
+  Json data{{"device", results.identity.device},
+            {"selection", results.identity.selection},
+            {"shard", results.shard.count == 1 ? ""
+                                               : fmt::format("Shard {} of {}", results.shard.number,
+                                                             results.shard.count)},
+            {"summary", results.summary()},
+            {"passed", results.all_passed()},
+            {"grid", grid_of(results)},
+            {"tests", Json::array()}};
+  for (const TestResult& test : results.tests) {
+    if (test.status != TestResult::passed) data["tests"].push_back(json_of(test));
+  }
+  // No name may close the script element that holds the data.
+  std::string escaped;
+  for (const char letter : one_line(data))
+    escaped += letter == '<' ? std::string_view("\\u003c") : std::string_view(&letter, 1);
+
+  constexpr std::string_view slot = "\"DATA\"";
+  std::string page = report_page_text;
+  return page.replace(page.find(slot), slot.size(), escaped);
+}
+
+void write_reports(const Path& folder, const Results& results) {
+  OutputFiles files;
+  files.add(folder / results_file, {as_bytes(results_json(results))});
+  files.add(folder / junit_file, {as_bytes(junit_xml(results))});
+  files.add(folder / page_file, {as_bytes(report_html(results))});
+  files.commit();
+}
+
+}  // namespace tosaref

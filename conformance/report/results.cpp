@@ -1,0 +1,214 @@
+#include "conformance/report/results.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "conformance/report/json.h"
+#include "core/text.h"
+
+namespace tosaref {
+namespace {
+
+constexpr Rule results_readable{Verdict::not_run, "results.format",
+                                "a file that tosaref conform has written"};
+constexpr Rule same_run{
+    Verdict::not_run, "results.same_run",
+    "the same suite, device, filters and number of shards each time; or else another --report_dir"};
+constexpr Rule shards_distinct{Verdict::not_run, "results.shards", "each shard once"};
+
+constexpr int format_version = 1;
+
+Json header_of(const Results& results, std::string_view format) {
+  const RunIdentity& run = results.identity;
+  return {{"format", format},
+          {"version", format_version},
+          {"device", run.device},
+          {"bit_exact", run.bit_exact},
+          {"selection", run.selection},
+          {"suite_tests", run.suite_tests},
+          {"shard", results.shard.number},
+          {"shards", results.shard.count}};
+}
+
+Results from_header(const Json& json, std::string_view format) {
+  if (json.at("format") != format)
+    fail(results_readable, "the format {}", printable(json["format"].dump()));
+  if (json.at("version") != format_version)
+    fail(results_readable, "version {}, which needs a later tosaref",
+         printable(json["version"].dump()));
+  return {{json.at("device"), json.at("bit_exact"), json.at("selection"), json.at("suite_tests")},
+          {json.at("shard"), json.at("shards")}};
+}
+
+/// JSON has no infinity, so null stands for it.
+double number_from(const Json& json) { return json.is_null() ? INFINITY : json.get<double>(); }
+
+TestResult result_from(const Json& json) {
+  const auto* status =
+      std::ranges::find(TestResult::status_names, json.at("status").get<std::string>());
+  if (status == TestResult::status_names.end())
+    fail(results_readable, "the status {}", printable(json["status"].dump()));
+  TestResult result{json.at("name"),
+                    static_cast<TestResult::Status>(status - TestResult::status_names.begin()),
+                    json.at("operator"),
+                    json.at("row"),
+                    json.at("negative"),
+                    json.at("seconds"),
+                    json.value("message", ""),
+                    json.value("command", "")};
+  for (const Json& point : json.value("plot", Json::array())) {
+    result.plot.push_back(
+        {point.at(0), number_from(point.at(1)), number_from(point.at(2)), point.at(3)});
+  }
+  return result;
+}
+
+Json parse(std::string_view text) {
+  return Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+    if (depth > 8) fail(results_readable, "JSON that is nested too deep");
+    return true;
+  });
+}
+
+template <class Read>
+auto reading(const Path& path, Read read) {
+  return concerning_file(path.string(), [&] {
+    try {
+      return read(as_text(map_file(path)));
+    } catch (const Json::exception& error) {
+      fail(results_readable, "{}", printable(error.what()));
+    }
+  });
+}
+
+void require_same_run(const Results& a, const Results& b) {
+  if (a.identity == b.identity && a.shard.count == b.shard.count) return;
+  const auto describe = [](const Results& each) {
+    const RunIdentity& run = each.identity;
+    return fmt::format("{}{} on {} in {}, {}", quote(run.device), run.bit_exact ? " bit-exact" : "",
+                       counted(run.suite_tests, "test"), counted(each.shard.count, "shard"),
+                       printable(run.selection));
+  };
+  fail(same_run, "{}; and then {}", describe(a), describe(b));
+}
+
+/// Four digits are plenty for a plot, and keep the files small.
+double shortened(double value) {
+  return std::isfinite(value) ? std::strtod(fmt::format("{:.4g}", value).c_str(), nullptr) : value;
+}
+
+}  // namespace
+
+Json json_of(const TestResult& result) {
+  Json json{{"name", result.name},
+            {"status", TestResult::status_names[result.status]},
+            {"operator", result.op},
+            {"row", result.row},
+            {"negative", result.is_negative},
+            {"seconds", shortened(result.seconds)}};
+  if (!result.message.empty()) json["message"] = result.message;
+  if (!result.command.empty()) json["command"] = result.command;
+  for (const auto& [offset, error, bound, passes] : result.plot) {
+    json["plot"].push_back({offset, shortened(error), shortened(bound), passes});
+  }
+  return json;
+}
+
+Index Results::count(TestResult::Status status) const {
+  return std::ranges::count(tests, status, &TestResult::status);
+}
+
+std::string Results::summary() const {
+  std::string text =
+      fmt::format("{} passed, {} failed", count(TestResult::passed), count(TestResult::failed));
+  for (const TestResult::Status status : {TestResult::invalid, TestResult::skipped}) {
+    if (count(status) > 0)
+      text += fmt::format(", {} {}", count(status), TestResult::status_names[status]);
+  }
+  return is_complete ? text : text + "; the run is incomplete";
+}
+
+std::string results_json(const Results& results) {
+  Json header = header_of(results, "tosaref-results");
+  header["complete"] = results.is_complete;
+  for (Index status : range(std::ssize(TestResult::status_names))) {
+    header[std::string(TestResult::status_names[status])] =
+        results.count(static_cast<TestResult::Status>(status));
+  }
+  // A line for each test.
+  std::string text = one_line(header);
+  text.pop_back();
+  text += ",\"tests\":[";
+  for (const TestResult& test : results.tests)
+    text += (&test == results.tests.data() ? "\n" : ",\n") + one_line(json_of(test));
+  return text + "\n]}\n";
+}
+
+Results read_results(const Path& path) {
+  return reading(path, [](std::string_view text) {
+    const Json json = parse(text);
+    Results results = from_header(json, "tosaref-results");
+    results.is_complete = json.at("complete");
+    for (const Json& test : json.at("tests")) results.tests.push_back(result_from(test));
+    return results;
+  });
+}
+
+Results merge(const std::vector<Results>& shards) {
+  Results whole{shards.front().identity};
+  std::set<Index> numbers;
+  for (const Results& shard : shards) {
+    require_same_run(shards.front(), shard);
+    if (!numbers.insert(shard.shard.number).second)
+      fail(shards_distinct, "shard {} twice", shard.shard.number);
+    whole.is_complete = whole.is_complete && shard.is_complete;
+    whole.tests.insert(whole.tests.end(), shard.tests.begin(), shard.tests.end());
+  }
+  whole.is_complete = whole.is_complete && std::ssize(numbers) == shards.front().shard.count;
+  std::ranges::sort(whole.tests, {}, &TestResult::name);
+  return whole;
+}
+
+Results read_journal(const Path& path) {
+  return reading(path, [](std::string_view text) {
+    std::size_t end = text.find('\n');
+    Results results = from_header(parse(text.substr(0, end)), "tosaref-journal");
+    results.is_complete = false;
+    // A last line without its line break was cut short by the kill.
+    for (std::size_t start = end + 1; (end = text.find('\n', start)) != text.npos;
+         start = end + 1) {
+      results.tests.push_back(result_from(parse(text.substr(start, end - start))));
+    }
+    return results;
+  });
+}
+
+Journal::Journal(const Path& path, const Results& run, bool resumes)
+    : path_(path), file_(nullptr, std::fclose) {
+  if (resumes && std::filesystem::exists(path)) {
+    Results before = read_journal(path);
+    concerning_file(path.string(), [&] {
+      require_same_run(before, run);
+      if (before.shard != run.shard)
+        fail(same_run, "shard {}; and then shard {}", before.shard.number, run.shard.number);
+    });
+    earlier = std::move(before.tests);
+  }
+  std::string kept = one_line(header_of(run, "tosaref-journal")) + "\n";
+  for (const TestResult& result : earlier) kept += one_line(json_of(result)) + "\n";
+  write_file(path, as_bytes(kept));
+  file_.reset(std::fopen(path.c_str(), "ae"));
+}
+
+void Journal::add(const TestResult& result) {
+  const std::string line = one_line(json_of(result)) + "\n";
+  if (!file_ || std::fputs(line.c_str(), file_.get()) < 0 || std::fflush(file_.get()) != 0) {
+    concerning_file(path_.string(),
+                    [] { fail(file_writable, "{}", std::generic_category().message(errno)); });
+  }
+}
+
+}  // namespace tosaref

@@ -1,0 +1,29 @@
+#pragma once
+
+// Runs a device's command.
+
+#include <atomic>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "schema/files.h"
+
+namespace tosaref {
+
+struct ProcessOutcome {
+  std::optional<int> exit_code;  ///< empty if it crashed or was stopped
+  std::string ending;            ///< such as "exited with 3"
+  std::string last_output;       ///< the end of what it printed
+};
+
+/// Runs `command` in /bin/sh. {desc} and {output_dir} stand for those paths, which stay single
+/// words whatever they hold. Whatever the command has started is killed when it ends, when
+/// `seconds` have passed, or when `stop` becomes true.
+ProcessOutcome run_device(std::string_view command, const Path& descriptor, const Path& output_dir,
+                          double seconds, const std::atomic<bool>& stop);
+
+/// The text as one word of a shell command.
+std::string shell_word(std::string_view text);
+
+}  // namespace tosaref

@@ -1,0 +1,56 @@
+#pragma once
+
+// Runs a suite on a device, and judges each result.
+
+#include <atomic>
+#include <functional>
+#include <optional>
+
+#include "conformance/report/results.h"
+#include "conformance/selection.h"
+#include "reference_model/options.h"
+
+namespace tosaref {
+
+struct RunOptions {
+  /// A shell command with {desc} and {output_dir}. Empty means this model.
+  std::string device;
+  /// Asks for the bits of the stored result, or else of this model, in place of the accuracy.
+  bool bit_exact = false;
+  double timeout_seconds = 60;
+  Selection selection;
+  Options model;
+
+  /// Where each test's files stay after it has run. Empty means nowhere.
+  Path keep_dir;
+  /// With a descriptor's path after it, the command that runs one test again.
+  std::string repeat_command;
+};
+
+struct FoundTest {
+  std::string name;
+  Path descriptor;
+};
+
+/// Every desc.json in or below the folders, by name. A path may also be a descriptor itself.
+std::vector<FoundTest> find_tests(const std::vector<Path>& paths);
+
+/// Empty if the selection leaves the test out, or if `stop` has ended it. `work_dir` need not
+/// exist.
+std::optional<TestResult> run_test(const FoundTest& test, const RunOptions& options,
+                                   const Path& work_dir, const std::atomic<bool>& stop);
+
+struct SuiteRun {
+  Shard shard;
+  Index jobs = 0;
+  Path report_dir;  ///< empty for no reports
+  bool resumes = false;
+  /// Called for each test, one call at a time. `result` is null for a test that is left out.
+  std::function<void(const TestResult* result, Index total)> on_progress;
+};
+
+/// Once `stop` is true, it returns what it has, marked as incomplete.
+Results run_suite(const std::vector<FoundTest>& tests, const RunOptions& options,
+                  const SuiteRun& run, const std::atomic<bool>& stop);
+
+}  // namespace tosaref

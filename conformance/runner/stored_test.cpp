@@ -1,0 +1,186 @@
+#include "conformance/runner/stored_test.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "conformance/catalogue/fill.h"
+#include "conformance/coverage.h"
+#include "conformance/data/generate.h"
+#include "conformance/suite.h"
+#include "core/text.h"
+#include "schema/graph_file.h"
+#include "schema/json_tensor.h"
+#include "schema/npy.h"
+
+namespace tosaref {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Rule lists_complete{Verdict::not_run, "descriptor.lists",
+                              "ifm_name and ofm_name, with one file for each name"};
+constexpr Rule input_known{Verdict::not_run, "descriptor.inputs",
+                           "each input of the graph in ifm_name, and nothing else"};
+constexpr Rule data_gen_fits{Verdict::not_run, "data_gen.type",
+                             "the type and the number of elements of the graph's input"};
+
+Path json_beside(Path path) { return path.replace_extension(".json"); }
+
+const Value* find_input(const Graph& graph, const std::string& name) {
+  if (graph.regions.empty()) return nullptr;
+  const std::vector<const Value*> inputs =
+      values_of(graph.regions.front(), graph.regions.front().inputs);
+  const auto found = std::ranges::find(inputs, name, &Value::name);
+  return found == inputs.end() ? nullptr : *found;
+}
+
+/// Our special values are a plain table, so the operator's own limits have to be put on them.
+void tame_special_values(const StoredTest& test, const Graph& graph, std::vector<Tensor>& inputs,
+                         const std::vector<bool>& is_special) {
+  const CheckedGraph checked(graph, {.level = level_none});
+  const Op op = operator_under_test(graph);
+  if (!checked.diagnostics.empty() || op == Op::UNKNOWN) return;
+  std::optional<Sketch> sketch = sketch_of(checked, op, test.in_graph_order(graph, inputs));
+  if (!sketch) return;
+
+  for (const Sketch::Slot& input : sketch->inputs) keep_parameter_legal(*sketch, input);
+  keep_unambiguous(*sketch);
+  keep_predictable(*sketch);
+  for (const auto& [name, compliance] : test.meta.compliance) {
+    if (compliance.accuracy.mode != Accuracy::max_relative) continue;
+    const Tensor& input = sketch->inputs.front();
+    const double most = std::fabs(compliance.accuracy.max);
+    fill_with(input, [&](Index i) { return std::clamp(number_at(input, i), -most, most); });
+  }
+
+  const Region& main = graph.regions.front();
+  const Node& node = *std::ranges::find(main.nodes, op, &Node::op);
+  for (Index i : range(std::ssize(node.inputs))) {
+    const Index listed = test.position_of(main.values[node.inputs[i]].name);
+    if (listed >= 0 && is_special[listed]) inputs[listed] = sketch->inputs[i];
+  }
+}
+
+}  // namespace
+
+StoredTest::StoredTest(const Path& descriptor_path)
+    : files(TestFiles::read(descriptor_path, {})), meta(read_test_meta(descriptor_path)) {
+  const Descriptor& lists = files.descriptor;
+  if (lists.ifm_name.size() != lists.ifm_file.size() ||
+      lists.ofm_name.size() != lists.ofm_file.size() || lists.ofm_name.empty()) {
+    concerning_file(descriptor_path, [&] {
+      fail(lists_complete, "{} and {} input names and files; {} and {} output names and files",
+           lists.ifm_name.size(), lists.ifm_file.size(), lists.ofm_name.size(),
+           lists.ofm_file.size());
+    });
+  }
+}
+
+bool StoredTest::has_tag(std::string_view tag) const {
+  return std::ranges::count(meta.tags, tag) > 0;
+}
+
+std::string StoredTest::broken_rule() const {
+  for (const std::string& tag : meta.tags) {
+    if (tag.starts_with(tags::rule_prefix)) return tag.substr(tags::rule_prefix.size());
+  }
+  return "";
+}
+
+Path StoredTest::graph_path() const {
+  const Path named = files.graph_path();
+  return !fs::exists(named) && fs::exists(json_beside(named)) ? json_beside(named) : named;
+}
+
+std::vector<Tensor> StoredTest::inputs(const Graph& graph) const {
+  const Descriptor& lists = files.descriptor;
+  std::vector<bool> is_special(lists.ifm_name.size());
+  const auto obtain = [&](Index i) -> Tensor {
+    const Value* value = find_input(graph, lists.ifm_name[i]);
+    if (value == nullptr || !is_supported(value->type.dtype) ||
+        !value->type.shape.checked_count()) {
+      fail(input_known, "the graph has no usable input {}", quote(lists.ifm_name[i]));
+    }
+    const Path path = files.input_dir / lists.ifm_file[i];
+    const bool is_json = path.extension() == ".json";
+    if (!is_json && fs::exists(path)) return read_npy(path, value->type);
+    if (fs::exists(json_beside(path))) return read_json_tensor(json_beside(path), value->type);
+
+    const auto described = meta.data_gen.find(value->name);
+    if (described == meta.data_gen.end())
+      return read_npy(path, value->type);  // to say that it is missing
+    const DataGen& description = described->second;
+    if (description.type.dtype != value->type.dtype ||
+        description.type.shape.checked_count() != value->type.shape.count()) {
+      fail(data_gen_fits, "{} for {}, which is {}", description.type, quote(value->name),
+           value->type);
+    }
+    is_special[i] = has_free_special_values(description);
+    return {value->type, generate(description).data};
+  };
+
+  std::vector<Tensor> tensors(lists.ifm_name.size());
+  for (Index i : range(std::ssize(tensors))) {
+    try {
+      tensors[i] = concerning_file(files.descriptor_path, [&] { return obtain(i); });
+    } catch (const Failure&) {
+      if (!meta.expected_failure) throw;
+    }
+  }
+  if (std::ranges::count(is_special, true) > 0 && !meta.expected_failure)
+    tame_special_values(*this, graph, tensors, is_special);
+  return tensors;
+}
+
+Index StoredTest::position_of(const std::string& input) const {
+  const std::vector<std::string>& names = files.descriptor.ifm_name;
+  const auto found = std::ranges::find(names, input);
+  return found == names.end() ? -1 : found - names.begin();
+}
+
+std::vector<Tensor> StoredTest::in_graph_order(const Graph& graph,
+                                               const std::vector<Tensor>& inputs) const {
+  std::vector<Tensor> ordered;
+  for (const Value* input : values_of(graph.regions.front(), graph.regions.front().inputs)) {
+    const Index listed = position_of(input->name);
+    if (listed < 0) fail(input_known, "no file for {}", quote(input->name));
+    ordered.push_back(inputs[listed]);
+  }
+  return ordered;
+}
+
+Path StoredTest::descriptor_for_device(const std::vector<Tensor>& inputs,
+                                       const Path& folder) const {
+  const Descriptor& original = files.descriptor;
+  Descriptor staged = original;
+  for (Index i : range(std::ssize(staged.ofm_file))) staged.ofm_file[i] = output_name(i);
+  const Buffer contents = map_file(graph_path());
+  const Buffer binary = binary_graph_file(contents);
+  const auto is_ready = [&](const std::string& name) {
+    return Path(name).extension() != ".json" && fs::exists(files.input_dir / name);
+  };
+  if (binary.data() == contents.data() && is_ready(original.tosa_file) &&
+      staged.ofm_file == original.ofm_file && std::ranges::all_of(original.ifm_file, is_ready)) {
+    return files.descriptor_path;
+  }
+
+  OutputFiles written;
+  written.add(folder / (staged.tosa_file = "test.tosa"), {binary.bytes()});
+  for (Index i : range(std::ssize(inputs))) {
+    staged.ifm_file[i] = fmt::format("input-{}.npy", i);
+    if (inputs[i].type.dtype != DType::Unknown)
+      add_npy(written, folder / staged.ifm_file[i], inputs[i]);
+  }
+  written.add(folder / "desc.json",
+              {as_bytes(descriptor_with_files(files.descriptor_path, staged))});
+  written.commit();
+  return folder / "desc.json";
+}
+
+std::optional<Tensor> StoredTest::stored_result(Index output, const TensorType& type) const {
+  const Path path = files.input_dir / expected_folder / output_name(output);
+  if (!fs::exists(path)) return std::nullopt;
+  return read_npy(path, type, FloatWidth::same);
+}
+
+}  // namespace tosaref

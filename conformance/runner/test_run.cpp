@@ -1,0 +1,259 @@
+#include <algorithm>
+
+#include "conformance/coverage.h"
+#include "conformance/runner/process.h"
+#include "conformance/runner/runner.h"
+#include "conformance/runner/stored_test.h"
+#include "conformance/suite.h"
+#include "core/stopwatch.h"
+#include "core/text.h"
+#include "schema/graph_file.h"
+#include "schema/npy.h"
+#include "verif/judgement.h"
+
+namespace tosaref {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Rule within_time{Verdict::not_run, "conform.timeout",
+                           "a test that ends sooner, or a higher --timeout"};
+
+constexpr Rule compliance_fits{Verdict::not_run, "compliance.type",
+                               "the type of the graph's output"};
+
+std::string to_string(const std::vector<Diagnostic>& diagnostics) {
+  std::string text;
+  for (const Diagnostic& each :
+       std::span(diagnostics).first(std::min<std::size_t>(diagnostics.size(), 5)))
+    text += to_string(each);
+  return text;
+}
+
+class TestRun {
+ public:
+  TestRun(const Path& descriptor, const RunOptions& options, Path work_dir,
+          const std::atomic<bool>& stop, TestResult& result)
+      : test_(descriptor),
+        options_(options),
+        work_dir_(std::move(work_dir)),
+        stop_(stop),
+        result_(result) {}
+
+  /// False if the selection leaves the test out. Throws a Failure if the test itself is at fault.
+  bool run() {
+    const TestMeta& meta = test_.meta;
+    const Selection& selection = options_.selection;
+    result_.op = meta.operator_name;
+    result_.is_negative = meta.expected_failure;
+    if (!result_.op.empty() && !selection.allows_operator(result_.op)) return false;
+    if (meta.needs && !selection.allows(*meta.needs)) return false;
+    if (!meta.unknown_extensions.empty()) {
+      end(TestResult::skipped, fmt::format("it needs {}, which TOSA 1.0.2 does not have",
+                                           quote_list(meta.unknown_extensions)));
+      return selection.offered == all_features;
+    }
+
+    graph_ = read_graph(test_.graph_path());
+    const CheckedGraph checked(graph_, options_.model);
+    const Op op = result_.op.empty() ? operator_under_test(graph_) : parse_op(result_.op);
+    if (op != Op::UNKNOWN) result_.op = to_string(op);
+    if (!selection.allows_operator(result_.op) || (!meta.needs && !selection.allows(checked.needs)))
+      return false;
+    if (std::ranges::count(checked.diagnostics, "CUSTOM.plugin_loaded", &Diagnostic::rule) > 0) {
+      end(TestResult::skipped,
+          "it has a CUSTOM operator, and no --custom_op_lib_path implements that");
+      return true;
+    }
+
+    if (meta.expected_failure) {
+      inputs_ = test_.inputs(graph_);
+      options_.device.empty() ? expect_own_refusal() : expect_device_refusal();
+      return true;
+    }
+    if (!checked.diagnostics.empty()) throw Failure(checked.diagnostics);
+    if (const TypeRow* row = row_under_test(checked, op)) result_.row = row_label(*row);
+    inputs_ = test_.inputs(graph_);
+    judge_outputs();
+    return true;
+  }
+
+ private:
+  void end(TestResult::Status status, const std::string& message) {
+    result_.status = status;
+    result_.message += message;
+  }
+
+  [[nodiscard]] Model model(bool is_precise) const {
+    Options options = options_.model;
+    options.precise = is_precise;
+    options.outputs = test_.files.descriptor.ofm_name;
+    return Model(graph_, options);
+  }
+
+  [[nodiscard]] Session::Reference run_model(const Model& model) const {
+    const std::vector<Tensor> ordered = test_.in_graph_order(graph_, inputs_);
+    const Stopwatch watch;
+    const Observer keep_time = [&](const FinishedStep& /*step*/) {
+      if (stop_ || watch.seconds() > options_.timeout_seconds)
+        fail(within_time, "tosaref did not finish within {} s", options_.timeout_seconds);
+    };
+    Session session(model);
+    return model.options().precise ? session.run_with_bounds(ordered, keep_time)
+                                   : Session::Reference{session.run(ordered, keep_time)};
+  }
+
+  ProcessOutcome run_device() {
+    const Path descriptor = test_.descriptor_for_device(inputs_, work_dir_ / "test");
+    fs::remove_all(output_dir());
+    fs::create_directories(output_dir());
+    return tosaref::run_device(options_.device, descriptor, output_dir(), options_.timeout_seconds,
+                               stop_);
+  }
+
+  [[nodiscard]] Path output_dir() const { return work_dir_ / "output"; }
+
+  void fail_device(const ProcessOutcome& outcome, std::string_view complaint = "") {
+    end(TestResult::failed, fmt::format("the device {}{}\n", outcome.ending, complaint));
+    result_.message += indented(outcome.last_output, "  | ");
+  }
+
+  void expect_own_refusal() {
+    const Verdict wanted =
+        test_.has_tag(tags::unpredictable) ? Verdict::unpredictable : Verdict::error;
+    const std::vector<Diagnostic> found = attempt([&] { std::ignore = run_model(model(false)); });
+    const std::string rule = test_.broken_rule();
+    if (verdict_of(found) == wanted &&
+        (rule.empty() || std::ranges::count(found, rule, &Diagnostic::rule) > 0))
+      return;
+    end(TestResult::failed,
+        fmt::format("the verdict is {}, and should be {}: {}\n{}", to_string(verdict_of(found)),
+                    to_string(wanted), printable(test_.meta.expected_failure_desc),
+                    to_string(found)));
+  }
+
+  void expect_device_refusal() {
+    const ProcessOutcome outcome = run_device();
+    if (test_.has_tag(tags::unpredictable)) {
+      // Any answer is legal. 126 and 127 are the shell's, for a command that did not even start.
+      const int code = outcome.exit_code.value_or(127);
+      if (code == 126 || code == 127)
+        fail_device(outcome, ", on a test to which it may give any answer");
+    } else if (outcome.exit_code != static_cast<int>(Verdict::error)) {
+      fail_device(outcome, fmt::format(", and should refuse the graph with 2: {}",
+                                       printable(test_.meta.expected_failure_desc)));
+    }
+  }
+
+  /// Empty if the device has failed already.
+  std::vector<Tensor> device_outputs(const Model& ordinary) {
+    const ProcessOutcome outcome = run_device();
+    std::vector<Tensor> outputs;
+    if (outcome.exit_code != 0) return fail_device(outcome), outputs;
+    const std::vector<Diagnostic> faults = attempt([&] {
+      for (const Value* output : ordinary.outputs()) {
+        // A copy, because a file that is mapped can still be cut short.
+        const Tensor mapped = read_npy(output_dir() / test_.output_name(std::ssize(outputs)),
+                                       output->type, FloatWidth::same);
+        outputs.push_back({mapped.type, Buffer::copy_of(mapped.data.bytes())});
+      }
+    });
+    if (faults.empty()) return outputs;
+    fail_device(outcome, ", and left no usable output");
+    result_.message += to_string(faults);
+    return {};
+  }
+
+  void judge_outputs() {
+    const Model ordinary = model(false);
+    const std::vector<const Value*> values = ordinary.outputs();
+    const bool is_own = options_.device.empty();
+    const auto compliance_of = [&](const Value* output) -> const Compliance* {
+      const auto found = test_.meta.compliance.find(output->name);
+      if (found == test_.meta.compliance.end() || options_.bit_exact) return nullptr;
+      if (found->second.dtype != output->type.dtype)
+        fail(compliance_fits, "{} for {}, which is {}", found->second.dtype, quote(output->name),
+             output->type);
+      return &found->second;
+    };
+
+    // Ours come first: a test that turns out unpredictable says nothing of the device.
+    const auto is_judged = [&](const Value* output) { return compliance_of(output) != nullptr; };
+    const Session::Reference precise =
+        std::ranges::any_of(values, is_judged) ? run_model(model(true)) : Session::Reference{};
+    const std::vector<Tensor> own = is_own || !std::ranges::all_of(values, is_judged)
+                                        ? run_model(ordinary).outputs
+                                        : std::vector<Tensor>{};
+    const std::vector<Tensor> outputs = is_own ? own : device_outputs(ordinary);
+
+    for (Index i : range(std::ssize(outputs))) {
+      const std::string& name = values[i]->name;
+      const Compliance* compliance = compliance_of(values[i]);
+      const std::optional<Tensor> stored = test_.stored_result(i, values[i]->type);
+      if (compliance != nullptr) {
+        if (!accept(name, "the precise run",
+                    judge(outputs[i], precise.outputs[i], precise.bounds[i], compliance->accuracy)))
+          continue;
+        // An inexact result that is stored is only one of those that are legal.
+        if (stored && compliance->accuracy.mode == Accuracy::exact)
+          accept(name, "the stored result", judge(outputs[i], *stored, {}, {}));
+      } else {
+        const Tensor& expected = stored ? *stored : own[i];
+        accept(name, stored ? "the stored result" : "tosaref's result",
+               options_.bit_exact ? compare_bits(outputs[i], expected)
+                                  : judge(outputs[i], expected, {}, {}));
+      }
+    }
+  }
+
+  bool accept(const std::string& name, std::string_view against, const Judgement& judgement) {
+    if (judgement.passes()) return true;
+    end(TestResult::failed,
+        fmt::format("{} against {}: {}", quote(name), against, to_string(judgement)));
+    if (!result_.plot.empty()) return false;
+    for (const Judgement::Element& each : judgement.profile)
+      result_.plot.push_back({each.offset, each.error, each.bound, each.passes});
+    return false;
+  }
+
+  StoredTest test_;
+  const RunOptions& options_;
+  Path work_dir_;
+  const std::atomic<bool>& stop_;
+  TestResult& result_;
+  Graph graph_;
+  std::vector<Tensor> inputs_;
+};
+
+/// A name as one part of a path, whatever it holds.
+std::string folder_name(std::string name) {
+  std::ranges::replace(name, '/', '+');
+  return (name.starts_with('.') ? "+" : "") +
+         name.substr(name.size() - std::min<std::size_t>(name.size(), 240));
+}
+
+}  // namespace
+
+std::optional<TestResult> run_test(const FoundTest& test, const RunOptions& options,
+                                   const Path& work_dir, const std::atomic<bool>& stop) {
+  const Stopwatch watch;
+  TestResult result{.name = test.name};
+  const Path folder =
+      options.keep_dir.empty() ? work_dir : options.keep_dir / folder_name(test.name);
+  bool is_selected = true;
+  const std::vector<Diagnostic> faults =
+      attempt([&] { is_selected = TestRun(test.descriptor, options, folder, stop, result).run(); });
+  if (!is_selected || stop) return std::nullopt;
+
+  if (!faults.empty()) {
+    result.status = TestResult::invalid;
+    result.message = "the test itself cannot be run\n" + to_string(faults);
+  }
+  if (result.is_bad())
+    result.command = options.repeat_command + " " +
+                     shell_word(fs::absolute(test.descriptor).lexically_normal().string());
+  result.seconds = watch.seconds();
+  return result;
+}
+
+}  // namespace tosaref

@@ -1,0 +1,134 @@
+#include "conformance/suite.h"
+
+#include <mutex>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "conformance/coverage.h"
+#include "core/parallel.h"
+#include "core/text.h"
+#include "reference_model/checked_graph.h"
+#include "reference_model/session.h"
+#include "schema/graph_file.h"
+#include "schema/npy.h"
+#include "schema/test_meta.h"
+
+namespace tosaref {
+namespace {
+
+constexpr Rule folder_is_new{Verdict::not_run, "generate.folder",
+                             "a folder that is new or empty, so that nothing is overwritten"};
+constexpr Rule selects_tests{Verdict::not_run, "generate.selection",
+                             "filters that some test passes"};
+
+/// A test of another profile's operator can still be refused, so a broken test keeps its row's
+/// needs.
+Features needs_of(const Recipe& recipe, const CheckedGraph& checked) {
+  const Features needs = checked.needs | implied_by(recipe.needs);
+  return (needs & any_profile).empty() ? needs | any_profile : needs;
+}
+
+TestMeta meta_of(const Recipe& recipe, const TestCase& test, Features needs) {
+  const Region& main = test.graph.regions.front();
+  TestMeta meta{.expected_failure = recipe.breaks_rule,
+                .needs = needs,
+                .operator_name = std::string(to_string(recipe.op))};
+  if (recipe.breaks_rule) {
+    const std::string rule = full_name(recipe.rule->name, recipe.op);
+    meta.expected_failure_desc =
+        fmt::format("Breaks {}, which asks for: {}", rule, recipe.rule->expected);
+    meta.tags.push_back(std::string(tags::rule_prefix) + rule);
+    if (recipe.verdict() == Verdict::unpredictable) meta.tags.emplace_back(tags::unpredictable);
+  }
+  for (const Value* output : values_of(main, main.outputs)) {
+    meta.outputs.push_back(output->type);
+    if (!recipe.breaks_rule)
+      meta.compliance[output->name] = {test.accuracy, output->type.dtype, output->type.shape};
+  }
+  return meta;
+}
+
+void write_test(const Path& folder, const TestCase& test, const TestMeta& meta,
+                bool with_expected) {
+  const Region& main = test.graph.regions.front();
+  Descriptor files{.tosa_file = "test.tosa",
+                   .ifm_name = names_of(values_of(main, main.inputs)),
+                   .ofm_name = names_of(values_of(main, main.outputs)),
+                   .bounds_file_required = test.accuracy.needs_bounds()};
+  OutputFiles written;
+  for (Index i : range(std::ssize(test.inputs))) {
+    add_npy(written, folder / files.ifm_file.emplace_back(files.ifm_name[i] + ".npy"),
+            test.inputs[i]);
+  }
+  for (const std::string& name : files.ofm_name) files.ofm_file.push_back(name + ".npy");
+  if (with_expected) {
+    const std::vector<Tensor> outputs = Session(Model(test.graph, {.threads = 1})).run(test.inputs);
+    for (Index i : range(std::ssize(outputs)))
+      add_npy(written, folder / expected_folder / files.ofm_file[i], outputs[i]);
+  }
+  written.add(folder / files.tosa_file, {serialize_graph(test.graph).bytes()});
+  written.add(folder / "desc.json", {as_bytes(test_descriptor_json(files, meta))});
+  written.commit();
+}
+
+/// Arm's runner knows only valid and erroneous tests, so the unpredictable ones stand apart.
+Path place_of(const Recipe& recipe) {
+  const char* group = recipe.verdict() == Verdict::unpredictable ? "unpredictable" : "operators";
+  return Path(group) / lower_case(to_string(recipe.op)) / recipe.name;
+}
+
+}  // namespace
+
+SuiteSummary write_suite(const Path& folder, const SuiteOptions& options) {
+  namespace fs = std::filesystem;
+  const Path target = fs::weakly_canonical(fs::absolute(folder) / "").parent_path();
+  if (fs::exists(target) && (!fs::is_directory(target) || !fs::is_empty(target))) {
+    concerning_file(folder, [] { fail(folder_is_new, "it exists, and is not an empty folder"); });
+  }
+
+  const Selection& selection = options.selection;
+  std::vector<Recipe> recipes = catalogue(options.size);
+  std::erase_if(recipes, [&](const Recipe& recipe) {
+    return !recipe.suits_any_device || !selection.allows_operator(to_string(recipe.op)) ||
+           !selection.allows_name(place_of(recipe)) || !selection.allows(recipe.needs);
+  });
+
+  const TemporaryFolder unfinished(target.parent_path());
+  const Path suite = unfinished.path / "suite";
+  std::mutex mutex;
+  Index tests = 0;
+  std::set<const TypeRow*> rows;
+  std::set<std::string> rules;
+  for_each_in_parallel(std::ssize(recipes), options.jobs, [&](Index item, Index /*worker*/) {
+    const Recipe& recipe = recipes[item];
+    const TestCase test = recipe.with_seed(options.seed);
+    const CheckedGraph checked(test.graph, {});
+    if (const Features needs = needs_of(recipe, checked); selection.allows(needs)) {
+      const bool has_result = !recipe.breaks_rule && recipe.op != Op::CUSTOM;
+      write_test(suite / place_of(recipe), test, meta_of(recipe, test, needs),
+                 options.with_expected && has_result);
+
+      const std::lock_guard lock(mutex);
+      ++tests;
+      if (recipe.breaks_rule) {
+        rules.insert(full_name(recipe.rule->name, recipe.op));
+      } else if (const TypeRow* row = row_under_test(checked, recipe.op)) {
+        rows.insert(row);
+      }
+    }
+    if (options.on_progress) options.on_progress(std::ssize(recipes));
+  });
+  if (tests == 0) fail(selects_tests, "no test is left");
+
+  const nlohmann::ordered_json manifest{
+      {"format", "tosaref-suite"},
+      {"version", 1},
+      {"size", options.size == SuiteSize::quick ? "quick" : "full"},
+      {"seed", options.seed},
+      {"tests", tests}};
+  write_file(suite / "suite.json", as_bytes(manifest.dump(2) + "\n"));
+  fs::rename(suite, target);
+  return {tests, std::ssize(rows), std::ssize(rules)};
+}
+
+}  // namespace tosaref

@@ -1,0 +1,41 @@
+#pragma once
+
+// Writes the catalogue as a folder of tests in Arm's descriptor format.
+
+#include <functional>
+
+#include "conformance/catalogue/catalogue.h"
+#include "conformance/selection.h"
+#include "schema/files.h"
+
+namespace tosaref {
+
+/// What our descriptors say under "tag", because Arm's schema has no keys for it.
+namespace tags {
+inline constexpr std::string_view unpredictable = "unpredictable";
+inline constexpr std::string_view rule_prefix = "rule:";
+}  // namespace tags
+
+/// Where a test keeps a stored result, under the name that ofm_file gives.
+inline constexpr std::string_view expected_folder = "expected";
+
+struct SuiteOptions {
+  SuiteSize size = SuiteSize::quick;
+  std::uint64_t seed = 1;
+  Selection selection;
+  bool with_expected = false;
+  Index jobs = 0;
+  /// Called after each test, from any thread. It may throw to stop the work.
+  std::function<void(Index total)> on_progress;
+};
+
+struct SuiteSummary {
+  Index tests = 0;
+  Index rows = 0;   ///< type rows with a valid test
+  Index rules = 0;  ///< rules that a test breaks
+};
+
+/// The folder must be new or empty, and appears whole or not at all.
+SuiteSummary write_suite(const Path& folder, const SuiteOptions& options);
+
+}  // namespace tosaref

@@ -1,0 +1,286 @@
+#include "schema/test_meta.h"
+
+#include <charconv>
+#include <nlohmann/json.hpp>
+
+#include "core/text.h"
+
+namespace tosaref {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr Rule meta_valid{Verdict::not_run, "descriptor.meta",
+                          "keys and values as Arm's descriptor schema has them"};
+
+Json parse(const Path& path) {
+  // This refuses what is not JSON, or is too large or too deep, with the better message.
+  read_descriptor(path);
+  return Json::parse(as_text(map_file(path)), nullptr, true, /*ignore_comments=*/true);
+}
+
+/// Reads the keys of one object. A key that is absent or null leaves its member as it is.
+class Reader {
+ public:
+  Reader(const Json* object, std::string where) : object_(object), where_(std::move(where)) {
+    if (object_ != nullptr && !object_->is_object())
+      fail(meta_valid, "{} is not an object", where_);
+  }
+
+  [[nodiscard]] bool exists() const { return object_ != nullptr; }
+  Reader operator[](const std::string& key) const { return {find(key), where_of(key)}; }
+
+  template <class T>
+  void operator()(const std::string& key, T& member) const {
+    if (const Json* value = find(key)) {
+      try {
+        convert(*value, member, key);
+      } catch (const Json::exception&) {
+        refuse(key);
+      }
+    }
+  }
+
+  template <class T>
+  void required(const std::string& key, T& member) const {
+    if (find(key) == nullptr) fail(meta_valid, "{} is missing", where_of(key));
+    (*this)(key, member);
+  }
+
+  template <class Visitor>
+  void for_each_object(Visitor visit) const {
+    if (!exists()) return;
+    for (const auto& [key, value] : object_->items()) visit(key, Reader(&value, where_of(key)));
+  }
+
+  [[noreturn]] void refuse(const std::string& key) const {
+    fail(meta_valid, "{} is {}", where_of(key), printable(find(key)->dump()));
+  }
+
+ private:
+  [[nodiscard]] std::string where_of(const std::string& key) const {
+    return where_.empty() ? printable(key) : where_ + "." + printable(key);
+  }
+
+  [[nodiscard]] const Json* find(const std::string& key) const {
+    if (object_ == nullptr) return nullptr;
+    const auto found = object_->find(key);
+    return found == object_->end() || found->is_null() ? nullptr : &*found;
+  }
+
+  template <class T>
+  void convert(const Json& value, T& member, const std::string& key) const {
+    if constexpr (std::is_same_v<T, DType>) {
+      member = parse_dtype(value.get<std::string>());
+      if (member == DType::Unknown) refuse(key);
+    } else if constexpr (std::is_same_v<T, Shape>) {
+      value.get_to<std::vector<Index>>(member);
+    } else if constexpr (requires { member.emplace(); }) {
+      convert(value, member.emplace(), key);
+    } else {
+      value.get_to(member);
+    }
+  }
+
+  const Json* object_;
+  std::string where_;
+};
+
+/// Writes keys as Reader reads them.
+struct Writer {
+  template <class T>
+  void operator()(const std::string& key, const T& member) const {
+    if constexpr (requires { member.has_value(); }) {
+      if (member) object[key] = *member;
+    } else {
+      object[key] = member;
+    }
+  }
+  template <class T>
+  void required(const std::string& key, const T& member) const {
+    (*this)(key, member);
+  }
+  Json& object;
+};
+
+/// Such as "ulp_info" for "ULP".
+std::string info_key(std::string_view name) { return lower_case(name) + "_info"; }
+
+template <class MaybeConstAccuracy, class Access>
+void visit_parameters(MaybeConstAccuracy& accuracy, const Access& key) {
+  switch (accuracy.mode) {
+    case Accuracy::ulps:
+      key.required("ulp", accuracy.ulp);
+      return key("ulp_lower", accuracy.ulp_lower);
+    case Accuracy::dot_product:
+      key.required("s", accuracy.data_set);
+      key.required("ksb", accuracy.ksb);
+      if constexpr (!std::is_const_v<MaybeConstAccuracy>)
+        accuracy.set_ksb(std::clamp<Index>(accuracy.ksb, 0, Index{1} << 60));
+      key("abs_bound", accuracy.abs_bound);
+      return key("variance_error_bound", accuracy.variance_error_bound);
+    case Accuracy::abs_error:
+      key("base_bound", accuracy.base_bound);
+      key("lower_bound", accuracy.lower_bound);
+      key("normal_divisor", accuracy.normal_divisor);
+      key("bound_as_magnitude", accuracy.bound_as_magnitude);
+      return key("max_compare", accuracy.max_compare);
+    case Accuracy::max_relative:
+      key.required("max", accuracy.max);
+      key.required("scale", accuracy.scale);
+      return key.required("ulp_bound", accuracy.ulp_bound);
+    case Accuracy::reduce_product: return key.required("n", accuracy.n);
+    case Accuracy::rescale_inexact: return key("unsigned_data", accuracy.unsigned_data);
+    default: return;
+  }
+}
+
+Compliance read_compliance(const Reader& entry) {
+  Compliance compliance;
+  std::string mode;
+  entry.required("mode", mode);
+  entry.required("data_type", compliance.dtype);
+  entry("shape", compliance.shape);
+  if (compliance.shape && !compliance.shape->checked_count()) entry.refuse("shape");
+  const auto* found = std::ranges::find(Accuracy::mode_names, mode);
+  if (found == Accuracy::mode_names.end()) entry.refuse("mode");
+  compliance.accuracy.mode = static_cast<Accuracy::Mode>(found - Accuracy::mode_names.begin());
+  const Reader info = entry[info_key(mode)];
+  visit_parameters(compliance.accuracy, info);
+  if (compliance.accuracy.normal_divisor < 1) info.refuse("normal_divisor");
+  return compliance;
+}
+
+DataGen read_data_gen(const Reader& entry) {
+  DataGen data;
+  std::string op;
+  entry.required("generator", data.generator);
+  entry.required("data_type", data.type.dtype);
+  entry.required("shape", data.type.shape);
+  entry("op", op);
+  data.op = parse_op(op);
+  entry("input_pos", data.input_pos);
+  entry("unsigned_data", data.unsigned_data);
+
+  const Reader info = entry[info_key(data.generator)];
+  std::vector<std::string> ends;
+  info("range", ends);
+  for (const std::string& text : ends) {
+    const char* end = text.data() + text.size();
+    if (ends.size() != 2 || std::from_chars(text.data(), end, data.range.emplace_back()).ptr != end)
+      info.refuse("range");
+  }
+  info("rng_seed", data.rng_seed);
+  info("round", data.round);
+  info("s", data.s);
+  info("ks", data.ks);
+  info("out_type", data.out_type);
+  info("kernel", data.kernel);
+  info("axis", data.axis);
+  info("start_val", data.start_val);
+  info("special_test_set", data.special_test_set);
+  info("data", data.data);
+  return data;
+}
+
+void read_requirements(const Reader& requirements, TestMeta& meta) {
+  if (!requirements.exists()) return;
+  meta.needs = Features{};
+  for (const char* key : {"profiles_supported", "extensions_required"}) {
+    std::vector<std::string> names;
+    requirements(key, names);
+    for (const std::string& name : names) {
+      const std::optional<Features> feature = parse_feature(name);
+      if (!feature) meta.unknown_extensions.push_back(name);
+      meta.needs = *meta.needs | feature.value_or(Features{});
+    }
+  }
+}
+
+/// Such as "tosa-ext-bf16".
+std::vector<std::string> arm_names_of(Features features) {
+  std::vector<std::string> names = names_of(features);
+  for (std::string& name : names) name = "tosa-" + lower_case(name);
+  return names;
+}
+
+std::string text_of(const Json& json) { return json.dump(2) + "\n"; }
+
+void put_files(const Descriptor& files, Json& json) {
+  json["tosa_file"] = files.tosa_file;
+  Descriptor::for_each_list(files, [&](const std::string& key, const auto& list) {
+    if (!list.empty() || !key.starts_with("variable")) json[key] = list;
+  });
+}
+
+}  // namespace
+
+TestMeta read_test_meta(const Path& descriptor_path) {
+  return concerning_file(descriptor_path.string(), [&] {
+    const Json json = parse(descriptor_path);
+    const Reader top(&json, "");
+    TestMeta meta;
+    top("expected_failure", meta.expected_failure);
+    top("expected_failure_desc", meta.expected_failure_desc);
+    top("tag", meta.tags);
+    top["test_details"]("operator", meta.operator_name);
+    read_requirements(top["test_requirements"], meta);
+    // A test of an invalid graph may describe invalid tensors, and a draft's test unknown ones.
+    if (!meta.unknown_extensions.empty()) return meta;
+    top["meta"]["data_gen"]["tensors"].for_each_object(
+        [&](const std::string& name, const Reader& entry) {
+          meta.data_gen[name] = read_data_gen(entry);
+        });
+    if (meta.expected_failure) return meta;
+    top["meta"]["compliance"]["tensors"].for_each_object(
+        [&](const std::string& name, const Reader& entry) {
+          meta.compliance[name] = read_compliance(entry);
+        });
+    return meta;
+  });
+}
+
+std::string test_descriptor_json(const Descriptor& files, const TestMeta& meta) {
+  Json json{{"version", "1.2"}};
+  put_files(files, json);
+  json["expected_failure"] = meta.expected_failure;
+  if (meta.expected_failure) json["expected_failure_desc"] = meta.expected_failure_desc;
+  if (!meta.tags.empty()) json["tag"] = meta.tags;
+
+  if (meta.needs) {
+    json["test_requirements"] = {
+        {"profiles_supported", arm_names_of(*meta.needs & any_profile)},
+        {"extensions_required", arm_names_of(*meta.needs & all_extensions)},
+        {"bounds_file_required", files.bounds_file_required}};
+  }
+  if (!meta.operator_name.empty()) {
+    Json details{{"operator", meta.operator_name},
+                 {"output_types", Json::array()},
+                 {"output_shapes", Json::array()}};
+    for (const auto& [dtype, shape] : meta.outputs) {
+      details["output_types"].push_back(upper_case(to_string(dtype)));
+      details["output_shapes"].push_back(std::vector<Index>(shape));
+    }
+    json["test_details"] = std::move(details);
+  }
+
+  for (const auto& [name, compliance] : meta.compliance) {
+    const std::string_view mode = Accuracy::mode_names[compliance.accuracy.mode];
+    Json entry{{"mode", mode}, {"data_type", upper_case(to_string(compliance.dtype))}};
+    if (compliance.shape) entry["shape"] = std::vector<Index>(*compliance.shape);
+    Json info;
+    visit_parameters(compliance.accuracy, Writer{info});
+    if (!info.is_null()) entry[info_key(mode)] = std::move(info);
+    json["meta"]["compliance"]["version"] = "1.2";
+    json["meta"]["compliance"]["tensors"][name] = std::move(entry);
+  }
+  return text_of(json);
+}
+
+std::string descriptor_with_files(const Path& descriptor_path, const Descriptor& files) {
+  Json json = parse(descriptor_path);
+  put_files(files, json);
+  return text_of(json);
+}
+
+}  // namespace tosaref

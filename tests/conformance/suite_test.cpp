@@ -1,0 +1,68 @@
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "tests/support/testing.h"
+
+namespace tosaref::testing {
+namespace {
+
+TEST_CASE_FIXTURE(Folder, "suite: the quick one covers every type row, and this model passes it") {
+  const Outcome made = run("tosaref generate suite --expected");
+  CHECK_MESSAGE(contains(made.text, "389 of 389 type rows"), made.text);
+  const Outcome outcome =
+      run("tosaref conform suite --custom_op_lib_path '" TOSAREF_EXAMPLE_PLUGIN "'");
+  CHECK_MESSAGE(outcome.exit_code == 0, outcome.text);
+  CHECK(outcome.text.ends_with(" passed, 0 failed\n"));
+}
+
+TEST_CASE_FIXTURE(Folder,
+                  "suite: the quick one catches each wrong device, and passes the right one") {
+  std::istringstream list(run("wrong_device").text);
+  Index count = 0;
+  for (std::string fault, op; list >> fault >> op; ++count) {
+    INFO(fault);
+    const auto conform = [&](const std::string& device) {
+      return run(fmt::format("tosaref conform {} --sut 'wrong_device {} {{desc}} {{output_dir}}'",
+                             op, device));
+    };
+    if (!has(op)) {
+      REQUIRE(run(fmt::format("tosaref generate {0} --operator {0}", op)).exit_code == 0);
+      const Outcome control = conform("none");
+      CHECK_MESSAGE(control.exit_code == 0, control.text);
+    }
+    // By its numbers, and not by a crash.
+    const Outcome outcome = conform(fault);
+    CHECK(outcome.exit_code == 1);
+    CHECK_MESSAGE(contains(outcome.text, "against the precise run"), outcome.text);
+  }
+  CHECK(count >= 15);
+}
+
+TEST_CASE_FIXTURE(Folder, "suite: a seed fixes the bytes, whatever the filters and the jobs") {
+  REQUIRE(run("tosaref generate a --operator add,conv2d -j 1 && tosaref generate b --operator "
+              "conv2d -j 3 && "
+              "tosaref generate c --operator conv2d --seed 2")
+              .exit_code == 0);
+  CHECK(run("diff -r a/operators/conv2d b/operators/conv2d").exit_code == 0);
+  CHECK(run("diff -rq b/operators c/operators").exit_code == 1);
+}
+
+TEST_CASE_FIXTURE(Folder, "suite: a device with one profile can run all that is made for it") {
+  REQUIRE(run("tosaref generate suite --profile PRO-INT --operator rescale,cast,conv2d,while_loop")
+              .exit_code == 0);
+  const Outcome outcome =
+      run("tosaref conform suite --sut 'tosa_reference_model --profile PRO-INT --test_desc {desc} "
+          "--output_dir {output_dir}'");
+  CHECK_MESSAGE(outcome.exit_code == 0, outcome.text);
+  CHECK(!has("suite/operators/while_loop"));
+}
+
+TEST_CASE_FIXTURE(Folder, "suite: nothing is overwritten, and a refusal leaves nothing") {
+  write("mine/notes.txt", "keep");
+  CHECK(run("tosaref generate mine --operator abs").exit_code == 3);
+  CHECK(run("tosaref generate other --name nothing_is_called_this").exit_code == 3);
+  CHECK(run("find . -mindepth 1").text == "./mine\n./mine/notes.txt\n");
+}
+
+}  // namespace
+}  // namespace tosaref::testing

@@ -1,0 +1,184 @@
+// A device with one deliberate fault, for the suite to catch:
+//
+//     wrong_device FAULT desc.json OUTPUT_DIR
+//
+// Without arguments it lists each fault with its operator. The fault "none" is a correct device.
+
+#include <algorithm>
+#include <cmath>
+
+#include "conformance/catalogue/sketch.h"
+#include "conformance/coverage.h"
+#include "quant/number_format.h"
+#include "reference_model/test_files.h"
+#include "schema/graph_file.h"
+#include "schema/npy.h"
+
+namespace {
+
+using namespace tosaref;
+using enum Op;
+
+Tensor result_of(const Sketch& sketch, bool is_precise = false) {
+  const TestCase test = sketch.test_case();
+  return Session(Model(test.graph, {.level = level_none, .precise = is_precise}))
+      .run(test.inputs)
+      .front();
+}
+
+template <class Change>
+Tensor changed(const Tensor& tensor, Change change) {
+  fill_with(tensor, [&](Index i) { return change(number_at(tensor, i)); });
+  return tensor;
+}
+
+Tensor without(Sketch& sketch, std::string_view input) {
+  changed(sketch[input], [](double) { return 0; });
+  return result_of(sketch);
+}
+
+/// The fp64 result, put into the output's type by `narrow`.
+template <class Narrow>
+Tensor narrowed(const Sketch& sketch, Narrow narrow) {
+  Tensor result = result_of(sketch);
+  if (!is_floating_point(result.type.dtype)) return result;
+  const Tensor precise = result_of(sketch, true);
+  const NumberFormat format = format_of(result.type.dtype);
+  fill_with(result, [&](Index i) {
+    const double exact = number_at(precise, i);
+    return std::isnormal(exact) ? narrow(exact / format.ulp(exact)) * format.ulp(exact) : exact;
+  });
+  return result;
+}
+
+Tensor padding_counted(Sketch& sketch) {
+  Sketch pad(PAD, find_operator(PAD)->rows.front());
+  const Shape& amounts = sketch.attributes.pad;
+  static_cast<Tensor&>(pad["input1"]) = sketch["input"];
+  static_cast<Tensor&>(pad["pad_const"]) = sketch["input_zp"];
+  pad.set_entries("padding", {0, 0, amounts[0], amounts[1], amounts[2], amounts[3], 0, 0});
+  pad.outputs[0].type.dtype = sketch.dtype();
+  pad.fit_outputs();
+  static_cast<Tensor&>(sketch["input"]) = result_of(pad);
+  sketch.attributes.pad = Shape(4);
+  return result_of(sketch);
+}
+
+Tensor kernel_flipped(Sketch& sketch) {
+  std::vector<double> weights = numbers_of(sketch["weight"]);
+  std::ranges::reverse(weights);
+  Sketch::set(sketch["weight"], sketch["weight"].type.shape, weights);
+  return result_of(sketch);
+}
+
+Tensor in_bf16(Sketch& sketch) {
+  for (const Tensor& input : std::span(sketch.inputs).first(2)) {
+    if (input.type.dtype != DType::Fp32) continue;
+    changed(input, [](double x) { return number_at(tensor_of({DType::Bf16}, {x}), 0); });
+  }
+  return result_of(sketch);
+}
+
+struct Fault {
+  std::string_view name;
+  Op op;
+  Tensor (*run)(Sketch& sketch);
+};
+
+using S = Sketch;
+
+const std::array faults{
+    Fault{"double_round_as_single", RESCALE,
+          [](S& s) {
+            if (s.attributes.rounding_mode == Rounding::twice)
+              s.attributes.rounding_mode = Rounding::single;
+            return result_of(s);
+          }},
+    Fault{"single_round_as_double", RESCALE,
+          [](S& s) {
+            if (s.attributes.rounding_mode == Rounding::single && s.attributes.scale32)
+              s.attributes.rounding_mode = Rounding::twice;
+            return result_of(s);
+          }},
+    Fault{"halves_to_even", RESCALE,
+          [](S& s) {
+            if (s.attributes.rounding_mode == Rounding::single)
+              s.attributes.rounding_mode = Rounding::inexact;
+            return result_of(s);
+          }},
+    Fault{"one_scale_for_all_channels", RESCALE,
+          [](S& s) {
+            S::set(s["multiplier"], s["multiplier"].type.shape, {number_at(s["multiplier"], 0)});
+            return result_of(s);
+          }},
+    Fault{"input_zero_point_dropped", CONV2D, [](S& s) { return without(s, "input_zp"); }},
+    Fault{"weight_zero_point_dropped", DEPTHWISE_CONV2D,
+          [](S& s) { return without(s, "weight_zp"); }},
+    Fault{"output_zero_point_dropped", NEGATE, [](S& s) { return without(s, "output_zp"); }},
+    Fault{"bias_dropped", CONV3D, [](S& s) { return without(s, "bias"); }},
+    Fault{"float_bias_dropped", CONV2D,
+          [](S& s) { return is_floating_point(s.dtype()) ? without(s, "bias") : result_of(s); }},
+    Fault{"kernel_flipped", TRANSPOSE_CONV2D, kernel_flipped},
+    Fault{"padding_counted", AVG_POOL2D, padding_counted},
+    Fault{"padded_with_zero", PAD, [](S& s) { return without(s, "pad_const"); }},
+    Fault{"nan_ignored", MAXIMUM,
+          [](S& s) { return s.attributes.nan_mode = NanMode::ignore, result_of(s); }},
+    Fault{"nan_propagated", MAX_POOL2D,
+          [](S& s) { return s.attributes.nan_mode = NanMode::propagate, result_of(s); }},
+    Fault{"shift_truncated", ARITHMETIC_RIGHT_SHIFT,
+          [](S& s) { return s.attributes.round = false, result_of(s); }},
+    Fault{"sum_truncated", ADD,
+          [](S& s) { return narrowed(s, [](double ulps) { return std::trunc(ulps); }); }},
+    Fault{"cast_halves_away_from_zero", CAST,
+          [](S& s) {
+            if (!is_floating_point(s.outputs[0].type.dtype))
+              changed(s["input"], [](double x) { return std::round(x); });
+            return result_of(s);
+          }},
+    Fault{"fp16_accumulator", CONV2D,
+          [](S& s) {
+            if (s.dtype() == DType::Fp16) s.attributes.acc_type = DType::Fp16;
+            return result_of(s);
+          }},
+    Fault{"int32_accumulator_for_int48", MATMUL,
+          [](S& s) {
+            const bool wraps = s.dtype() == DType::Int16;
+            return changed(result_of(s),
+                           [&](double x) { return wraps ? std::remainder(x, 0x1p32) : x; });
+          }},
+    Fault{"fp32_products_in_bf16", MATMUL, in_bf16},
+    Fault{"exp_six_ulps_high", EXP,
+          [](S& s) { return narrowed(s, [](double ulps) { return std::rint(ulps) + 6; }); }},
+    Fault{"nearest_for_bilinear", RESIZE,
+          [](S& s) {
+            if (is_floating_point(s.dtype())) s.attributes.mode = ResizeMode::nearest;
+            return result_of(s);
+          }},
+};
+
+/// Writes the correct outputs, and then the faulty one over the first.
+void run(std::string_view name, const Path& descriptor, const Path& output_dir) {
+  TestFiles files = TestFiles::read(descriptor, {});
+  files.output_dir = output_dir;
+  const Model model = files.load_model({.threads = 1});
+  const std::vector<Tensor> inputs = files.read_inputs(model);
+  Session session(model);
+  Session::Reference results{session.run(inputs)};
+
+  const auto* fault = std::ranges::find(faults, name, &Fault::name);
+  if (fault != faults.end() && operator_under_test(model.graph()) == fault->op) {
+    Sketch sketch = sketch_of(CheckedGraph(model.graph(), {}), fault->op, inputs).value();
+    results.outputs.front() = fault->run(sketch);
+  }
+  OutputFiles written;
+  files.add_results(results, session, written);
+  written.commit();
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc == 4)
+    return static_cast<int>(verdict_of(attempt([&] { run(argv[1], argv[2], argv[3]); })));
+  for (const Fault& fault : faults) fmt::print("{} {}\n", fault.name, to_string(fault.op));
+}

@@ -1,0 +1,41 @@
+#include "verif/judgement.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/text.h"
+
+namespace tosaref {
+
+double Judgement::Element::severity() const {
+  const double ratio = error == 0 || std::isinf(bound) ? 0 : error / std::max(bound, 0x1p-500);
+  // A failing element outranks every passing one, even if only its sign is wrong.
+  return passes ? std::min(ratio, 1.0) : 2 + ratio;
+}
+
+std::string to_string(const Judgement& judgement) {
+  const auto& [dtype, shape] = judgement.type;
+  std::string text;
+  if (judgement.failing > 0 || judgement.passes()) {
+    text = fmt::format("{} of {} fail the {} check\n", judgement.failing,
+                       counted(shape.count(), "element"), judgement.mode);
+  }
+  const auto add_row = [&](const auto& index, const auto& result, const auto& reference,
+                           const auto& error, const auto& bound) {
+    text += fmt::format("  {:20} {:>15} {:>24} {:>13} {:>13}\n", index, result, reference, error,
+                        bound);
+  };
+  if (!judgement.worst.empty()) add_row("index", "result", "reference", "error", "bound");
+  for (const Judgement::Element& each : judgement.worst) {
+    // The shortest digits that tell a value from its neighbours in fp32, not in fp64.
+    const std::string result = is_floating_point(dtype)
+                                   ? fmt::format("{}", static_cast<float>(each.result))
+                                   : fmt::format("{}", each.result);
+    add_row(to_string(shape.index_of(each.offset)), result, each.reference,
+            fmt::format("{:.7g}", each.error), fmt::format("{:.7g}", each.bound));
+  }
+  for (const std::string& line : judgement.statistics) text += line + "\n";
+  return text;
+}
+
+}  // namespace tosaref

@@ -1,0 +1,49 @@
+#pragma once
+
+// Judges a device's result by the specification's precision requirements.
+
+#include <string>
+#include <vector>
+
+#include "core/accuracy.h"
+#include "core/tensor.h"
+
+namespace tosaref {
+
+struct Judgement {
+  struct Element {
+    Index offset;
+    double result;
+    double reference;
+    double error;  ///< the distance between the two; infinite if only one is a number
+    double bound;  ///< the error that is allowed in that direction
+    bool passes;
+
+    /// Orders elements from the best to the worst.
+    [[nodiscard]] double severity() const;
+  };
+
+  [[nodiscard]] bool passes() const { return failing == 0 && statistics.empty(); }
+
+  std::string_view mode;
+  TensorType type;
+  Index failing = 0;
+  std::vector<Element> worst;  ///< a few that fail, the worst first
+  /// The checks on the whole tensor that fail, in words.
+  std::vector<std::string> statistics;
+  /// The worst element of each of up to 64 equal stretches of the tensor, for a plot.
+  std::vector<Element> profile;
+};
+
+/// `reference` and `bounds` come from a precise run, and have the result's shape. The bounds are
+/// read only if the mode needs them. Throws a Failure if the mode does not suit the type.
+Judgement judge(const Tensor& result, const Tensor& reference, const Tensor& bounds,
+                const Accuracy& accuracy);
+
+/// Stricter than any mode: the same bits, except that any NaN equals any NaN.
+Judgement compare_bits(const Tensor& result, const Tensor& expected);
+
+/// How many elements fail, and a table of the worst.
+std::string to_string(const Judgement& judgement);
+
+}  // namespace tosaref

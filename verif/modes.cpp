@@ -1,0 +1,227 @@
+// The check of one element in each compliance mode.
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/diagnostic.h"
+#include "core/text.h"
+#include "quant/element.h"
+#include "quant/float_environment.h"
+#include "quant/maths.h"
+#include "quant/number_format.h"
+#include "verif/judgement.h"
+
+namespace tosaref {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr Index most_listed = 8;
+constexpr Index profile_points = 64;
+
+constexpr Rule mode_suits_type{
+    Verdict::not_run, "compliance.mode",
+    "EXACT or RESCALE_INEXACT for integers, and any mode but the latter for floats"};
+
+struct Outcome {
+  bool passes;
+  double bound = 0;
+};
+
+class Checker {
+ public:
+  Checker(DType dtype, const Accuracy& accuracy)
+      : dtype_(dtype), format_(format_of(dtype)), accuracy_(accuracy) {
+    const bool is_for_integers = accuracy.mode == Accuracy::rescale_inexact;
+    if (accuracy.mode != Accuracy::exact && is_floating_point(dtype) == is_for_integers) {
+      fail(mode_suits_type, "{} for {}", Accuracy::mode_names[accuracy.mode], dtype);
+    }
+    if (accuracy.mode == Accuracy::reduce_product) {
+      product_error_ = maths::pow(1 + format_.ulp(1) / 2, static_cast<double>(accuracy.n)) - 1;
+    }
+  }
+
+  Outcome operator()(double result, double reference, double bounds) {
+    switch (accuracy_.mode) {
+      case Accuracy::exact:
+        return {is_floating_point(dtype_) ? within(result, reference, 0).passes
+                                          : result == reference};
+      case Accuracy::ulps: {
+        const double ulp = format_.ulp(reference);
+        return within(result, reference, accuracy_.ulp * ulp,
+                      accuracy_.ulp_lower.value_or(accuracy_.ulp) * ulp);
+      }
+      case Accuracy::abs_error: return within(result, reference, absolute_bound(reference, bounds));
+      case Accuracy::max_relative:
+        return within(result, reference,
+                      std::max(accuracy_.max * accuracy_.scale,
+                               format_.error_bound(accuracy_.max, accuracy_.ulp_bound)));
+      case Accuracy::reduce_product:
+        return within(result, reference,
+                      std::max(std::fabs(reference), format_.normal_min) * product_error_);
+      case Accuracy::precomputed: return within(result, reference, bounds);
+      case Accuracy::dot_product: return dot_product(result, reference, bounds);
+      case Accuracy::fp_special: return {has_same_class(result, reference, bounds), infinity};
+      case Accuracy::rescale_inexact:
+        return {reference <= result && result <= bounds, bounds - reference};
+    }
+    return {false};
+  }
+
+  /// The dot-product checks on all `count` errors together.
+  [[nodiscard]] std::vector<std::string> statistics(Index count) const {
+    std::vector<std::string> failures;
+    if (accuracy_.mode != Accuracy::dot_product) return failures;
+    const double most_squares = accuracy_.variance_error_bound * static_cast<double>(count);
+    // The other data sets are not centred on zero, so their errors need not be.
+    const bool is_centred = accuracy_.data_set >= 3 && accuracy_.data_set <= 5;
+    if (const double most = std::sqrt(10 * most_squares);
+        is_centred && std::fabs(error_sum_) > most) {
+      failures.push_back(
+          fmt::format("the errors are biased: their sum is {:.6g} units, and the bound is {:.6g}",
+                      error_sum_, most));
+    }
+    if (error_squares_ > most_squares) {
+      failures.push_back(fmt::format(
+          "the errors vary too much: their mean square is {:.6g} units, and the bound is {:.6g}",
+          error_squares_ / static_cast<double>(count), accuracy_.variance_error_bound));
+    }
+    return failures;
+  }
+
+ private:
+  [[nodiscard]] Outcome within(double result, double reference, double bound) const {
+    return within(result, reference, bound, bound);
+  }
+
+  /// tosa_reference_check_fp_bnd, with a bound away from zero and another towards it.
+  [[nodiscard]] Outcome within(double result, double reference, double outward,
+                               double inward) const {
+    if (std::isnan(reference)) return {std::isnan(result)};
+    if (!std::isfinite(outward)) return {true, infinity};
+    if (reference < 0) {
+      reference = -reference;
+      result = -result;
+    }
+    double most = reference + outward;
+    double least = reference - inward;
+    if (most > format_.highest) most = infinity;
+    if (std::fabs(least) > format_.highest) least *= infinity;
+
+    const double bound = result < reference ? inward : outward;
+    if (result == 0 && format_.may_flush) return {least < format_.normal_min, bound};
+    if (std::isnan(result) && dtype_ == DType::Fp8E4M3) return {most == infinity, bound};
+    return {least <= result && result <= most, bound};
+  }
+
+  [[nodiscard]] double absolute_bound(double reference, double bounds) const {
+    const bool is_magnitude = accuracy_.bound_as_magnitude;
+    const double bound = format_.error_bound(is_magnitude ? bounds : reference,
+                                             accuracy_.base_bound + (is_magnitude ? 0 : bounds),
+                                             accuracy_.lower_bound, accuracy_.normal_divisor);
+    return std::max(bound, accuracy_.max_compare);
+  }
+
+  /// The loop's body in tosa_reference_check_dotproduct.
+  Outcome dot_product(double result, double reference, double bounds) {
+    if (std::isnan(reference)) return {std::isnan(result)};
+    const double half_ulp = format_.ulp(1) / 2;
+    const auto abs_bound = static_cast<double>(accuracy_.abs_bound);
+    if (std::isnan(bounds) || overflows(bounds * (1 + abs_bound * half_ulp)))
+      return {true, infinity};
+    if (bounds == 0) return {reference == 0 && result == 0};
+
+    const double unit = std::max(bounds * half_ulp, format_.normal_min);
+    const double error = (result - reference) / unit;
+    // The pseudocode's comparison would let a NaN through.
+    const bool passes = std::fabs(error) <= abs_bound;
+    if (passes) {
+      error_sum_ += error;
+      error_squares_ += error * error;
+    }
+    return {passes, abs_bound * unit};
+  }
+
+  [[nodiscard]] bool overflows(double value) const {
+    alignas(double) std::array<std::byte, sizeof(double)> element{};
+    store_number(element.data(), dtype_, 0, value);
+    return !std::isfinite(number_at(element.data(), dtype_, 0));
+  }
+
+  [[nodiscard]] bool has_same_class(double result, double reference, double bounds) const {
+    if (std::isnan(reference)) return std::isnan(result);
+    if (std::isnan(result))
+      return std::isnan(bounds) || (dtype_ == DType::Fp8E4M3 && overflows(reference));
+    if (result == 0 && reference == 0) return true;
+    const bool has_size = std::isinf(result) ? overflows(reference) : std::isfinite(reference);
+    return has_size && std::signbit(result) == std::signbit(reference);
+  }
+
+  DType dtype_;
+  NumberFormat format_;
+  const Accuracy& accuracy_;
+  double product_error_ = 0;
+  double error_sum_ = 0;
+  double error_squares_ = 0;
+};
+
+double distance(double a, double b) {
+  if (std::isnan(a) || std::isnan(b)) return std::isnan(a) && std::isnan(b) ? 0 : infinity;
+  return a == b ? 0 : std::fabs(a - b);
+}
+
+/// Applies check(offset, result, reference) to every element.
+template <class Check>
+Judgement judge_each(const Tensor& result, const Tensor& reference, bool is_unsigned, Check check) {
+  Judgement judgement{.type = result.type};
+  const Index count = result.type.shape.count();
+  const Index stretch = divide_up(count, profile_points);
+  const auto is_worse = [](const auto& a, const auto& b) { return a.severity() > b.severity(); };
+  for (Index i : range(count)) {
+    const double found = number_at(result.data.data(), result.type.dtype, i, is_unsigned);
+    const double wanted = number_at(reference.data.data(), reference.type.dtype, i, is_unsigned);
+    const auto [passes, bound] = check(i, found, wanted);
+    const Judgement::Element element{i, found, wanted, distance(found, wanted), bound, passes};
+
+    if (i % stretch == 0) judgement.profile.push_back(element);
+    if (is_worse(element, judgement.profile.back())) judgement.profile.back() = element;
+    if (passes) continue;
+    ++judgement.failing;
+    std::vector<Judgement::Element>& worst = judgement.worst;
+    worst.insert(std::ranges::upper_bound(worst, element, is_worse), element);
+    if (std::ssize(worst) > most_listed) worst.pop_back();
+  }
+  return judgement;
+}
+
+}  // namespace
+
+Judgement judge(const Tensor& result, const Tensor& reference, const Tensor& bounds,
+                const Accuracy& accuracy) {
+  const DefaultFloatEnvironment rounding;
+  Checker checker(result.type.dtype, accuracy);
+  const bool is_unsigned = accuracy.unsigned_data;
+  Judgement judgement =
+      judge_each(result, reference, is_unsigned, [&](Index i, double found, double wanted) {
+        return checker(found, wanted,
+                       accuracy.needs_bounds()
+                           ? number_at(bounds.data.data(), bounds.type.dtype, i, is_unsigned)
+                           : 0);
+      });
+  judgement.mode = Accuracy::mode_names[accuracy.mode];
+  judgement.statistics = checker.statistics(result.type.shape.count());
+  return judgement;
+}
+
+Judgement compare_bits(const Tensor& result, const Tensor& expected) {
+  Judgement judgement =
+      judge_each(result, expected, false, [](Index /*offset*/, double found, double wanted) {
+        return Outcome{std::isnan(wanted)
+                           ? std::isnan(found)
+                           : found == wanted && std::signbit(found) == std::signbit(wanted)};
+      });
+  judgement.mode = "bit-exact";
+  return judgement;
+}
+
+}  // namespace tosaref
