@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "quant/maths.h"
 #include "quant/types.h"
 
 namespace tosaref {
@@ -18,8 +19,10 @@ double NumberFormat::error_bound(double magnitude, double factor, double lower_b
   if (!std::isfinite(factor) && magnitude == 0) return 0;
   double value = std::max(std::fabs(magnitude), normal_min);
   if (lower_bound > 0) value = std::max(lower_bound / factor, value);
-  // The specification's exp2 takes an int, so half of an odd count of bits is rounded down.
-  return std::ldexp(value, -static_cast<int>(fraction_bits / divisor)) * factor;
+  // Half of an odd count of bits is not rounded, as in Arm's verifier.
+  const double precision =
+      divisor == 1 ? std::ldexp(1.0, -fraction_bits) : maths::pow(2, -fraction_bits / divisor);
+  return precision * value * factor;
 }
 
 NumberFormat format_of(DType dtype) {

@@ -245,6 +245,8 @@ void keep_predictable(Sketch& sketch) {
 void keep_unambiguous(Sketch& sketch) {
   const Accuracy::Mode mode = sketch.accuracy().mode;
   const bool is_transform = sketch.has_rule("size_is_power_of_two");
+  // Among zeros, a local bound can rest on sin(pi) alone, which no fp32 weight comes close to.
+  if (is_transform) sketch.attributes.local_bound = false;
   for (const Slot* slot : data_of(sketch)) {
     if (!is_floating_point(slot->type.dtype)) continue;
     const NumberFormat format = format_of(slot->type.dtype);

@@ -16,10 +16,18 @@ struct Draft {
 
   void retype(const TensorType& changed) { value(0).type = value(1).type = changed; }
 
-  /// Runs `branch`, which takes and gives nothing, under a true condition.
+  /// A region that takes nothing and gives one constant.
+  RegionBuilder& add_branch(std::string name) {
+    RegionBuilder& branch = others.emplace_back(std::move(name));
+    branch.output(branch.constant(tensor_of({DType::Bool}, {1})));
+    return branch;
+  }
+
+  /// Runs such a region.
   static void call(RegionBuilder& caller, const std::string& branch) {
     const ValueId condition = caller.constant(tensor_of({DType::Bool}, {1}));
-    caller.connect(Op::COND_IF, {condition}, {}, {.then_graph = branch, .else_graph = branch});
+    caller.add(Op::COND_IF, {condition}, {DType::Bool},
+               {.then_graph = branch, .else_graph = branch});
   }
 
   const TensorType type{DType::Int8, {2}};
@@ -36,13 +44,18 @@ struct GraphBoundary {
 };
 
 void repeat_name(Draft& draft, Index over) {
-  const ValueId id = draft.main.declare(draft.type, over == 1 ? "input-0" : "spare");
+  const ValueId id =
+      draft.main.constant(tensor_of(draft.type, {1}), over == 1 ? "input-0" : "spare");
   draft.value(id).is_duplicate = over == 1;
 }
 
 void share_variable(Draft& draft, Index over) {
-  draft.main.variable("state", draft.type, tensor_of(draft.type, {1}).data);
-  draft.others.emplace_back("branch").variable("state", {DType::Int8, {2 + over}});
+  draft.main.add(Op::IDENTITY,
+                 {draft.main.variable("state", draft.type, tensor_of(draft.type, {1}).data)},
+                 draft.type);
+  RegionBuilder& branch = draft.add_branch("branch");
+  const TensorType type{DType::Int8, {2 + over}};
+  branch.add(Op::IDENTITY, {branch.variable("state", type)}, type);
   Draft::call(draft.main, "branch");
 }
 
@@ -58,12 +71,14 @@ const std::vector<GraphBoundary>& graph_boundaries() {
       {has_region, [](D& d, Index over) { d.has_regions = over == 0; }, false},
       {region_name_distinct,
        [](D& d, Index over) {
-         d.others.assign(1 + over, RegionBuilder("branch"));
+         d.add_branch("branch");
+         d.add_branch(over == 1 ? "branch" : "other");
          D::call(d.main, "branch");
        }},
       {no_recursion,
        [](D& d, Index over) {
-         d.others = {RegionBuilder("outer"), RegionBuilder("inner")};
+         d.add_branch("outer");
+         d.add_branch("inner");
          D::call(d.main, "outer");
          D::call(d.others[0], over == 1 ? "outer" : "inner");
        }},

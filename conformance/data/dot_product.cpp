@@ -39,7 +39,7 @@ float largest_factor(DType input, DType output) {
   return static_cast<float>(std::floor(root / format.ulp(root)) * format.ulp(root));
 }
 
-/// tosa_pro_fp_data for i = 0, 1, 2 and so on. The arithmetic is fp32, as in Arm's generator.
+/// tosa_pro_fp_data for i = 0, 1, 2 and so on. Which steps are fp32 follows Arm's generator.
 class Generator {
  public:
   Generator(const DotProductData& data, DType dtype, Index parameter)
@@ -51,18 +51,18 @@ class Generator {
         value_(3 * data.set + 1) {}
 
   float next(Index k) {
-    const auto length = static_cast<float>(data_.length);
+    const auto length = static_cast<double>(data_.length);
     if (parameter_ == 2 && data_.set != 1) return 0;
     switch (data_.set) {
       case 0: return one_side_zero(1);
       case 1: {
-        const float scale =
-            parameter_ == 2 ? bound_ * bound_ / (length + 1) : bound_ / std::sqrt(length + 1);
         const float centre = own_.next() < 0 ? -0.75F : 0.75F;
-        return scale * (centre + 0.25F * own_.next());
+        const float value = centre + 0.25F * own_.next();
+        if (parameter_ == 2) return bound_ * bound_ / static_cast<float>(length + 1) * value;
+        return static_cast<float>(bound_ / std::sqrt(length + 1) * value);
       }
       case 2: {
-        const float value = own_.next() / std::sqrt(length);
+        const auto value = static_cast<float>(own_.next() / std::sqrt(length));
         return k == 0 ? 1 : value;
       }
       case 3: {
@@ -74,16 +74,17 @@ class Generator {
         const float value = one_side_zero(bound_ / std::sqrt(length));
         return k == data_.length / 2 ? (is_zero_ ? -0.5F : 0.5F) : value;
       }
-      // The appendix divides by sqrt(KS), with which the largest sums could overflow.
-      default: return bound_ / std::sqrt(length + 1) * own_.next();
+      default:
+        return static_cast<float>(bound_ / std::sqrt(length + (data_.follows_arm ? 1 : 0)) *
+                                  own_.next());
     }
   }
 
  private:
   /// Where the input has a value the weight has a zero, and the other way round.
-  float one_side_zero(float scale) {
+  float one_side_zero(double scale) {
     is_zero_ = (choice_.next() < 0) == (parameter_ == 0);
-    const float value = scale * value_.next();
+    const auto value = static_cast<float>(scale * value_.next());
     return is_zero_ ? 0 : value;
   }
 
@@ -149,6 +150,11 @@ void fill_dot_product(const Tensor& tensor, const DotProductData& data) {
   Generator generator(data, dtype, is_imaginary ? 0 : data.input_position);
   for (Index i = 0; is_imaginary && i < shape.count(); ++i) generator.next(0);
 
+  if (data.follows_arm && data.op == Op::CONV3D && data.input_position == 1) {
+    // It takes the output channels for the input channels.
+    const Index period = data.kernel.count() * shape.front();
+    return fill_with(tensor, [&](Index offset) { return generator.next(offset % period); });
+  }
   Shape index(shape.size());
   fill_with(tensor, [&](Index /*offset*/) {
     Index k = 0;

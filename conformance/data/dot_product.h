@@ -15,6 +15,8 @@ struct DotProductData {
   DType output_type;
   Shape kernel;    ///< of a pool or a convolution
   Index axis = 0;  ///< of REDUCE_SUM
+  /// Arm's generator departs from the appendix in set 5 and in CONV3D's weights.
+  bool follows_arm = false;
 };
 
 inline constexpr Index dot_product_sets = 6;

@@ -128,8 +128,9 @@ Tensor generate(const DataGen& description) {
   } else if (dtype == DType::Size) {
     fail(can_generate, "{} for a shape", quote(generator));
   } else if (generator == "DOT_PRODUCT") {
-    fill_dot_product(tensor, {description.op, description.input_pos, description.s, description.ks,
-                              description.out_type, description.kernel, description.axis});
+    fill_dot_product(
+        tensor, {description.op, description.input_pos, description.s, description.ks,
+                 description.out_type, description.kernel, description.axis, /*follows_arm=*/true});
   } else if (generator == "FULL_RANGE") {
     fill_full_range(tensor, description.start_val);
   } else if (generator == "PSEUDO_RANDOM") {

@@ -34,14 +34,34 @@ TEST_CASE("data: the dot-product sets follow Appendix A") {
         const bool is_negative = set_data(12, i) < 0;
         return k == 2 ? (is_negative ? 0.5 : -0.5) : is_negative ? b / 2 * set_data(13, i) : 0;
       },
-      // Arm's generator has KS + 1 here.
-      [&](Index, Index i) { return b / std::sqrt(5) * set_data(16, i); }};
+      [&](Index, Index i) { return b / 2 * set_data(16, i); }};
   for (Index set : range(dot_product_sets)) {
     const Tensor tensor = Tensor::allocate({Fp32, {2, 4, 3}});
     fill_dot_product(tensor, {Op::MATMUL, 1, set, 4, Fp32});
     for (Index i : range(24))
       CHECK(number_at(tensor, i) == doctest::Approx(weights[set](i / 3 % 4, i)).epsilon(1e-6));
   }
+}
+
+TEST_CASE(
+    "data: DOT_PRODUCT in a descriptor departs from the appendix where Arm's generator does") {
+  const DataGen sum{.generator = "DOT_PRODUCT",
+                    .type = {Fp32, {3}},
+                    .op = Op::REDUCE_SUM,
+                    .s = 5,
+                    .ks = 3,
+                    .out_type = Fp32};
+  CHECK(number_at(generate(sum), 0) == doctest::Approx(0x1p63 * set_data(15, 0)));
+  // With three output channels, every third weight counts as a first one.
+  const Tensor weights = generate({.generator = "DOT_PRODUCT",
+                                   .type = {Fp32, {3, 1, 1, 1, 5}},
+                                   .op = Op::CONV3D,
+                                   .input_pos = 1,
+                                   .s = 2,
+                                   .ks = 5,
+                                   .out_type = Fp32,
+                                   .kernel = {1, 1, 1}});
+  for (Index i : range(15)) CHECK((number_at(weights, i) == 1) == (i % 3 == 0));
 }
 
 TEST_CASE("data: FULL_RANGE counts through the bit patterns, without subnormals") {

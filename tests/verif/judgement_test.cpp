@@ -54,6 +54,9 @@ TEST_CASE("verifier: ABS_ERROR, relative to the result or to the bounds") {
                      .bound_as_magnitude = true};
   CHECK(passes(Fp16, 0.75, 0.5, sin, -4));
   CHECK(!passes(Fp16, 0.76, 0.5, sin, -4));
+  // bf16 has 7 fraction bits, and 2 * 2^-3.5 is 0.177.
+  CHECK(passes(Bf16, 0.17, 0, sin, 1));
+  CHECK(!passes(Bf16, 0.18, 0, sin, 1));
 }
 
 TEST_CASE("verifier: MAX_RELATIVE, REDUCE_PRODUCT and PRECOMPUTED") {
