@@ -19,6 +19,7 @@ add_subdirectory(verif)
 add_subdirectory(conformance)
 add_subdirectory(cli)
 
+add_subdirectory(benchmarks)
 add_subdirectory(examples)
 if(TOSAREF_BUILD_TESTS)
   enable_testing()

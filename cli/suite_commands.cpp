@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <map>
 #include <set>
 
 #include "cli/commands.h"
@@ -93,8 +94,10 @@ RunOptions run_options_from(const Flags& flags) {
                      .model = options_from(flags),
                      .keep_dir = flags.text("keep_dir"),
                      .repeat_command = "tosaref conform"};
-  if (flags.has("sut") && options.device.find("{desc}") == std::string::npos) {
-    flags.refuse("sut", "a command with {desc} and {output_dir} in it");
+  for (const char* placeholder : {"{desc}", "{output_dir}"}) {
+    if (flags.has("sut") && options.device.find(placeholder) == std::string::npos) {
+      flags.refuse("sut", "a command with both {desc} and {output_dir} in it");
+    }
   }
   options.model.offered = all_features;
   options.model.threads = 1;
@@ -116,6 +119,12 @@ std::string describe(const TestResult& result, bool in_full) {
 }
 
 void print_summary(const Results& results, const Path& report_dir) {
+  std::map<std::string_view, Index> reasons;
+  for (const TestResult& test : results.tests) {
+    if (test.status == TestResult::skipped) ++reasons[test.message];
+  }
+  for (const auto& [reason, count] : reasons)
+    fmt::print("{} skipped: {}\n", count, printable(reason));
   fmt::print("{}\n", results.summary());
   if (!report_dir.empty())
     fmt::print("The report is {}\n", printable((report_dir / page_file).string()));
@@ -191,6 +200,9 @@ int conform_command(const Words& words) {
   {
     Progress progress;
     Index failures = 0;
+    run.on_resume = [&](const Results& earlier) {
+      progress.print(fmt::format("Kept from the earlier run: {}\n", earlier.summary()));
+    };
     run.on_progress = [&](const TestResult* result, Index total) {
       if (result != nullptr && result->is_bad())
         progress.print(describe(*result, ++failures <= most_failures_shown));

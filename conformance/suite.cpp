@@ -8,6 +8,7 @@
 #include "core/parallel.h"
 #include "core/text.h"
 #include "reference_model/checked_graph.h"
+#include "reference_model/graph_rules.h"
 #include "reference_model/session.h"
 #include "schema/graph_file.h"
 #include "schema/npy.h"
@@ -20,6 +21,17 @@ constexpr Rule folder_is_new{Verdict::not_run, "generate.folder",
                              "a folder that is new or empty, so that nothing is overwritten"};
 constexpr Rule selects_tests{Verdict::not_run, "generate.selection",
                              "filters that some test passes"};
+
+constexpr std::string_view manifest_file = "suite.json";
+constexpr std::string_view manifest_format = "tosaref-suite";
+
+/// Besides what is unpredictable, faults that the specification gives no ERROR_IF for.
+bool allows_any_answer(const Recipe& recipe) {
+  if (!recipe.breaks_rule) return false;
+  const std::string_view rule = recipe.rule->name;
+  return recipe.verdict() == Verdict::unpredictable || rule == graph_rules::int4_in_range.name ||
+         rule == graph_rules::region_name_distinct.name;
+}
 
 /// A test of another profile's operator can still be refused, so a broken test keeps its row's
 /// needs.
@@ -38,7 +50,7 @@ TestMeta meta_of(const Recipe& recipe, const TestCase& test, Features needs) {
     meta.expected_failure_desc =
         fmt::format("Breaks {}, which asks for: {}", rule, recipe.rule->expected);
     meta.tags.push_back(std::string(tags::rule_prefix) + rule);
-    if (recipe.verdict() == Verdict::unpredictable) meta.tags.emplace_back(tags::unpredictable);
+    if (allows_any_answer(recipe)) meta.tags.emplace_back(tags::unpredictable);
   }
   for (const Value* output : values_of(main, main.outputs)) {
     meta.outputs.push_back(output->type);
@@ -47,6 +59,14 @@ TestMeta meta_of(const Recipe& recipe, const TestCase& test, Features needs) {
   }
   return meta;
 }
+
+/// Arm's runner knows only valid and erroneous tests, so the unpredictable ones stand apart.
+Path place_of(const Recipe& recipe) {
+  const char* group = allows_any_answer(recipe) ? "unpredictable" : "operators";
+  return Path(group) / lower_case(to_string(recipe.op)) / recipe.name;
+}
+
+}  // namespace
 
 void write_test(const Path& folder, const TestCase& test, const TestMeta& meta,
                 bool with_expected) {
@@ -71,18 +91,22 @@ void write_test(const Path& folder, const TestCase& test, const TestMeta& meta,
   written.commit();
 }
 
-/// Arm's runner knows only valid and erroneous tests, so the unpredictable ones stand apart.
-Path place_of(const Recipe& recipe) {
-  const char* group = recipe.verdict() == Verdict::unpredictable ? "unpredictable" : "operators";
-  return Path(group) / lower_case(to_string(recipe.op)) / recipe.name;
+std::optional<Manifest> read_manifest(const Path& folder) {
+  if (!std::filesystem::exists(folder / manifest_file)) return std::nullopt;
+  try {
+    const auto json = nlohmann::json::parse(as_text(map_file(folder / manifest_file)));
+    if (json.at("format") == manifest_format)
+      return Manifest{json.at("size"), json.at("seed"), json.at("tests")};
+  } catch (const nlohmann::json::exception&) {  // NOLINT(bugprone-empty-catch): someone else's file
+  }
+  return std::nullopt;
 }
-
-}  // namespace
 
 SuiteSummary write_suite(const Path& folder, const SuiteOptions& options) {
   namespace fs = std::filesystem;
-  const Path target = fs::weakly_canonical(fs::absolute(folder) / "").parent_path();
-  if (fs::exists(target) && (!fs::is_directory(target) || !fs::is_empty(target))) {
+  const Path target = (fs::absolute(folder) / "").lexically_normal().parent_path();
+  const bool exists = fs::exists(target);
+  if (exists && (!fs::is_directory(target) || !fs::is_empty(target))) {
     concerning_file(folder, [] { fail(folder_is_new, "it exists, and is not an empty folder"); });
   }
 
@@ -93,7 +117,7 @@ SuiteSummary write_suite(const Path& folder, const SuiteOptions& options) {
            !selection.allows_name(place_of(recipe)) || !selection.allows(recipe.needs);
   });
 
-  const TemporaryFolder unfinished(target.parent_path());
+  const TemporaryFolder unfinished(exists ? target : target.parent_path());
   const Path suite = unfinished.path / "suite";
   std::mutex mutex;
   Index tests = 0;
@@ -121,13 +145,19 @@ SuiteSummary write_suite(const Path& folder, const SuiteOptions& options) {
   if (tests == 0) fail(selects_tests, "no test is left");
 
   const nlohmann::ordered_json manifest{
-      {"format", "tosaref-suite"},
+      {"format", manifest_format},
       {"version", 1},
       {"size", options.size == SuiteSize::quick ? "quick" : "full"},
       {"seed", options.seed},
       {"tests", tests}};
-  write_file(suite / "suite.json", as_bytes(manifest.dump(2) + "\n"));
-  fs::rename(suite, target);
+  write_file(suite / manifest_file, as_bytes(manifest.dump(2) + "\n"));
+  if (exists) {
+    // The folder itself stays: it may be a shell's current one, or a mount point.
+    for (const Path& entry : std::vector<Path>(fs::directory_iterator(suite), {}))
+      fs::rename(entry, target / entry.filename());
+  } else {
+    fs::rename(suite, target);
+  }
   return {tests, std::ssize(rows), std::ssize(rules)};
 }
 

@@ -6,7 +6,7 @@
 
 #include "conformance/catalogue/catalogue.h"
 #include "conformance/selection.h"
-#include "schema/files.h"
+#include "schema/test_meta.h"
 
 namespace tosaref {
 
@@ -18,6 +18,10 @@ inline constexpr std::string_view rule_prefix = "rule:";
 
 /// Where a test keeps a stored result, under the name that ofm_file gives.
 inline constexpr std::string_view expected_folder = "expected";
+
+/// Writes the graph, the inputs and desc.json.
+void write_test(const Path& folder, const TestCase& test, const TestMeta& meta,
+                bool with_expected = false);
 
 struct SuiteOptions {
   SuiteSize size = SuiteSize::quick;
@@ -34,6 +38,16 @@ struct SuiteSummary {
   Index rows = 0;   ///< type rows with a valid test
   Index rules = 0;  ///< rules that a test breaks
 };
+
+/// What a suite's suite.json says.
+struct Manifest {
+  std::string size;
+  std::uint64_t seed;
+  Index tests;
+};
+
+/// Empty if the folder has no manifest of ours.
+std::optional<Manifest> read_manifest(const Path& folder);
 
 /// The folder must be new or empty, and appears whole or not at all.
 SuiteSummary write_suite(const Path& folder, const SuiteOptions& options);

@@ -22,9 +22,9 @@ constexpr Rule npy_integer_type{
 constexpr Rule npy_float_type{Verdict::not_run, "npy.type",
                               "floats for a float tensor, or its bit patterns as an unsigned or "
                               "void type of the same width"};
-constexpr Rule npy_same_type{
-    Verdict::not_run, "npy.type",
-    "a result in the output's own type, and a reference in fp64 from --precise_mode=1"};
+constexpr Rule npy_same_type{Verdict::not_run, "npy.type", "a result in the output's own type"};
+constexpr Rule npy_precise_type{Verdict::not_run, "npy.type",
+                                "a reference in fp64, from a run with --precise_mode=1"};
 constexpr Rule npy_integer_fits{
     Verdict::not_run, "npy.value",
     "values in the range of the tensor's type. Save unsigned data as uint8 or uint16"};
@@ -143,8 +143,8 @@ void convert_floats(const NpyHeader& header, const Buffer& source, const Tensor&
 void require_type(const NpyHeader& header, DType dtype, FloatWidth width) {
   const bool is_float = is_floating_point(dtype);
   if (is_float && width == FloatWidth::same && !has_same_bits(header, dtype)) {
-    fail(npy_same_type, "the file has elements of type {}, in place of {}", quote(header.descr),
-         dtype);
+    fail(dtype == DType::Fp64 ? npy_precise_type : npy_same_type,
+         "the file has elements of type {}, in place of {}", quote(header.descr), dtype);
   }
   const bool is_convertible = is_float ? header.kind == 'f' && header.item_size > 1
                                        : header.kind == 'i' || header.kind == 'u';

@@ -75,6 +75,8 @@ class Reader {
       if (member == DType::Unknown) refuse(key);
     } else if constexpr (std::is_same_v<T, Shape>) {
       value.get_to<std::vector<Index>>(member);
+    } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
+      member = value.is_string() ? T{value.get<std::string>()} : value.get<T>();
     } else if constexpr (requires { member.emplace(); }) {
       convert(value, member.emplace(), key);
     } else {

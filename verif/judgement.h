@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/accuracy.h"
+#include "core/op.h"
 #include "core/tensor.h"
 
 namespace tosaref {
@@ -39,6 +40,12 @@ struct Judgement {
 /// read only if the mode needs them. Throws a Failure if the mode does not suit the type.
 Judgement judge(const Tensor& result, const Tensor& reference, const Tensor& bounds,
                 const Accuracy& accuracy);
+
+/// Whether the specification has a table of the operator's results for zeros and infinities.
+bool has_special_value_table(Op op);
+
+/// For such an operator. The modes cannot check this, because they do not see the input.
+Judgement judge_special_values(const Tensor& input, const Tensor& result, const Tensor& reference);
 
 /// Stricter than any mode: the same bits, except that any NaN equals any NaN.
 Judgement compare_bits(const Tensor& result, const Tensor& expected);

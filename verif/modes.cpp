@@ -165,6 +165,10 @@ class Checker {
   double error_squares_ = 0;
 };
 
+bool is_identical(double a, double b) {
+  return std::isnan(a) ? std::isnan(b) : a == b && std::signbit(a) == std::signbit(b);
+}
+
 double distance(double a, double b) {
   if (std::isnan(a) || std::isnan(b)) return std::isnan(a) && std::isnan(b) ? 0 : infinity;
   return a == b ? 0 : std::fabs(a - b);
@@ -213,12 +217,28 @@ Judgement judge(const Tensor& result, const Tensor& reference, const Tensor& bou
   return judgement;
 }
 
+bool has_special_value_table(Op op) {
+  using enum Op;
+  constexpr std::array operators{ABS,    CEIL,       COS,   EXP,     FLOOR, LOG,
+                                 NEGATE, RECIPROCAL, RSQRT, SIGMOID, SIN,   TANH};
+  return std::ranges::count(operators, op) > 0;
+}
+
+Judgement judge_special_values(const Tensor& input, const Tensor& result, const Tensor& reference) {
+  Judgement judgement =
+      judge_each(result, reference, false, [&](Index i, double found, double wanted) {
+        const double x = number_at(input.data.data(), input.type.dtype, i);
+        return x == 0 || std::isinf(x) ? Outcome{is_identical(found, wanted)}
+                                       : Outcome{true, infinity};
+      });
+  judgement.mode = "zero and infinity";
+  return judgement;
+}
+
 Judgement compare_bits(const Tensor& result, const Tensor& expected) {
   Judgement judgement =
       judge_each(result, expected, false, [](Index /*offset*/, double found, double wanted) {
-        return Outcome{std::isnan(wanted)
-                           ? std::isnan(found)
-                           : found == wanted && std::signbit(found) == std::signbit(wanted)};
+        return Outcome{is_identical(found, wanted)};
       });
   judgement.mode = "bit-exact";
   return judgement;

@@ -38,11 +38,14 @@ class Drawing {
 
   Index size() { return choose(3, geometry_.smallest, geometry_.largest); }
 
+  Index channels() { return geometry_.has_many_channels ? random_.between(65, 140) : size(); }
+
   Shape shape(Index rank) {
     Shape sizes(rank);
     for (Index& each : sizes) each = size();
+    if (geometry_.smallest == geometry_.largest) return sizes;
     const Index most =
-        std::max({usual_most_elements, 4 * geometry_.least_outputs, geometry_.largest * 16});
+        std::max({usual_most_elements, 16 * geometry_.least_outputs, 16 * geometry_.largest});
     while (sizes.checked_count().value_or(most + 1) > most) *std::ranges::max_element(sizes) /= 2;
     return sizes;
   }
@@ -106,6 +109,7 @@ class Drawing {
   /// What most operators need, and all that a new elementwise one or a new reduction does.
   Shape same_shapes() {
     Shape full = any_shape();
+    if (geometry_.has_many_channels) full.back() = channels();
     const bool broadcasts = geometry_.broadcasts && sketch.has_rule("shapes_broadcast");
     for (Slot& input : sketch.inputs) {
       if (input.role == Slot::constant) continue;
@@ -137,7 +141,7 @@ class Drawing {
   void pool() {
     attributes_.kernel = {choose(2, 1, 4), choose(2, 1, 4)};
     const Shape& kernel = attributes_.kernel;
-    set("input", {choose(1, 1, 2), window(kernel[0], true), window(kernel[1], true), size()});
+    set("input", {choose(1, 1, 2), window(kernel[0], true), window(kernel[1], true), channels()});
   }
 
   void convolution(Index axes) {
@@ -146,16 +150,16 @@ class Drawing {
     for (Index axis = 0; axis < axes; ++axis) {
       input.push_back(window(weight.emplace_back(choose(2, 1, 3)), false));
     }
-    input.push_back(weight.emplace_back(size()));
+    input.push_back(weight.emplace_back(channels()));
     const bool is_depthwise = sketch.op == Op::DEPTHWISE_CONV2D;
     const Index outputs = is_depthwise ? input.back() * weight.emplace_back(choose(1, 1, 2))
-                                       : *weight.insert(weight.begin(), size());
+                                       : *weight.insert(weight.begin(), channels());
     convolution_operands(input, weight, outputs);
   }
 
   void transposed_convolution() {
-    const Shape input{choose(1, 1, 2), size(), size(), size()};
-    const Shape weight{size(), choose(2, 1, 4), choose(2, 1, 4), input.back()};
+    const Shape input{choose(1, 1, 2), size(), size(), channels()};
+    const Shape weight{channels(), choose(2, 1, 4), choose(2, 1, 4), input.back()};
     for (const Index axis : {1, 2}) {
       const Index stride = attributes_.stride.emplace_back(choose(1, 1, 3));
       const Index kernel = weight[axis];
@@ -174,9 +178,9 @@ class Drawing {
   }
 
   void matmul() {
-    const Shape a{choose(1, 1, 3), size(), size()};
+    const Shape a{choose(1, 1, 3), size(), channels()};
     set("A", a);
-    set("B", {a[0], a[2], size()});
+    set("B", {a[0], a[2], channels()});
   }
 
   void transform() {

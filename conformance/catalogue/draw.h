@@ -14,6 +14,8 @@ struct Geometry {
   /// Sizes grow until the output has this many elements.
   Index least_outputs = 1;
   bool broadcasts = false;
+  /// More on the last axis than hardware takes in one block.
+  bool has_many_channels = false;
 
   /// Picks among the operator's modes, from 0 to mode_count() - 1.
   Index mode = 0;

@@ -11,6 +11,8 @@ namespace {
 
 using Slot = Sketch::Slot;
 
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
 /// The tensors whose values are free, as opposed to those that draw() has chosen.
 std::vector<Slot*> data_of(Sketch& sketch) {
   std::vector<Slot*> slots;
@@ -82,10 +84,40 @@ void fill_ties(Sketch& sketch, Random& random) {
     store_number(sketch["shift"], 0, 2);
 }
 
+double spread_value(const NumberFormat& input, DType output_type, const std::vector<double>& edges,
+                    Random& random) {
+  const NumberFormat output = format_of(output_type);
+  double value = 0;
+  if (random.one_in(4)) {
+    value = random.pick(edges);
+    const double step = is_floating_point(output_type) ? output.ulp(value) : 1;
+    value += step / 4 * static_cast<double>(random.between(-4, 4));
+  } else {
+    // Half of them where functions bend and narrow types end, and half anywhere.
+    const bool is_moderate = random.one_in(2);
+    const Index highest = std::ilogb(input.highest);
+    const Index lowest = input.normal_min > 0 ? std::ilogb(input.normal_min) : 0;
+    const Index exponent =
+        is_moderate ? random.between(std::max<Index>(lowest, -26), std::min<Index>(highest, 17))
+                    : random.between(lowest, highest);
+    const double sign = random.one_in(2) ? 1 : -1;
+    value = sign * std::ldexp(random.uniform(1, 2), static_cast<int>(exponent));
+  }
+  return std::fmin(std::fmax(value, input.lowest), input.highest);
+}
+
 /// Replaces each element with change(element, offset).
 template <class Change>
 void change_each(const Tensor& tensor, Change change) {
   fill_with(tensor, [&](Index i) { return change(number_at(tensor, i), i); });
+}
+
+void flush_subnormals(const Tensor& tensor) {
+  const NumberFormat format = format_of(tensor.type.dtype);
+  if (!format.may_flush) return;
+  change_each(tensor, [&](double value, Index) {
+    return std::fabs(value) < format.normal_min ? std::copysign(0.0, value) : value;
+  });
 }
 
 void limit(const Tensor& tensor, double least, double most) {
@@ -155,8 +187,11 @@ void keep_integers_predictable(Sketch& sketch) {
       return shrink(first,
                     format.highest / static_cast<double>(first.type.shape[sketch.attributes.axis]));
     case Op::TABLE:
-      if (first.type.dtype == DType::Int16) shrink(sketch["table"], half);
-      return;
+      if (first.type.dtype != DType::Int16) return;
+      return change_each(sketch["table"], [&](double value, Index i) {
+        const double before = i == 0 ? value : number_at(sketch["table"], i - 1);
+        return before + std::clamp(value - before, format.lowest, format.highest);
+      });
     case Op::RESCALE: return keep_scaling_predictable(sketch);
     case Op::COND_IF:
     case Op::WHILE_LOOP: return shrink(sketch.inputs[1], 1 << 30);
@@ -181,8 +216,14 @@ void fill(Sketch& sketch, Pattern pattern, Random& random) {
     const NumberFormat format = format_of(dtype);
     // Mostly one sign, so that sums grow.
     const bool is_high = random.one_in(2);
+    const DType output = sketch.outputs.empty() ? dtype : sketch.outputs[0].type.dtype;
+    const std::vector<double> edges = special_values(output);
     fill_with(*slot, [&](Index) {
       if (pattern == Pattern::random) return random_value(dtype, format, random);
+      if (pattern == Pattern::spread) return spread_value(format, output, edges, random);
+      if (pattern == Pattern::nans && is_floating_point(dtype)) {
+        return random.one_in(5) ? random.pick({-infinity, infinity, -1.0}) : std::nan("");
+      }
       return is_high != random.one_in(8) ? format.highest : format.lowest;
     });
   }
@@ -211,6 +252,7 @@ void fill_data_set(Sketch& sketch, Index set) {
   for (const Slot* slot : data_of(sketch)) {
     data.input_position = slot - sketch.inputs.data();
     fill_dot_product(*slot, data);
+    flush_subnormals(*slot);
   }
 }
 
@@ -249,7 +291,7 @@ void keep_unambiguous(Sketch& sketch) {
   if (is_transform) sketch.attributes.local_bound = false;
   for (const Slot* slot : data_of(sketch)) {
     if (!is_floating_point(slot->type.dtype)) continue;
-    const NumberFormat format = format_of(slot->type.dtype);
+    flush_subnormals(*slot);
     change_each(*slot, [&](double value, Index) {
       const double magnitude = std::fabs(value);
       if (!std::isfinite(value)) {
@@ -257,7 +299,8 @@ void keep_unambiguous(Sketch& sketch) {
         const bool is_unclear = is_transform || mode == Accuracy::max_relative;
         return is_unclear ? 1 : value;
       }
-      if (format.may_flush && magnitude < format.normal_min) return std::copysign(0.0, value);
+      // A device may multiply by 1 / count, and then a sum that cancels has either sign.
+      if (sketch.op == Op::AVG_POOL2D) value = magnitude;
       // Whether a step on the way overflows or underflows depends on the order of the steps.
       if (mode == Accuracy::dot_product) return std::clamp(std::trunc(value), -2.0, 2.0);
       if (mode == Accuracy::reduce_product && value != 0)

@@ -11,6 +11,8 @@ enum class Pattern {
   special,   ///< the special values, in every combination if the operator is elementwise
   ties,      ///< values whose results lie half-way between two representable ones
   extremes,  ///< only the largest and the smallest finite values
+  spread,    ///< every magnitude, and the edges of the output's range
+  nans,      ///< so many NaNs that some windows hold nothing else
 };
 
 /// The values may break a REQUIRE.

@@ -12,6 +12,15 @@ using Slot = Sketch::Slot;
 /// Enough for every pair of special values, and for SELECT's condition besides.
 constexpr Index special_combinations = 1250;
 
+auto filler(Pattern pattern) {
+  return [pattern](Sketch& sketch, Random& random) {
+    fill(sketch, pattern, random);
+    keep_unambiguous(sketch);
+    keep_predictable(sketch);
+    return sketch.accuracy();
+  };
+}
+
 class RowRecipes {
  public:
   RowRecipes(Op op, const TypeRow& row, std::vector<Recipe>& recipes)
@@ -31,6 +40,10 @@ class RowRecipes {
       // Ranks work alike in all types, so a quick suite spreads them over the rows.
       add_ranks(size == SuiteSize::quick ? std::ssize(plain_.definition().rows) : 1);
       add_dynamic();
+      if (plain_.has_attribute("stride") || plain_.has_attribute("axis") || op_ == Op::MATMUL ||
+          op_ == Op::RESCALE) {
+        add("channels", {.largest = 2, .has_many_channels = true}, filler(Pattern::random));
+      }
     }
   }
 
@@ -47,15 +60,6 @@ class RowRecipes {
                           return test;
                         },
                         row_.needs});
-  }
-
-  static auto filler(Pattern pattern) {
-    return [pattern](Sketch& sketch, Random& random) {
-      fill(sketch, pattern, random);
-      keep_unambiguous(sketch);
-      keep_predictable(sketch);
-      return sketch.accuracy();
-    };
   }
 
   void add_data_patterns(Index mode, Index round) {
@@ -77,6 +81,15 @@ class RowRecipes {
     const bool is_float = is_floating_point(plain_.dtype());
     const bool sums_integers = !is_float && (plain_.has_rule("no_overflow") || op_ == Op::RESIZE);
     if (sums_integers) add("extremes", usual, filler(Pattern::extremes));
+    if (is_float && plain_.has_attribute("nan_mode")) add("nans", usual, filler(Pattern::nans));
+    const bool keeps_shape = !plain_.inputs.empty() && !plain_.outputs.empty() &&
+                             plain_.inputs[0].type.shape == plain_.outputs[0].type.shape;
+    if (keeps_shape && plain_.accuracy().mode != Accuracy::exact && !is_dot_product_) {
+      add("spread", {.rank = 2, .smallest = 50, .largest = 60, .mode = mode},
+          filler(Pattern::spread));
+    } else if (op_ == Op::CAST || op_ == Op::CLZ) {
+      add("spread", {.rank = 2, .smallest = 30, .largest = 40}, filler(Pattern::spread));
+    }
     const bool rounds = plain_.accuracy().ulp == 0.5 || op_ == Op::CAST || op_ == Op::RESCALE ||
                         op_ == Op::MUL || (op_ == Op::AVG_POOL2D && !is_float) ||
                         plain_.has_attribute("round");

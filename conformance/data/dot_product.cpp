@@ -128,7 +128,7 @@ Shape kernel_block(const DotProductData& data, const Shape& shape) {
   const bool is_depthwise = data.op == Op::DEPTHWISE_CONV2D;
   if (is_depthwise && data.input_position == 1) return along(0), along(1);
 
-  require(shape.rank() == data.kernel.rank() + 2 &&
+  require(data.kernel.rank() <= 3 && shape.rank() == data.kernel.rank() + 2 &&
           std::ranges::all_of(data.kernel, [](Index size) { return size > 0 && size < 1 << 16; }));
   std::ranges::copy(data.kernel, block.begin() + 1);
   return is_depthwise ? block : along(shape.rank() - 1);
@@ -139,7 +139,8 @@ Shape kernel_block(const DotProductData& data, const Shape& shape) {
 void fill_dot_product(const Tensor& tensor, const DotProductData& data) {
   const auto& [dtype, shape] = tensor.type;
   if (data.set < 0 || data.set >= dot_product_sets || data.length < 1 ||
-      !is_floating_point(dtype) || !is_floating_point(data.output_type)) {
+      !is_floating_point(dtype) || !is_floating_point(data.output_type) ||
+      !is_supported(data.output_type)) {
     fail(described_fully, "set {} of length {}, from {} to {}", data.set, data.length, dtype,
          data.output_type);
   }

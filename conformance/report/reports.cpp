@@ -94,7 +94,7 @@ std::string junit_xml(const Results& results) {
 
 std::string report_html(const Results& results) {
   Json data{{"device", results.identity.device},
-            {"selection", results.identity.selection},
+            {"selection", results.identity.selection + " of " + results.identity.suite},
             {"shard", results.shard.count == 1 ? ""
                                                : fmt::format("Shard {} of {}", results.shard.number,
                                                              results.shard.count)},

@@ -28,7 +28,8 @@ Json header_of(const Results& results, std::string_view format) {
           {"device", run.device},
           {"bit_exact", run.bit_exact},
           {"selection", run.selection},
-          {"suite_tests", run.suite_tests},
+          {"suite", run.suite},
+          {"level", run.level},
           {"shard", results.shard.number},
           {"shards", results.shard.count}};
 }
@@ -39,7 +40,8 @@ Results from_header(const Json& json, std::string_view format) {
   if (json.at("version") != format_version)
     fail(results_readable, "version {}, which needs a later tosaref",
          printable(json["version"].dump()));
-  return {{json.at("device"), json.at("bit_exact"), json.at("selection"), json.at("suite_tests")},
+  return {{json.at("device"), json.at("bit_exact"), json.at("selection"), json.at("suite"),
+           json.at("level")},
           {json.at("shard"), json.at("shards")}};
 }
 
@@ -88,9 +90,10 @@ void require_same_run(const Results& a, const Results& b) {
   if (a.identity == b.identity && a.shard.count == b.shard.count) return;
   const auto describe = [](const Results& each) {
     const RunIdentity& run = each.identity;
-    return fmt::format("{}{} on {} in {}, {}", quote(run.device), run.bit_exact ? " bit-exact" : "",
-                       counted(run.suite_tests, "test"), counted(each.shard.count, "shard"),
-                       printable(run.selection));
+    return fmt::format("{}{} at level {} on {} of {}, in {}", quote(run.device),
+                       run.bit_exact ? " bit-exact" : "", printable(run.level),
+                       printable(run.selection), printable(run.suite),
+                       counted(each.shard.count, "shard"));
   };
   fail(same_run, "{}; and then {}", describe(a), describe(b));
 }

@@ -53,7 +53,8 @@ struct RunIdentity {
   std::string device;  ///< the command, or "tosaref"
   bool bit_exact = false;
   std::string selection;  ///< the filters, in words
-  Index suite_tests = 0;  ///< the descriptors found, before any filter or shard
+  std::string suite;      ///< in words, with a fingerprint of all its descriptors
+  std::string level;
   bool operator==(const RunIdentity&) const = default;
 };
 
@@ -61,8 +62,10 @@ struct Results {
   [[nodiscard]] Index count(TestResult::Status status) const;
   /// Such as "12 passed, 1 failed".
   [[nodiscard]] std::string summary() const;
+  /// A run that has judged nothing has not passed, though one shard of it may have nothing to do.
   [[nodiscard]] bool all_passed() const {
-    return is_complete && count(TestResult::failed) + count(TestResult::invalid) == 0;
+    return is_complete && count(TestResult::failed) + count(TestResult::invalid) == 0 &&
+           (count(TestResult::passed) > 0 || shard.count > 1);
   }
 
   RunIdentity identity;

@@ -19,6 +19,7 @@ namespace tosaref {
 namespace {
 
 constexpr std::size_t kept_output = 1500;
+constexpr double grace_seconds = 3;
 
 /// The placeholders become the shell's own parameters, quoted to suit the quotes around them, so a
 /// path is never part of the script's text.
@@ -83,6 +84,8 @@ class Child {
     close(output_);
   }
 
+  void ask_to_end() const { kill(-id_, SIGTERM); }
+
   /// Waits a little for output, and keeps the end of it. Returns whether there was any.
   bool read_into(std::string& text, int milliseconds) const {
     pollfd waiting{.fd = output_, .events = POLLIN};
@@ -139,6 +142,13 @@ ProcessOutcome run_device(std::string_view command, const Path& descriptor, cons
     if (!is_talking)
       std::this_thread::sleep_for(
           std::chrono::duration<double>(std::min(watch.seconds() / 50, 0.02)));
+  }
+
+  // A wrapper may have a board to release.
+  if (!child.ending()) child.ask_to_end();
+  for (const Stopwatch grace; !child.ending() && grace.seconds() < grace_seconds;) {
+    if (!child.read_into(outcome.last_output, 0))
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
   return outcome;
 }

@@ -18,8 +18,8 @@ struct ProcessOutcome {
 };
 
 /// Runs `command` in /bin/sh. {desc} and {output_dir} stand for those paths, which stay single
-/// words whatever they hold. Whatever the command has started is killed when it ends, when
-/// `seconds` have passed, or when `stop` becomes true.
+/// words whatever they hold. It gets SIGTERM when `seconds` have passed or `stop` becomes true, and
+/// SIGKILL a little later. Whatever it has started is killed when it ends.
 ProcessOutcome run_device(std::string_view command, const Path& descriptor, const Path& output_dir,
                           double seconds, const std::atomic<bool>& stop);
 

@@ -30,6 +30,7 @@ struct RunOptions {
 struct FoundTest {
   std::string name;
   Path descriptor;
+  std::string origin;  ///< in words, if tosaref has generated its suite
 };
 
 /// Every desc.json in or below the folders, by name. A path may also be a descriptor itself.
@@ -45,6 +46,8 @@ struct SuiteRun {
   Index jobs = 0;
   Path report_dir;  ///< empty for no reports
   bool resumes = false;
+  /// Called first, with the results that are kept from an earlier run.
+  std::function<void(const Results& earlier)> on_resume;
   /// Called for each test, one call at a time. `result` is null for a test that is left out.
   std::function<void(const TestResult* result, Index total)> on_progress;
 };

@@ -18,7 +18,10 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr Rule lists_complete{Verdict::not_run, "descriptor.lists",
-                              "ifm_name and ofm_name, with one file for each name"};
+                              "one file for each name, and at least one output"};
+constexpr Rule compliance_complete{
+    Verdict::not_run, "descriptor.meta",
+    "an entry in meta.compliance.tensors for each output, or for none"};
 constexpr Rule input_known{Verdict::not_run, "descriptor.inputs",
                            "each input of the graph in ifm_name, and nothing else"};
 constexpr Rule data_gen_fits{Verdict::not_run, "data_gen.type",
@@ -47,6 +50,16 @@ void tame_special_values(const StoredTest& test, const Graph& graph, std::vector
   keep_unambiguous(*sketch);
   keep_predictable(*sketch);
   for (const auto& [name, compliance] : test.meta.compliance) {
+    if (compliance.accuracy.mode == Accuracy::fp_special &&
+        sketch->has_rule("size_is_power_of_two")) {
+      // That mode compares signs, which a transform leaves to chance unless its input is an
+      // impulse.
+      for (const Tensor& part : sketch->inputs) {
+        fill_with(part, [&](Index i) {
+          return i % part.type.shape.count(1, 3) == 0 ? number_at(part, i) : 0;
+        });
+      }
+    }
     if (compliance.accuracy.mode != Accuracy::max_relative) continue;
     const Tensor& input = sketch->inputs.front();
     const double most = std::fabs(compliance.accuracy.max);
@@ -64,16 +77,27 @@ void tame_special_values(const StoredTest& test, const Graph& graph, std::vector
 }  // namespace
 
 StoredTest::StoredTest(const Path& descriptor_path)
-    : files(TestFiles::read(descriptor_path, {})), meta(read_test_meta(descriptor_path)) {
-  const Descriptor& lists = files.descriptor;
-  if (lists.ifm_name.size() != lists.ifm_file.size() ||
-      lists.ofm_name.size() != lists.ofm_file.size() || lists.ofm_name.empty()) {
-    concerning_file(descriptor_path, [&] {
-      fail(lists_complete, "{} and {} input names and files; {} and {} output names and files",
-           lists.ifm_name.size(), lists.ifm_file.size(), lists.ofm_name.size(),
-           lists.ofm_file.size());
-    });
+    : files(TestFiles::read(descriptor_path, {})), meta(read_test_meta(descriptor_path)) {}
+
+void StoredTest::complete_lists(const Graph& graph) {
+  Descriptor& lists = files.descriptor;
+  if (!graph.regions.empty()) {
+    const Region& main = graph.regions.front();
+    if (lists.ifm_name.empty() && !lists.ifm_file.empty())
+      lists.ifm_name = names_of(values_of(main, main.inputs));
+    if (lists.ofm_name.empty()) lists.ofm_name = names_of(values_of(main, main.outputs));
   }
+  concerning_file(files.descriptor_path, [&] {
+    if (lists.ifm_name.size() != lists.ifm_file.size() ||
+        lists.ofm_name.size() != lists.ofm_file.size() || lists.ofm_name.empty()) {
+      fail(lists_complete, "inputs {} in {}, and outputs {} in {}", quote_list(lists.ifm_name),
+           quote_list(lists.ifm_file), quote_list(lists.ofm_name), quote_list(lists.ofm_file));
+    }
+    for (const std::string& name : lists.ofm_name) {
+      if (!meta.compliance.empty() && !meta.compliance.contains(name))
+        fail(compliance_complete, "nothing for {}", quote(name));
+    }
+  });
 }
 
 bool StoredTest::has_tag(std::string_view tag) const {

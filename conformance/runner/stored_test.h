@@ -13,6 +13,10 @@ class StoredTest {
  public:
   explicit StoredTest(const Path& descriptor_path);
 
+  /// Takes the names that the descriptor leaves out from the graph, and checks the lists. Call it
+  /// before anything below.
+  void complete_lists(const Graph& graph);
+
   [[nodiscard]] bool has_tag(std::string_view tag) const;
   /// The rule that the test says it breaks; empty if it does not say.
   [[nodiscard]] std::string broken_rule() const;

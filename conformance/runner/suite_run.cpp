@@ -6,6 +6,7 @@
 
 #include "conformance/report/reports.h"
 #include "conformance/runner/runner.h"
+#include "conformance/suite.h"
 #include "core/parallel.h"
 #include "core/text.h"
 
@@ -19,6 +20,12 @@ constexpr Rule has_tests{Verdict::not_run, "conform.tests",
 constexpr Rule selects_tests{Verdict::not_run, "conform.selection",
                              "filters that some test passes"};
 
+constexpr Rule keep_dir_is_ours{Verdict::not_run, "conform.keep_dir",
+                                "a new or empty folder, or one that was a --keep_dir before"};
+constexpr Rule suite_is_whole{
+    Verdict::not_run, "conform.suite",
+    "every test that was generated. Copy it again, or choose tests with the filters"};
+
 /// Links to folders are followed, and each real folder is entered once.
 void search(const Path& folder, const Path& name, std::set<Path>& links,
             std::vector<FoundTest>& found) {
@@ -31,6 +38,29 @@ void search(const Path& folder, const Path& name, std::set<Path>& links,
       search(entry.path(), name / own, links, found);
     }
   }
+}
+
+std::string describe(const std::vector<FoundTest>& tests) {
+  std::uint64_t fingerprint = 0;
+  std::set<std::string> origins;
+  for (const FoundTest& test : tests) {
+    fingerprint = Random(fingerprint, test.name).next();
+    // An unreadable descriptor is that test's own fault.
+    attempt([&] { fingerprint = Random(fingerprint, as_text(map_file(test.descriptor))).next(); });
+    if (!test.origin.empty()) origins.insert(test.origin + ", ");
+  }
+  return fmt::format("{} ({}fingerprint {:016x})", counted(std::ssize(tests), "test"),
+                     fmt::join(origins, ""), fingerprint);
+}
+
+/// Each test's folder in it is emptied before use, so it must not be one of the user's.
+void claim_keep_dir(const Path& folder) {
+  const Path mark = folder / ".tosaref-kept";
+  if (fs::exists(folder) && !fs::exists(mark) &&
+      !(fs::is_directory(folder) && fs::is_empty(folder))) {
+    concerning_file(folder, [] { fail(keep_dir_is_ours, "it holds other things"); });
+  }
+  write_file(mark, {});
 }
 
 std::string describe(const Selection& selection) {
@@ -56,6 +86,13 @@ std::vector<FoundTest> find_tests(const std::vector<Path>& paths) {
         std::set<Path> links{fs::canonical(path)};
         search(path, paths.size() == 1 ? Path() : (path / "").parent_path().lexically_normal(),
                links, found);
+        if (const std::optional<Manifest> manifest = read_manifest(path)) {
+          const std::span own = std::span(found).subspan(before);
+          if (std::ssize(own) < manifest->tests)
+            fail(suite_is_whole, "{} of its {} tests", own.size(), manifest->tests);
+          for (FoundTest& test : own)
+            test.origin = fmt::format("{} suite of seed {}", manifest->size, manifest->seed);
+        }
       } else if (fs::exists(path)) {
         found.push_back(
             {path.filename() == "desc.json" && path.has_parent_path() ? path.parent_path() : path,
@@ -73,8 +110,10 @@ std::vector<FoundTest> find_tests(const std::vector<Path>& paths) {
 Results run_suite(const std::vector<FoundTest>& tests, const RunOptions& options,
                   const SuiteRun& run, const std::atomic<bool>& stop) {
   Results results{{options.device.empty() ? "tosaref" : options.device, options.bit_exact,
-                   describe(options.selection), std::ssize(tests)},
+                   describe(options.selection), run.report_dir.empty() ? "" : describe(tests),
+                   std::string(options.model.level.name)},
                   run.shard};
+  if (!options.keep_dir.empty()) claim_keep_dir(options.keep_dir);
   std::optional<Journal> journal;
   if (!run.report_dir.empty()) {
     results.tests = journal.emplace(run.report_dir / journal_file, results, run.resumes).earlier;
@@ -83,6 +122,7 @@ Results run_suite(const std::vector<FoundTest>& tests, const RunOptions& options
       fs::remove(run.report_dir / name);
   }
 
+  if (run.on_resume && !results.tests.empty()) run.on_resume(results);
   std::set<std::string> done;
   for (const TestResult& test : results.tests) done.insert(test.name);
   // Neighbours take about as long as each other, so dealing them out in turn balances the shards.

@@ -55,6 +55,7 @@ class TestRun {
     }
 
     graph_ = read_graph(test_.graph_path());
+    test_.complete_lists(graph_);
     const CheckedGraph checked(graph_, options_.model);
     const Op op = result_.op.empty() ? operator_under_test(graph_) : parse_op(result_.op);
     if (op != Op::UNKNOWN) result_.op = to_string(op);
@@ -123,13 +124,13 @@ class TestRun {
         test_.has_tag(tags::unpredictable) ? Verdict::unpredictable : Verdict::error;
     const std::vector<Diagnostic> found = attempt([&] { std::ignore = run_model(model(false)); });
     const std::string rule = test_.broken_rule();
-    if (verdict_of(found) == wanted &&
-        (rule.empty() || std::ranges::count(found, rule, &Diagnostic::rule) > 0))
+    if (rule.empty() ? verdict_of(found) == wanted
+                     : std::ranges::count(found, rule, &Diagnostic::rule) > 0)
       return;
     end(TestResult::failed,
-        fmt::format("the verdict is {}, and should be {}: {}\n{}", to_string(verdict_of(found)),
-                    to_string(wanted), printable(test_.meta.expected_failure_desc),
-                    to_string(found)));
+        fmt::format("the verdict is {}, and the descriptor expects {}. {}\n{}",
+                    to_string(verdict_of(found)), to_string(wanted),
+                    printable(test_.meta.expected_failure_desc), to_string(found)));
   }
 
   void expect_device_refusal() {
@@ -140,7 +141,7 @@ class TestRun {
       if (code == 126 || code == 127)
         fail_device(outcome, ", on a test to which it may give any answer");
     } else if (outcome.exit_code != static_cast<int>(Verdict::error)) {
-      fail_device(outcome, fmt::format(", and should refuse the graph with 2: {}",
+      fail_device(outcome, fmt::format(", and should refuse the graph with 2. {}",
                                        printable(test_.meta.expected_failure_desc)));
     }
   }
@@ -194,6 +195,10 @@ class TestRun {
         if (!accept(name, "the precise run",
                     judge(outputs[i], precise.outputs[i], precise.bounds[i], compliance->accuracy)))
           continue;
+        if (const std::optional<Tensor> input = input_with_table(ordinary, *values[i])) {
+          accept(name, "the specification's table",
+                 judge_special_values(*input, outputs[i], precise.outputs[i]));
+        }
         // An inexact result that is stored is only one of those that are legal.
         if (stored && compliance->accuracy.mode == Accuracy::exact)
           accept(name, "the stored result", judge(outputs[i], *stored, {}, {}));
@@ -204,6 +209,19 @@ class TestRun {
                                   : judge(outputs[i], expected, {}, {}));
       }
     }
+  }
+
+  /// The float input of a test's one operator, if that has a table for zeros and infinities.
+  [[nodiscard]] std::optional<Tensor> input_with_table(const Model& model,
+                                                       const Value& output) const {
+    const Op op = operator_under_test(graph_);
+    if (!has_special_value_table(op) || !is_floating_point(output.type.dtype)) return std::nullopt;
+    const Region& main = model.graph().regions.front();
+    const Node& node = *std::ranges::find(main.nodes, op, &Node::op);
+    const Value& input = main.values[node.inputs.front()];
+    if (&main.values[node.outputs.front()] != &output || input.is_variable) return std::nullopt;
+    const Index listed = test_.position_of(input.name);
+    return listed >= 0 ? inputs_[listed] : Tensor{input.type, input.data};
   }
 
   bool accept(const std::string& name, std::string_view against, const Judgement& judgement) {

@@ -93,6 +93,15 @@ TEST_CASE("data: named special sets, and descriptions that make no sense") {
           generate({.generator = "FIXED_DATA", .type = {Int8, {3}}, .data = {1, 2}});
         }) == "data_gen.generator");
   CHECK(rules_broken_by([] {
+          generate({.generator = "DOT_PRODUCT",
+                    .type = {Fp32, Shape(7, 1)},
+                    .op = Op::CONV3D,
+                    .input_pos = 1,
+                    .ks = 1,
+                    .out_type = Fp32,
+                    .kernel = Shape(5, 32768)});
+        }) == "data_gen.dot_product");
+  CHECK(rules_broken_by([] {
           generate({.generator = "FULL_RANGE", .type = {Int8, {Index{1} << 50}}});
         }) == "data_gen.generator");
   CHECK(rules_broken_by([] {

@@ -33,7 +33,8 @@ struct Suite : Folder {
   }
 
   [[nodiscard]] Outcome conform(const std::string& device, const std::string& flags = "") const {
-    return run(fmt::format("tosaref conform suite --sut {} {}", shell_word(device), flags));
+    return run(fmt::format("tosaref conform suite --sut {} {}",
+                           shell_word(device + " # {desc} {output_dir}"), flags));
   }
 };
 
@@ -84,9 +85,41 @@ TEST_CASE_FIXTURE(Suite, "conform: a test's name stays text in the command and i
 TEST_CASE_FIXTURE(Suite, "conform: an invalid graph must be refused with 2") {
   REQUIRE(run("rm -r suite && tosaref generate suite --name abs_int32_types_supported_broken")
               .exit_code == 0);
-  CHECK(conform("exit 2 {desc}").exit_code == 0);
-  CHECK(conform("exit 1 {desc}").exit_code == 1);
-  CHECK(conform("exit 0 {desc}").exit_code == 1);
+  CHECK(conform("exit 2").exit_code == 0);
+  CHECK(conform("exit 1").exit_code == 1);
+  CHECK(conform("exit 0").exit_code == 1);
+}
+
+TEST_CASE_FIXTURE(Suite, "conform: a device that runs out of time may tidy up") {
+  CHECK(conform("trap 'touch tidied' TERM; sleep 60", "--timeout 1 --name t0").exit_code == 1);
+  CHECK(has("tidied"));
+}
+
+TEST_CASE_FIXTURE(Suite,
+                  "conform: --keep_dir takes no folder of the user's, and --sut needs both paths") {
+  write("t0/output/notes.txt", "mine");
+  CHECK(conform(model, "--keep_dir .").exit_code == 3);
+  CHECK(has("t0/output/notes.txt"));
+  for (int round = 0; round < 2; ++round) CHECK(conform(model, "--keep_dir kept").exit_code == 0);
+  CHECK(run("tosaref conform suite --sut 'true {desc}'").exit_code == 3);
+}
+
+TEST_CASE_FIXTURE(Suite, "conform: another suite, or a part of one, is not taken for the suite") {
+  REQUIRE(run("tosaref generate a --operator abs && tosaref generate b --operator abs --seed 2")
+              .exit_code == 0);
+  CHECK(run("tosaref conform a --report_dir r").exit_code == 0);
+  CHECK(contains(read("r/results.json"), "quick suite of seed 1"));
+  CHECK(run("tosaref conform b --report_dir r --resume").exit_code == 3);
+  CHECK(run("rm -r a/operators/abs/abs_fp32_random && tosaref conform a").exit_code == 3);
+}
+
+TEST_CASE_FIXTURE(
+    Suite, "conform: names may be left to the graph, but a compliance entry must match one") {
+  write("suite/t0/desc.json",
+        R"({"tosa_file": "g.tosa", "ifm_file": "x.npy", "ofm_file": "y.npy", "tag": "mine"})");
+  CHECK(conform(model).exit_code == 0);
+  REQUIRE(run(R"(sed -i 's/{"y":/{"why":/' suite/t1/desc.json)").exit_code == 0);
+  CHECK(contains(conform(model).text, "3 passed, 0 failed, 1 invalid"));
 }
 
 TEST_CASE_FIXTURE(
@@ -144,6 +177,11 @@ TEST_CASE_FIXTURE(Suite, "conform: shards merge, and a missing or repeated one s
 
 TEST_CASE_FIXTURE(Suite, "conform: no test is no success") {
   CHECK(run("mkdir empty && tosaref conform empty").exit_code == 3);
+  CHECK(run("tosaref generate custom --operator custom && tosaref conform custom").exit_code == 1);
+  CHECK(
+      run("for i in 1 2; do tosaref conform suite --name typo --shard $i/2 --report_dir s$i; done; "
+          "tosaref merge s1 s2 --report_dir all")
+          .exit_code == 1);
   CHECK(run("tosaref conform suite --operator ADD").exit_code == 3);
   CHECK(run("tosaref conform suite --profile PRO-INT").exit_code == 3);
   CHECK(run("tosaref conform suite --profile PRO-FP --operator abs --name 't[12]'").text ==

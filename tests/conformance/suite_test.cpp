@@ -33,9 +33,18 @@ TEST_CASE_FIXTURE(Folder,
     // By its numbers, and not by a crash.
     const Outcome outcome = conform(fault);
     CHECK(outcome.exit_code == 1);
-    CHECK_MESSAGE(contains(outcome.text, "against the precise run"), outcome.text);
+    CHECK_MESSAGE(contains(outcome.text, "' against the "), outcome.text);
   }
   CHECK(count >= 15);
+}
+
+TEST_CASE_FIXTURE(Folder, "suite: a device that takes the specification's liberties passes") {
+  REQUIRE(run("tosaref generate suite --size full --operator matmul,avg_pool2d --name "
+              "'fp*_set2,fp*_special'")
+              .exit_code == 0);
+  const Outcome outcome =
+      run("tosaref conform suite --sut 'wrong_device liberties {desc} {output_dir}'");
+  CHECK_MESSAGE(outcome.exit_code == 0, outcome.text);
 }
 
 TEST_CASE_FIXTURE(Folder, "suite: a seed fixes the bytes, whatever the filters and the jobs") {
@@ -62,6 +71,8 @@ TEST_CASE_FIXTURE(Folder, "suite: nothing is overwritten, and a refusal leaves n
   CHECK(run("tosaref generate mine --operator abs").exit_code == 3);
   CHECK(run("tosaref generate other --name nothing_is_called_this").exit_code == 3);
   CHECK(run("find . -mindepth 1").text == "./mine\n./mine/notes.txt\n");
+  CHECK(run("mkdir empty && cd empty && tosaref generate . --operator abs && tosaref conform .")
+            .exit_code == 0);
 }
 
 }  // namespace

@@ -2,7 +2,8 @@
 //
 //     wrong_device FAULT desc.json OUTPUT_DIR
 //
-// Without arguments it lists each fault with its operator. The fault "none" is a correct device.
+// Without arguments it lists each fault with its operator. "none" is a correct device, and so is
+// "liberties", which differs from tosaref only as the specification allows.
 
 #include <algorithm>
 #include <cmath>
@@ -79,6 +80,36 @@ Tensor in_bf16(Sketch& sketch) {
   return result_of(sketch);
 }
 
+/// Flushes subnormal inputs, and takes a mean as a sum of products with 1 / count.
+Tensor with_liberties(Sketch& sketch) {
+  const NumberFormat format = format_of(sketch.dtype());
+  for (const Tensor& input : sketch.inputs) {
+    changed(input,
+            [&](double x) { return format.may_flush && std::fabs(x) < format.normal_min ? 0 : x; });
+  }
+  const Attributes& window = sketch.attributes;
+  if (sketch.op != AVG_POOL2D || sketch.dtype() != DType::Fp32) return result_of(sketch);
+  const Shape& sizes = sketch["input"].type.shape;
+  const Tensor result = result_of(sketch);
+  fill_with(result, [&](Index offset) {
+    const Shape at = result.type.shape.index_of(offset);
+    const auto under = [&](Index axis) {
+      const Index first = at[axis + 1] * window.stride[axis] - window.pad[2 * axis];
+      return range(std::max<Index>(first, 0),
+                   std::min(first + window.kernel[axis], sizes[axis + 1]));
+    };
+    const float weight = 1 / static_cast<float>(under(0).size() * under(1).size());
+    float sum = 0;
+    for (Index y : under(0)) {
+      for (Index x : under(1))
+        sum += weight * static_cast<float>(
+                            number_at(sketch["input"], sizes.offset_of({at[0], y, x, at[3]})));
+    }
+    return sum;
+  });
+  return result;
+}
+
 struct Fault {
   std::string_view name;
   Op op;
@@ -149,6 +180,30 @@ const std::array faults{
     Fault{"fp32_products_in_bf16", MATMUL, in_bf16},
     Fault{"exp_six_ulps_high", EXP,
           [](S& s) { return narrowed(s, [](double ulps) { return std::rint(ulps) + 6; }); }},
+    Fault{"tanh_of_infinity_is_nan", TANH,
+          [](S& s) {
+            changed(s["input"], [](double x) { return std::isinf(x) ? NAN : x; });
+            return result_of(s);
+          }},
+    Fault{"exp_stops_at_20", EXP,
+          [](S& s) {
+            changed(s["input1"], [](double x) { return x > 20 && x < 80 ? 20 : x; });
+            return result_of(s);
+          }},
+    Fault{"maximum_starts_at_minus_infinity", REDUCE_MAX,
+          [](S& s) {
+            const bool ignores = s.attributes.nan_mode == NanMode::ignore;
+            return changed(result_of(s),
+                           [&](double x) { return ignores && std::isnan(x) ? -INFINITY : x; });
+          }},
+    Fault{"only_64_channels", MATMUL,
+          [](S& s) {
+            const Index channels = s["A"].type.shape.back();
+            fill_with(s["A"], [&](Index i) {
+              return channels < 1000 && i % channels >= 64 ? 0 : number_at(s["A"], i);
+            });
+            return result_of(s);
+          }},
     Fault{"nearest_for_bilinear", RESIZE,
           [](S& s) {
             if (is_floating_point(s.dtype())) s.attributes.mode = ResizeMode::nearest;
@@ -166,9 +221,10 @@ void run(std::string_view name, const Path& descriptor, const Path& output_dir) 
   Session::Reference results{session.run(inputs)};
 
   const auto* fault = std::ranges::find(faults, name, &Fault::name);
-  if (fault != faults.end() && operator_under_test(model.graph()) == fault->op) {
-    Sketch sketch = sketch_of(CheckedGraph(model.graph(), {}), fault->op, inputs).value();
-    results.outputs.front() = fault->run(sketch);
+  const Op op = operator_under_test(model.graph());
+  if (name == "liberties" || (fault != faults.end() && op == fault->op)) {
+    Sketch sketch = sketch_of(CheckedGraph(model.graph(), {}), op, inputs).value();
+    results.outputs.front() = name == "liberties" ? with_liberties(sketch) : fault->run(sketch);
   }
   OutputFiles written;
   files.add_results(results, session, written);
