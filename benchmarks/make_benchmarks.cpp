@@ -33,6 +33,12 @@ Sketch large_sketch(Op op, const TypeRow& row) {
                          : op == DEPTHWISE_CONV2D ? Shape{3, 3, 16, 1}
                                                   : Shape{16, 3, 3, 16});
     Sketch::set(sketch["bias"], {16});
+  } else if (op == MATMUL) {
+    for (const char* name : {"A", "B"}) Sketch::set(sketch[name], {100, 100, 100});
+  } else if (op == GATHER || op == SCATTER) {
+    for (Sketch::Slot& input : sketch.inputs) Sketch::set(input, {1, 10'000, 100});
+    Sketch::set(sketch["indices"], {1, 10'000});
+    fill_with(sketch["indices"], [](Index i) { return i * 7919 % 10'000; });
   } else if (op == RESIZE) {
     Sketch::set(sketch["input"], {1, 125, 125, 16});
     if (is_floating_point(sketch.dtype())) sketch.attributes.mode = ResizeMode::bilinear;

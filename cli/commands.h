@@ -14,6 +14,7 @@ int verify_command(const Words& words);
 
 // The subcommands of tosaref.
 int info_command(const Words& words);
+int run_command(const Words& words);
 int bench_command(const Words& words);
 int generate_command(const Words& words);
 int conform_command(const Words& words);

@@ -16,6 +16,12 @@ std::optional<Index> Shape::checked_count() const {
   return product;
 }
 
+Shape Shape::without_ones() const {
+  Shape rest = *this;
+  std::erase(rest, 1);
+  return rest;
+}
+
 Shape Shape::strides() const {
   Shape strides(size(), 1);
   for (Index axis = rank() - 1; axis > 0; --axis) strides[axis - 1] = strides[axis] * (*this)[axis];

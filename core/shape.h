@@ -24,6 +24,8 @@ class Shape : public std::vector<Index> {
   /// count() for a shape that nothing has checked yet: empty if a size is negative or it overflows.
   [[nodiscard]] std::optional<Index> checked_count() const;
 
+  [[nodiscard]] Shape without_ones() const;
+
   /// Row-major order: the last axis is consecutive in memory.
   [[nodiscard]] Shape strides() const;
   [[nodiscard]] Index offset_of(const Shape& index) const;

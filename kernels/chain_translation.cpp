@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <numbers>
 #include <optional>
 
@@ -50,9 +51,9 @@ std::optional<Plain> plain_codes(Op op) {
   }
 }
 
-template <double (*Function)(double)>
+template <double (*Function)(double), class T>
 float exactly(float x) {
-  return round_to<float>(Function(x));
+  return value_of(round_to<T>(Function(x)));
 }
 
 /// The polynomial that meets erf(x) / x at Chebyshev's points, in powers of t = x * x / 8 - 1.
@@ -113,10 +114,10 @@ class Translator {
       case Op::LOGICAL_LEFT_SHIFT: return truncated(shift(Code::shift_left, input(0)));
       case Op::LOGICAL_RIGHT_SHIFT:
         return truncated(shift(Code::shift_right_logical, unsigned_input()));
-      case Op::EXP: return maths(Code::exp, exactly<maths::exp>);
-      case Op::ERF: return maths(Code::erf, exactly<maths::erf>);
-      case Op::SIGMOID: return maths(Code::sigmoid, exactly<maths::sigmoid>);
-      case Op::TANH: return maths(Code::tanh, exactly<maths::tanh>);
+      case Op::EXP: return transcendental<maths::exp>(Code::exp);
+      case Op::ERF: return transcendental<maths::erf>(Code::erf);
+      case Op::SIGMOID: return transcendental<maths::sigmoid>(Code::sigmoid);
+      case Op::TANH: return transcendental<maths::tanh>(Code::tanh);
       case Op::CAST: return cast();
       case Op::CLAMP: return clamp();
       case Op::RESCALE: return rescale();
@@ -153,27 +154,30 @@ class Translator {
   }
 
   /// An input as an fp32, if it is a float.
-  Result number(int i) {
-    if (in_ != DType::Fp16 && in_ != DType::Bf16) return input(i);
-    return program_.emit({in_ == DType::Fp16 ? Code::from_fp16 : Code::from_bf16, input(i)});
-  }
+  Result number(int i) { return converted(Code::widen, input(i), in_); }
+  Result narrowed(Result a) { return converted(Code::narrow, a, out_); }
 
-  Result narrowed(Result a) {
-    if (out_ != DType::Fp16 && out_ != DType::Bf16) return a;
-    return program_.emit({out_ == DType::Fp16 ? Code::to_fp16 : Code::to_bf16, a});
+  Result converted(Code code, Result a, DType dtype) {
+    if (!is_floating_point(dtype) || dtype == DType::Fp32) return a;
+    return program_.emit({.code = code, .a = a, .immediate = static_cast<std::int32_t>(dtype)});
   }
 
   Result shift(Code code, Result a) {
     return program_.emit({.code = code, .a = a, .b = input(1), .immediate = bit_width(in_) - 1});
   }
 
-  Result maths(Code code, float (*exact)(float)) {
-    simd::Instruction instruction{.code = code, .a = input(0), .exact = exact};
+  template <double (*Function)(double)>
+  Result transcendental(Code code) {
+    simd::Instruction instruction{
+        .code = code, .a = number(0), .immediate = static_cast<std::int32_t>(in_)};
+    instruction.exact = in_ == DType::Fp32   ? exactly<Function, Fp32>
+                        : in_ == DType::Fp16 ? exactly<Function, Fp16>
+                                             : exactly<Function, Bf16>;
     if (code == Code::erf) {
       static const std::array fit = fit_erf();
       instruction.table = fit.data();
     }
-    return program_.emit(instruction);
+    return narrowed(program_.emit(instruction));
   }
 
   Result arithmetic() {
@@ -252,9 +256,10 @@ class Translator {
       return program_.emit({.code = Code::table16,
                             .a = input(0),
                             .table = program_.keep(entries_with_slopes(table))});
-    const auto* entries = reinterpret_cast<const Int8*>(table);
+    std::vector<std::int32_t> words(simd::table8_words);
+    spread_table8(table, words.data());
     return program_.emit(
-        {.code = Code::table8, .a = input(0), .table = program_.keep({entries, entries + 256})});
+        {.code = Code::table8, .a = input(0), .table = program_.keep(std::move(words))});
   }
 
   const RegionView& view_;
@@ -265,11 +270,14 @@ class Translator {
   DType out_;
 };
 
-bool fits_a_lane(DType dtype) {
-  return dtype != DType::Int48 && dtype != DType::Fp8E4M3 && dtype != DType::Fp8E5M2;
-}
+bool fits_a_lane(DType dtype) { return dtype != DType::Int48; }
 
 }  // namespace
+
+void spread_table8(const std::byte* entries, std::int32_t* words) {
+  std::copy_n(reinterpret_cast<const Int8*>(entries), 256, words);
+  std::memcpy(words + 256, entries, 256);
+}
 
 ChainProgram::Result translate(const RegionView& view, const Node& node, ChainProgram& program) {
   return Translator(view, node, program).translate();
@@ -290,12 +298,12 @@ bool is_chainable(const RegionView& view, const Node& node) {
     case Op::ARITHMETIC_RIGHT_SHIFT:
     case Op::LOGICAL_LEFT_SHIFT:
     case Op::LOGICAL_RIGHT_SHIFT:
-    case Op::CLAMP: return true;
-    // Going through fp32 would round a narrow result twice.
+    case Op::CLAMP:
     case Op::EXP:
     case Op::ERF:
     case Op::SIGMOID:
-    case Op::TANH: return in == DType::Fp32;
+    case Op::TANH: return true;
+    // Going through fp32 would round twice.
     case Op::CAST: return in != DType::Int32 || output.dtype != DType::Bf16;
     case Op::RESCALE: return node.attributes().rounding_mode != Rounding::inexact;
     case Op::TABLE:

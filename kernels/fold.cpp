@@ -84,7 +84,7 @@ std::unique_ptr<const Kernel> make_fold(const RegionView& view, const Node& node
   const std::optional<Fold> fold = fold_of(node.op);
   if (!fold) return nullptr;
   const auto& [dtype, shape] = view.input(node, 0);
-  if (dtype == DType::Fp8E4M3 || dtype == DType::Fp8E5M2) return nullptr;
+
   FoldJob job{
       .fold = *fold, .dtype = dtype, .ignores_nan = node.attributes().nan_mode == NanMode::ignore};
   if (node.op == Op::AVG_POOL2D || node.op == Op::MAX_POOL2D) {

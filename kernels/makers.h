@@ -11,6 +11,7 @@ using Nodes = std::span<const NodeId>;
 std::unique_ptr<const Kernel> make_product(const RegionView& view, Nodes nodes);
 std::unique_ptr<const Kernel> make_chain(const RegionView& view, Nodes nodes);
 std::unique_ptr<const Kernel> make_fold(const RegionView& view, const Node& node);
+std::unique_ptr<const Kernel> make_resize(const RegionView& view, const Node& node);
 std::unique_ptr<const Kernel> make_movement(const RegionView& view, const Node& node);
 
 }  // namespace tosaref::kernels

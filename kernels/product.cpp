@@ -62,7 +62,7 @@ ProductJob convolution_job(const RegionView& view, const Node& node) {
   return job;
 }
 
-/// Whether the types have a routine, and no partial sum can overflow whatever the data.
+/// Whether the job fits the scratch memory, and no partial sum can overflow whatever the data.
 bool is_within_reach(const ProductJob& job, Op op) {
   const Index depth = depth_of(job, op);
   if (depth > most_depth) return false;
@@ -76,11 +76,8 @@ bool is_within_reach(const ProductJob& job, Op op) {
   const auto reach = [](Index zero_point) { return std::max(127 - zero_point, zero_point + 128); };
   switch (job.input_type) {
     case DType::Int8: return depth * reach(job.input_zp) * reach(job.weight_zp) <= INT32_MAX;
-    case DType::Int16: return op == Op::DEPTHWISE_CONV2D ? depth <= 256 : op != Op::MATMUL;
-    case DType::Fp16:
-    case DType::Bf16:
-    case DType::Fp32: return true;
-    default: return false;
+    case DType::Int16: return depth <= (op == Op::DEPTHWISE_CONV2D ? 256 : most_depth - 1);
+    default: return true;
   }
 }
 

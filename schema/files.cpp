@@ -116,6 +116,12 @@ TemporaryFolder::~TemporaryFolder() {
   std::filesystem::remove_all(path, ignored);
 }
 
+void write_into(const Path& path, Index offset, std::span<const std::byte> bytes) {
+  OpenFile file(path, O_WRONLY);
+  if (file.number < 0 || lseek(file.number, offset, SEEK_SET) < 0 || !write_all(file, {bytes}))
+    refuse(file_writable, path, last_error());
+}
+
 void write_file(const Path& path, std::span<const std::byte> contents) {
   OutputFiles files;
   files.add(path, {contents});

@@ -67,6 +67,9 @@ class TemporaryFolder {
   Path path;
 };
 
+/// Writes into a file that exists, and makes it longer if need be.
+void write_into(const Path& path, Index offset, std::span<const std::byte> bytes);
+
 /// OutputFiles for a single file.
 void write_file(const Path& path, std::span<const std::byte> contents);
 

@@ -49,16 +49,11 @@ std::string_view descr_of(DType dtype) {
   }
 }
 
-Shape without_ones(Shape shape) {
-  std::erase(shape, 1);
-  return shape;
-}
-
 void require_shape(const Shape& found, const Shape& wanted) {
   const bool is_flat = found.rank() == 1 && found[0] == wanted.count();
-  if (is_flat || without_ones(found) == without_ones(wanted)) return;
-  const Shape have = without_ones(found);
-  const Shape want = without_ones(wanted);
+  if (is_flat || found.without_ones() == wanted.without_ones()) return;
+  const Shape have = found.without_ones();
+  const Shape want = wanted.without_ones();
   const bool is_reordered =
       have.size() == want.size() && std::is_permutation(have.begin(), have.end(), want.begin());
   fail(npy_shape, "the file has shape {}, and the tensor has shape {}{}", found, wanted,
@@ -70,7 +65,7 @@ Buffer in_tensor_order(const NpyHeader& header, const Buffer& data) {
   const Index size = header.item_size;
   if (!header.big_endian && !header.fortran_order) return aligned(data, size);
   Buffer ordered = Buffer::allocate(data.size());
-  const Shape shape = without_ones(header.shape);
+  const Shape shape = header.shape.without_ones();
   const Shape reversed(shape.rbegin(), shape.rend());
   const Shape reversed_strides = reversed.strides();
   Shape index(shape.size());
@@ -154,17 +149,15 @@ void require_type(const NpyHeader& header, DType dtype, FloatWidth width) {
   }
 }
 
-}  // namespace
-
-Tensor parse_npy(const Buffer& contents, const TensorType& wanted, FloatWidth width) {
-  const NpyHeader header = parse_npy_header(as_text(contents));
-  require_type(header, wanted.dtype, width);
-  require_shape(header.shape, wanted.shape);
-  const Index size = wanted.shape.count() * header.item_size;
+void require_whole(const NpyHeader& header, const Buffer& contents) {
+  const Index size = header.shape.count() * header.item_size;
   if (const Index present = contents.size() - header.data_offset; present != size) {
     fail(npy_is_whole, "{} bytes of data where the header promises {}", present, size);
   }
-  const Buffer source = in_tensor_order(header, contents.slice(header.data_offset, size));
+}
+
+Tensor convert(const NpyHeader& header, const Buffer& data, const TensorType& wanted) {
+  const Buffer source = in_tensor_order(header, data);
   if (has_same_bits(header, wanted.dtype)) return {wanted, unpack(wanted.dtype, source)};
 
   Tensor tensor = Tensor::allocate(wanted);
@@ -176,6 +169,44 @@ Tensor parse_npy(const Buffer& contents, const TensorType& wanted, FloatWidth wi
     }
   });
   return tensor;
+}
+
+}  // namespace
+
+Tensor parse_npy(const Buffer& contents, const TensorType& wanted, FloatWidth width) {
+  const NpyHeader header = parse_npy_header(as_text(contents));
+  require_type(header, wanted.dtype, width);
+  require_shape(header.shape, wanted.shape);
+  require_whole(header, contents);
+  return convert(header, contents.slice(header.data_offset, contents.size() - header.data_offset),
+                 wanted);
+}
+
+bool is_in_fortran_order(const Buffer& contents) {
+  return parse_npy_header(as_text(contents)).fortran_order;
+}
+
+Tensor parse_npy_sample(const Buffer& contents, Index sample, const TensorType& wanted) {
+  NpyHeader header = parse_npy_header(as_text(contents));
+  require_type(header, wanted.dtype, FloatWidth::any_if_exact);
+  require_whole(header, contents);
+  header.shape = wanted.shape;
+  const Index size = wanted.shape.count() * header.item_size;
+  return convert(header, contents.slice(header.data_offset + sample * size, size), wanted);
+}
+
+NpyArrayWriter::NpyArrayWriter(Path path, const TensorType& sample, Index count)
+    : path_(std::move(path)) {
+  Shape shape = sample.shape;
+  shape.insert(shape.begin(), count);
+  const std::string header = make_npy_header(descr_of(sample.dtype), shape);
+  data_offset_ = std::ssize(header);
+  write_file(path_, as_bytes(header));
+}
+
+void NpyArrayWriter::write(Index sample, const Tensor& tensor) const {
+  const Index size = tensor.type.size_in_bytes();
+  write_into(path_, data_offset_ + sample * size, tensor.data.bytes().first(size));
 }
 
 Tensor read_npy(const Path& path, const TensorType& wanted, FloatWidth width) {

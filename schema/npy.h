@@ -24,4 +24,22 @@ Tensor parse_npy(const Buffer& contents, const TensorType& wanted,
 
 void add_npy(OutputFiles& files, const Path& path, const Tensor& tensor);
 
+// Arrays whose first axis counts samples. They may be larger than the memory.
+
+bool is_in_fortran_order(const Buffer& contents);
+
+/// One sample of such an array in C order, whose shape the caller has checked.
+Tensor parse_npy_sample(const Buffer& contents, Index sample, const TensorType& wanted);
+
+/// Samples may come in any order, and from any thread.
+class NpyArrayWriter {
+ public:
+  NpyArrayWriter(Path path, const TensorType& sample, Index count);
+  void write(Index sample, const Tensor& tensor) const;
+
+ private:
+  Path path_;
+  Index data_offset_;
+};
+
 }  // namespace tosaref

@@ -15,6 +15,7 @@ struct Subcommand {
 constexpr std::array subcommands{
     Subcommand{"info", info_command,
                "What a graph takes and gives, and what a device needs to run it"},
+    Subcommand{"run", run_command, "Run a graph on many samples"},
     Subcommand{"bench", bench_command, "The steady time of one inference, by operator"},
     Subcommand{"generate", generate_command, "Write a conformance suite"},
     Subcommand{"conform", conform_command, "Run a suite on a device, and report"},
@@ -33,7 +34,7 @@ int dispatch(const Words& words) {
   if (name != "--help" && name != "-h") fail(flags_valid, "no command is called {}", quote(name));
   fmt::print("Usage: tosaref COMMAND ...\n\n");
   for (const Subcommand& each : subcommands) fmt::print("  {:10}{}\n", each.name, each.summary);
-  fmt::print("\nEach command has --help. To run a graph on files, use tosa_reference_model.\n");
+  fmt::print("\nEach command has --help. To run one test descriptor, use tosa_reference_model.\n");
   return 0;
 }
 

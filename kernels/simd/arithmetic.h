@@ -36,6 +36,23 @@ struct PairArithmetic {
   }
 };
 
+/// int16 by int16. Two such products can overflow a lane, so a weight's high and low bytes are
+/// multiplied apart.
+struct SplitArithmetic : PairArithmetic<int16_t> {
+  using Weight = int16_t;
+
+  struct HighBytes {
+    HWY_INLINE static Ints accumulate(Ints sum, Ints input, Ints weight) {
+      return add_pair_products(sum, input,
+                               bits_of(hn::ShiftRight<8>(hn::BitCast(as_packed, weight))));
+    }
+  };
+
+  HWY_INLINE static Ints accumulate(Ints sum, Ints input, Ints weight) {
+    return add_pair_products(sum, input, hn::And(weight, splat(0x00FF00FF)));
+  }
+};
+
 #ifdef __AVX512VNNI__
 /// int8 as VNNI wants it: unsigned inputs and signed weights. The zero points are left in, and
 /// corrected for afterwards.
@@ -88,19 +105,29 @@ inline constexpr Index per_word = 4 / sizeof(typename Arithmetic::Packed);
 
 /// Whether sums are int48, and so must leave their 32-bit lanes in time.
 template <class Arithmetic>
-inline constexpr bool has_wide_sums = std::is_same_v<Arithmetic, PairArithmetic<int16_t>>;
+inline constexpr bool has_wide_sums = std::is_base_of_v<PairArithmetic<int16_t>, Arithmetic>;
 
-/// Calls `work` with a value of the job's arithmetic.
-template <class ForInt8, class Work>
+/// Calls `work` with a value of the job's arithmetic. A depthwise convolution is never a MATMUL.
+template <class ForInt8, bool MayBeMatmul, class Work>
 auto with_arithmetic(const ProductJob& job, Work work) {
+  const auto in_fp16 = [&]<class Format>(Format) {
+    if constexpr (MayBeMatmul) {
+      if (job.is_matmul) return work(FloatArithmetic<Format, Fp32Format, Fp16Format>{});
+    }
+    return work(FloatArithmetic<Format, Fp16Format, Fp16Format>{});
+  };
   switch (job.input_type) {
     case DType::Int8: return work(ForInt8{});
-    case DType::Int16: return work(PairArithmetic<int16_t>{});
-    case DType::Bf16: return work(FloatArithmetic<Bf16Format>{});
+    case DType::Int16:
+      if constexpr (MayBeMatmul) {
+        if (job.is_matmul) return work(SplitArithmetic{});
+      }
+      return work(PairArithmetic<int16_t>{});
+    case DType::Fp8E4M3: return in_fp16(Fp8Format<true>{});
+    case DType::Fp8E5M2: return in_fp16(Fp8Format<false>{});
     case DType::Fp16:
-      if (!job.sums_in_fp16) return work(FloatArithmetic<Fp16Format>{});
-      if (job.is_matmul) return work(FloatArithmetic<Fp16Format, Fp32Format, Fp16Format>{});
-      return work(FloatArithmetic<Fp16Format, Fp16Format, Fp16Format>{});
+      return job.sums_in_fp16 ? in_fp16(Fp16Format{}) : work(FloatArithmetic<Fp16Format>{});
+    case DType::Bf16: return work(FloatArithmetic<Bf16Format>{});
     default: return work(FloatArithmetic<Fp32Format>{});
   }
 }

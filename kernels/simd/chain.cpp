@@ -100,8 +100,10 @@ class Tile {
 
   template <class Approximate>
   Lanes map_maths(const Instruction& step, Approximate approximate) {
-    return map(step, [=, exact = step.exact](Ints a) {
-      return bits_of(correctly_rounded(floats_of(a), approximate, exact));
+    return with_format(static_cast<DType>(step.immediate), [&]<class Format>(Format) {
+      return map(step, [=, exact = step.exact](Ints a) {
+        return bits_of(correctly_rounded<Format>(floats_of(a), approximate, exact));
+      });
     });
   }
 
@@ -230,6 +232,18 @@ class Tile {
           return hn::ShiftLeftSame(hn::Sub(a, zero_point), immediate);
         });
       case Code::table8:
+#ifdef __AVX512VNNI__
+        // The whole table fits four registers, and permuting them is far quicker than a gather.
+        return map(step, [t0 = load(table + 256), t1 = load(table + 272), t2 = load(table + 288),
+                          t3 = load(table + 304)](Ints a) {
+          const Ints word = hn::ShiftRight<2>(a);
+          const Ints negative{_mm512_permutex2var_epi32(t0.raw, word.raw, t1.raw)};
+          const Ints positive{_mm512_permutex2var_epi32(t2.raw, word.raw, t3.raw)};
+          const Ints bytes = hn::IfThenElse(hn::Lt(a, splat(0)), negative, positive);
+          return hn::ShiftRight<24>(hn::Shl(bytes, hn::AndNot(hn::ShiftLeft<3>(a), splat(24))));
+        });
+#endif
+      case Code::wide_table8:
         return map(step,
                    [=](Ints a) { return hn::GatherIndex(as_ints, table, hn::Add(a, splat(128))); });
       case Code::table16:
@@ -289,12 +303,12 @@ class Tile {
           return hn::IfThenElse(hn::RebindMask(as_ints, fits), whole,
                                 hn::Xor(hn::ShiftRight<31>(a), splat(INT32_MAX)));
         });
-      case Code::from_fp16:
-        return map(step, [](Ints a) { return bits_of(canonical(Fp16Format::widen(a))); });
-      case Code::to_fp16: return map(step, [](Ints a) { return Fp16Format::narrow(floats_of(a)); });
-      case Code::from_bf16:
-        return map(step, [](Ints a) { return bits_of(canonical(Bf16Format::widen(a))); });
-      default: return map(step, [](Ints a) { return Bf16Format::narrow(floats_of(a)); });
+      default:
+        return with_any_format(static_cast<DType>(step.immediate), [&]<class Format>(Format) {
+          if (step.code == Code::widen)
+            return map(step, [](Ints a) { return bits_of(canonical(Format::widen(a))); });
+          return map(step, [](Ints a) { return Format::narrow(floats_of(a)); });
+        });
     }
   }
 

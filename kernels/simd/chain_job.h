@@ -32,22 +32,27 @@ enum class Code : std::uint8_t {
   select,          ///< a ? b : c
   rescale,         ///< a with multiplier b and shift c
   widen_and_shift, ///< (a - input_zp) << `immediate`
-  table8,          ///< `table` has 256 int32
+  table8,          ///< `table` has 256 int32, and then their low bytes
+  wide_table8,     ///< `table` has 256 int32
   table16,         ///< `table` has 512 pairs of int16: an entry, and the slope after it
 
   // Floats. A NaN result is the positive quiet NaN.
   float_add, float_subtract, float_multiply, float_absolute, float_negate, ceil, floor,
   reciprocal, reciprocal_root, float_equal, float_greater, float_greater_equal,
   float_maximum, float_minimum,  ///< `immediate` says whether NaNs are ignored
-  exp, sigmoid, tanh,            ///< `exact` decides what the approximation cannot
+  exp, sigmoid, tanh,            ///< for the DType in `immediate`; `exact` settles close calls
   erf,                           ///< the same, and `table` has erf_terms doubles
 
-  from_integer, to_integer, from_fp16, to_fp16, from_bf16, to_bf16,
+  from_integer, to_integer,
+  widen, narrow,                 ///< from and to the DType in `immediate`
 };
 // clang-format on
 
 /// erf(x) / x for x up to 4 is a polynomial in x * x / 8 - 1.
 inline constexpr int erf_terms = 24;
+
+/// The words of a table8: 256 entries, then 64 words of their bytes.
+inline constexpr Index table8_words = 320;
 
 struct Instruction {
   Code code;

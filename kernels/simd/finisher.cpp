@@ -112,21 +112,28 @@ void Finisher::finish(const int64_t* sums, Index stride, Index first_row, Index 
   const auto low = static_cast<int64_t>(epilogue.low);
   const auto high = static_cast<int64_t>(epilogue.high);
   const Index columns = job_->columns;
+  const Index first = first_column_;
+  const Index width = width_;
+  int64_t bias[lanes] = {};
+  for (Index i = 0; biases != nullptr && i < width; ++i)
+    bias[i] = biases[epilogue.has_one_bias ? 0 : first + i];
   bool is_sound = true;
   const auto write = [&]<class T>(T) {
-    for (Index column = first_column_; column < first_column_ + width_; ++column, ++sums) {
-      T* output = reinterpret_cast<T*>(job_->output) + first_row * columns + column;
-      const int64_t bias = biases == nullptr ? 0 : biases[epilogue.has_one_bias ? 0 : column];
-      for (Index row = 0; row < count; ++row) {
-        int64_t value = sums[row * stride] + bias;
+    for (Index row = 0; row < count; ++row, sums += stride) {
+      T* output = reinterpret_cast<T*>(job_->output) + (first_row + row) * columns + first;
+      for (Index i = 0; i < width; ++i) {
+        int64_t value = sums[i] + bias[i];
         is_sound &= fits_bits(value, 48);
         if constexpr (sizeof(T) < 8) {
-          const int shift = epilogue.shifts[column];
-          value = (value * epilogue.multipliers[column] + (int64_t{1} << (shift - 1))) >> shift;
+          const int shift = epilogue.shifts[first + i];
+          value = static_cast<int64_t>(static_cast<std::uint64_t>(value) *
+                                           epilogue.multipliers[first + i] +
+                                       (int64_t{1} << (shift - 1))) >>
+                  shift;
           is_sound &= fits_bits(value, 32) && fits_bits(value + epilogue.output_zp, 32);
           value = smaller(larger(value + epilogue.output_zp, low), high);
         }
-        output[row * columns] = static_cast<T>(value);
+        output[i] = static_cast<T>(value);
       }
     }
   };

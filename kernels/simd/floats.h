@@ -103,12 +103,49 @@ struct Fp16Format {
 #endif
 };
 
-/// Calls `work` with a value of the format's type.
+/// Both fp8 formats are the upper bits of an fp16, once fp8e4m3 is scaled by 2^-8.
+template <bool IsE4M3>
+struct Fp8Format {
+  using Bits = int8_t;
+  static constexpr int fraction_bits = IsE4M3 ? 3 : 2;
+
+  HWY_INLINE static Floats widen(Ints bits) {
+    if constexpr (!IsE4M3) return Fp16Format::widen(hn::ShiftLeft<8>(bits));
+    const Floats value = hn::Mul(
+        Fp16Format::widen(hn::AndNot(splat(0x4000), hn::ShiftLeft<7>(bits))), splat(0x1p8F));
+    return hn::IfThenElse(hn::Gt(hn::Abs(value), splat(448.0F)), quiet_nan(), value);
+  }
+  HWY_INLINE static Floats round(Floats x) { return widen(narrow(x)); }
+  HWY_INLINE static Ints narrow(Floats x) {
+    const Floats size =
+        hn::IfThenElse(hn::Lt(hn::Abs(x), splat(65536.0F)), hn::Abs(x), splat(65536.0F));
+    // Adding a much larger number pushes out the bits that the format lacks.
+    const Floats large =
+        hn::Mul(hn::Max(hn::And(size, infinity()), splat(IsE4M3 ? 0x1p-6F : 0x1p-14F)),
+                splat(float{1 << (23 - fraction_bits)}));
+    const Floats rounded = hn::Sub(hn::Add(size, large), large);
+    const Ints magnitude = hn::ShiftRight<10 - fraction_bits>(
+        Fp16Format::narrow(hn::Mul(rounded, splat(IsE4M3 ? 0x1p-8F : 1.0F))));
+    const auto is_nan = IsE4M3 ? hn::Gt(rounded, splat(448.0F)) : hn::IsNaN(x);
+    return hn::IfThenElse(hn::RebindMask(as_ints, is_nan), splat(IsE4M3 ? 0x7F : 0x7E),
+                          hn::Or(hn::ShiftLeft<7>(hn::ShiftRight<31>(bits_of(x))), magnitude));
+  }
+};
+
+/// Calls `work` with a value of the format's type, for fp32, fp16 and bf16.
 template <class Work>
 HWY_INLINE auto with_format(DType dtype, Work work) {
   return dtype == DType::Fp32   ? work(Fp32Format{})
          : dtype == DType::Fp16 ? work(Fp16Format{})
                                 : work(Bf16Format{});
+}
+
+/// The same for fp8 as well.
+template <class Work>
+HWY_INLINE auto with_any_format(DType dtype, Work work) {
+  return dtype == DType::Fp8E4M3   ? work(Fp8Format<true>{})
+         : dtype == DType::Fp8E5M2 ? work(Fp8Format<false>{})
+                                   : with_format(dtype, work);
 }
 
 }  // namespace tosaref::simd::TOSAREF_TARGET

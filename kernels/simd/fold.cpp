@@ -50,7 +50,9 @@ struct FloatFold {
   }
 
   [[nodiscard]] HWY_INLINE Floats rounded(Floats x) const {
-    return job.rounds_each_step ? Format::round(x) : x;
+    // fp8 is summed in fp16.
+    using Sum = std::conditional_t<sizeof(T) == 1, Fp16Format, Format>;
+    return job.rounds_each_step ? Sum::round(x) : x;
   }
 
   HWY_INLINE Ints step(Ints so_far, Ints element, Ints& /*suspect*/) const {
@@ -159,8 +161,8 @@ bool fold_as(const FoldJob& job, Range rows) {
 
 bool fold(const FoldJob& job, Range rows) {
   if (is_floating_point(job.dtype)) {
-    return with_format(job.dtype,
-                       [&]<class Format>(Format) { return fold_as<FloatFold, Format>(job, rows); });
+    return with_any_format(
+        job.dtype, [&]<class Format>(Format) { return fold_as<FloatFold, Format>(job, rows); });
   }
   return with_size(element_size(job.dtype),
                    [&]<class T>(T) { return fold_as<IntegerFold, T>(job, rows); });

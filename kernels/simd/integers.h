@@ -25,11 +25,17 @@ HWY_INLINE Ints clamp(Ints value, Ints low, Ints high) {
 
 /// Adds the two products of each lane's 16-bit halves.
 HWY_INLINE Ints add_pair_products(Ints sum, Ints a, Ints b) {
+#ifdef __AVX512VNNI__
+  // GCC copies the sum to another register around each use of the intrinsic.
+  asm("vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
+  return sum;
+#else
   const hn::Repartition<int16_t, decltype(as_ints)> as_halves;
   Ints other = splat(0);
   const Ints some = hn::ReorderWidenMulAccumulate(as_ints, hn::BitCast(as_halves, a),
                                                   hn::BitCast(as_halves, b), splat(0), other);
   return hn::Add(sum, hn::RearrangeToOddPlusEven(some, other));
+#endif
 }
 
 /// apply_scale_32, with a legal multiplier and shift for each lane.

@@ -62,6 +62,24 @@ struct ProductJob {
   std::byte* output = nullptr;
 };
 
+/// The two input positions around one output position of a RESIZE, along one axis.
+struct Sample {
+  Index offsets[2];         ///< in elements
+  std::int32_t weights[2];  ///< integers, or the bits of fp32s
+};
+
+/// One output row.
+struct ResizeJob {
+  DType dtype;
+  Index channels;
+  Sample row;
+  const Sample* columns;
+  Index width;
+  const std::byte* image;
+  const std::byte* image_end;
+  std::byte* output;
+};
+
 enum class Fold { sum, product, mean, maximum, minimum };
 
 /// A pool over an NHWC image, or a reduction in that disguise. A row is one output pixel.

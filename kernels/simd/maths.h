@@ -79,7 +79,8 @@ HWY_NOINLINE inline Floats settle_lanes(Floats x, Floats result, Ints is_unsettl
   return hn::LoadU(as_floats, results);
 }
 
-template <class Approximate>
+/// An fp32 that narrows to the correctly rounded result in the format.
+template <class Format, class Approximate>
 HWY_INLINE Floats correctly_rounded(Floats x, Approximate approximate, float (*exact)(float)) {
   const hn::Half<std::remove_const_t<decltype(as_floats)>> as_half;
   const Doubles lower = approximate(hn::PromoteTo(as_doubles, hn::LowerHalf(as_half, x)));
@@ -90,8 +91,14 @@ HWY_INLINE Floats correctly_rounded(Floats x, Approximate approximate, float (*e
   };
   const Floats result = rounded(1 + 0x1p-37);
   // Some targets saturate where they should overflow, so the largest number is in doubt too.
-  const auto is_settled = hn::And(hn::Eq(result, rounded(1 - 0x1p-37)),
-                                  hn::Lt(hn::Abs(result), splat(0x1.fffffep127F)));
+  // A narrow format rounds a second time, so there the fp32's neighbours must agree instead.
+  const auto agrees =
+      std::is_same_v<Format, Fp32Format>
+          ? hn::Eq(result, rounded(1 - 0x1p-37))
+          : hn::Eq(Format::round(floats_of(hn::Add(bits_of(hn::Abs(result)), splat(1)))),
+                   Format::round(
+                       floats_of(hn::Max(hn::Sub(bits_of(hn::Abs(result)), splat(1)), splat(0)))));
+  const auto is_settled = hn::And(agrees, hn::Lt(hn::Abs(result), splat(0x1.fffffep127F)));
   const Ints is_unsettled = flags_of(hn::Or(hn::Not(is_settled), hn::IsNaN(x)));
   return HWY_UNLIKELY(any_negative(is_unsettled)) ? settle_lanes(x, result, is_unsettled, exact)
                                                   : result;

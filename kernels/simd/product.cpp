@@ -130,9 +130,9 @@ class Product {
 
   void multiply_panel(const int32_t* panel, Index vectors, Finisher* finishers, Index first_row,
                       Index count) {
-    const auto multiply = tile_multiplier<Arithmetic>(vectors);
     alignas(64) int32_t sums[most_block_rows * tile_columns];
-    const auto multiply_words = [&](Index first, Index words) {
+    const auto multiply_words = [&]<class Step>(Step, Index first, Index words) {
+      const auto multiply = tile_multiplier<Step>(vectors);
       for (Index row = 0; row < count; row += tile_rows) {
         multiply(rows_ + row * row_stride_ + first, row_stride_, panel + first * vectors * lanes,
                  words, sums + row * tile_columns);
@@ -146,16 +146,27 @@ class Product {
     if constexpr (has_wide_sums<Arithmetic>) {
       // 256 products of an int16 and an int8 less its zero point fit an int32.
       constexpr Index safe_words = 128;
-      int64_t wide[most_block_rows * tile_columns] = {};
-      for (Index first = 0; first < packer_.words; first += safe_words) {
-        multiply_words(first, smaller(safe_words, packer_.words - first));
-        for (Index i = 0; i < count * tile_columns; i += tile_columns) {
-          for (Index j = 0; j < vectors * lanes; ++j) wide[i + j] += sums[i + j];
+      alignas(64) int64_t wide[most_block_rows * tile_columns];
+      std::memset(wide, 0, count * tile_columns * sizeof(int64_t));
+      const auto add_up = [&](auto step, int shift) {
+        const hn::Rebind<int32_t, decltype(as_longs)> as_half;
+        for (Index first = 0; first < packer_.words; first += safe_words) {
+          multiply_words(step, first, smaller(safe_words, packer_.words - first));
+          for (Index row = 0; row < count * tile_columns; row += tile_columns) {
+            for (Index i = row; i < row + vectors * lanes; i += lanes / 2) {
+              const Longs part =
+                  hn::ShiftLeftSame(hn::PromoteTo(as_longs, hn::Load(as_half, sums + i)), shift);
+              hn::Store(hn::Add(hn::Load(as_longs, wide + i), part), as_longs, wide + i);
+            }
+          }
         }
-      }
+      };
+      add_up(Arithmetic{}, 0);
+      if constexpr (std::is_same_v<Arithmetic, SplitArithmetic>)
+        add_up(SplitArithmetic::HighBytes{}, 8);
       finish(wide);
     } else {
-      multiply_words(0, packer_.words);
+      multiply_words(Arithmetic{}, 0, packer_.words);
       for (Index row = 0; keeps_zero_points && job_.weight_zp != 0 && row < count; ++row) {
         for (int32_t* sum = sums + row * tile_columns;
              sum < sums + row * tile_columns + vectors * lanes; sum += lanes) {
@@ -213,12 +224,12 @@ class Product {
 }  // namespace
 
 Index product_scratch(const ProductJob& job) {
-  return with_arithmetic<Int8Arithmetic>(
+  return with_arithmetic<Int8Arithmetic, true>(
       job, [&]<class Arithmetic>(Arithmetic) { return Product<Arithmetic>(job).scratch_bytes(); });
 }
 
 bool product(const ProductJob& job, Range rows, Range columns, std::byte* scratch) {
-  return with_arithmetic<Int8Arithmetic>(job, [&]<class Arithmetic>(Arithmetic) {
+  return with_arithmetic<Int8Arithmetic, true>(job, [&]<class Arithmetic>(Arithmetic) {
     return Product<Arithmetic>(job).run(rows, columns, scratch);
   });
 }

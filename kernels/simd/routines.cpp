@@ -3,6 +3,7 @@
 namespace tosaref::simd::TOSAREF_TARGET {
 
 const Routines routines{tile_rows,         tile_columns, product_scratch, product,
-                        depthwise_scratch, depthwise,    chain,           fold};
+                        depthwise_scratch, depthwise,    chain,           fold,
+                        interpolate};
 
 }  // namespace tosaref::simd::TOSAREF_TARGET

@@ -19,6 +19,7 @@ struct Routines {
   bool (*depthwise)(const ProductJob& job, Range rows, std::byte* scratch);
   bool (*chain)(const ChainJob& job, Range elements, std::byte* scratch);
   bool (*fold)(const FoldJob& job, Range rows);
+  void (*interpolate)(const ResizeJob& job);
 };
 
 // clang-format off

@@ -18,5 +18,6 @@ Index depthwise_scratch(const ProductJob& job);
 bool depthwise(const ProductJob& job, Range rows, std::byte* scratch);
 bool chain(const ChainJob& job, Range elements, std::byte* scratch);
 bool fold(const FoldJob& job, Range rows);
+void interpolate(const ResizeJob& job);
 
 }  // namespace tosaref::simd::TOSAREF_TARGET

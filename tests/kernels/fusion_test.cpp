@@ -26,6 +26,15 @@ class Network {
     add(sketch, {});
   }
 
+  /// Starts with one large int8 input.
+  void start_with_bytes() {
+    Sketch sketch = draw(IDENTITY, find_operator(IDENTITY)->rows[2],
+                         {.rank = 1, .smallest = 2048, .largest = 2200}, random);
+    fill(sketch, random.pick({Pattern::random, Pattern::ties}), random);
+    add(sketch, {});
+    has_only_scalars_ = true;
+  }
+
   /// Applies the operator to the latest result, if it has a row for that type.
   void append(Op op) {
     const TensorType type = main_.type(results_.back());
@@ -58,7 +67,8 @@ class Network {
   void adapt(Sketch& sketch, const Shape& shape) {
     for (Slot& input : sketch.inputs) {
       if (input.role == Slot::constant) continue;
-      Shape own = shape;
+      Shape own =
+          has_only_scalars_ && &input != sketch.inputs.data() ? Shape(shape.size(), 1) : shape;
       const bool broadcasts = &input != sketch.inputs.data() && random.one_in(2);
       for (Index& size : own) size = broadcasts && random.one_in(2) ? 1 : size;
       Sketch::set(input, own);
@@ -94,6 +104,7 @@ class Network {
     results_.push_back(main_.add(sketch.op, ids, sketch.outputs.front().type, sketch.attributes));
   }
 
+  bool has_only_scalars_ = false;
   RegionBuilder main_;
   std::vector<Tensor> inputs_;
   std::vector<ValueId> results_;
@@ -115,6 +126,21 @@ TEST_CASE("fusion: products with the RESCALE and CLAMP that follow them") {
     }
     CHECK(longest >= 3);
   }
+}
+
+TEST_CASE("fusion: chains from one int8 tensor, which become tables") {
+  constexpr std::array operators{RESCALE, RESCALE, RESCALE, CAST, CAST,    TABLE,      ADD,
+                                 MUL,     CLAMP,   NEGATE,  EXP,  GREATER, BITWISE_NOT};
+  Index unpredictable = 0;
+  for (Index trial : range(600)) {
+    const std::string name = fmt::format("table {}", trial);
+    Network network(name);
+    network.start_with_bytes();
+    for (Index left = 10; left > 0; --left) network.append(network.random.pick(operators));
+    unpredictable += compare_engines(network.finish(), name).is_valid ? 0 : 1;
+  }
+  CHECK(unpredictable > 5);
+  CHECK(unpredictable < 300);
 }
 
 TEST_CASE("fusion: chains of elementwise operators") {

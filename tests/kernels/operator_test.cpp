@@ -9,7 +9,8 @@
 namespace tosaref::testing {
 namespace {
 
-constexpr std::array patterns{Pattern::random, Pattern::special, Pattern::ties, Pattern::extremes};
+constexpr std::array patterns{Pattern::random, Pattern::special, Pattern::ties, Pattern::extremes,
+                              Pattern::spread};
 
 /// Tries every row, and returns those for which a kernel did the work on every instruction set.
 std::set<std::string> compare_rows(std::initializer_list<Op> operators, Index trials,
@@ -20,9 +21,10 @@ std::set<std::string> compare_rows(std::initializer_list<Op> operators, Index tr
       for (Index trial : range(trials)) {
         const std::string name = fmt::format("{} trial {}", row_name(op, row), trial);
         Random random(1, name);
-        const Geometry geometry{.rank = random.between(0, 5),
+        const Geometry geometry{.rank = random.between(trial % 8 == 7 ? 1 : 0, 5),
                                 .largest = random.between(1, largest),
                                 .broadcasts = random.one_in(2),
+                                .has_many_channels = trial % 8 == 7 && largest > 24,
                                 .mode = random.between(0, mode_count(op, row) - 1)};
         Sketch sketch = draw(op, row, geometry, random);
         fill(sketch, patterns[trial % patterns.size()], random);
@@ -47,7 +49,8 @@ TEST_CASE("kernels: CONV2D and MATMUL") {
       compare_rows({CONV2D}, 24, 20),
       {"conv2d_int8_int8_int32_int32", "conv2d_int16_int8_int48_int48",
        "conv2d_fp32_fp32_fp32_fp32", "conv2d_fp16_fp16_fp16_fp32", "conv2d_bf16_bf16_bf16_fp32"});
-  check_accepted(compare_rows({MATMUL}, 40, 70), {"matmul_int8_int32", "matmul_fp32_fp32"});
+  check_accepted(compare_rows({MATMUL}, 40, 70), {"matmul_int8_int32", "matmul_int16_int48",
+                                                  "matmul_fp8e4m3_fp16", "matmul_fp32_fp32"});
 }
 
 TEST_CASE("kernels: the other convolutions") {
@@ -103,13 +106,47 @@ TEST_CASE("kernels: elementwise operators") {
       {"add_int32", "mul_fp16_fp16", "table_int16_int16_int32", "exp_fp32", "cast_fp32_int8"});
 }
 
+TEST_CASE("kernels: every narrow float through each cast and each maths function") {
+  for (const Op op : {CAST, EXP, ERF, SIGMOID, TANH}) {
+    for (const TypeRow& row : find_operator(op)->rows) {
+      Sketch sketch = plain_sketch(op, row);
+      const int width = bit_width(sketch.dtype());
+      if (!is_floating_point(sketch.dtype()) || width > 16) continue;
+      const Tensor bits =
+          Tensor::allocate({width == 8 ? DType::Int8 : DType::Int16, {Index{1} << width}});
+      fill_with(bits, [](Index i) { return i; });
+      static_cast<Tensor&>(sketch.inputs[0]) = {{sketch.dtype(), bits.type.shape}, bits.data};
+      sketch.fit_outputs();
+      keep_predictable(sketch);
+      CHECK(compare_engines(sketch.test_case(), row_name(op, row)).nodes_by_kernel == 1);
+    }
+  }
+}
+
+TEST_CASE("kernels: long integer sums, up to the edge of overflow") {
+  for (const auto& [row, length] :
+       {std::pair{0, 33025}, {0, 33026}, {1, 700}, {1, 131071}, {1, 131072}}) {
+    Sketch sketch = plain_sketch(MATMUL, find_operator(MATMUL)->rows[row]);
+    const double lowest = row == 0 ? -128 : -32768;
+    Sketch::set(sketch["A"], {1, 2, length}, {lowest});
+    Sketch::set(sketch["B"], {1, length, 2}, {lowest, -1});
+    for (const char* name : {"A_zp", "B_zp"})
+      Sketch::set(sketch[name], {1}, {row == 0 ? 127.0 : 0.0});
+    sketch.fit_outputs();
+    const Comparison result = compare_engines(sketch.test_case(), std::to_string(length));
+    CHECK(result.is_valid == (length != 33026 && length != 131072));
+    CHECK(result.nodes_by_kernel == (result.is_valid ? 1 : 0));
+  }
+}
+
 TEST_CASE("kernels: RESCALE") {
   check_accepted(compare_rows({RESCALE}, 200, 70), {"rescale_int32_int8", "rescale_int8_int32"});
 }
 
 TEST_CASE("kernels: pools, reductions and RESIZE") {
   check_accepted(compare_rows({AVG_POOL2D, MAX_POOL2D, RESIZE}, 24, 24),
-                 {"avg_pool2d_int8_int32", "max_pool2d_fp32"});
+                 {"avg_pool2d_int8_int32", "avg_pool2d_fp8e5m2_fp16", "max_pool2d_fp32",
+                  "resize_int8_int32", "resize_fp16_fp16"});
   check_accepted(compare_rows({REDUCE_SUM, REDUCE_PRODUCT, REDUCE_MAX, REDUCE_MIN, REDUCE_ALL,
                                REDUCE_ANY, ARGMAX},
                               40, 70),

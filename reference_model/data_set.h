@@ -1,0 +1,54 @@
+#pragma once
+
+// Runs one model on many samples.
+
+#include <functional>
+#include <optional>
+
+#include "reference_model/session.h"
+#include "schema/files.h"
+#include "schema/npy.h"
+
+namespace tosaref {
+
+/// What a user gives for one input of a graph: .npy files, folders of them, or one array with a
+/// leading sample axis.
+class SampleSource {
+ public:
+  SampleSource(const Value& input, const std::vector<Path>& paths);
+
+  [[nodiscard]] Index size() const { return array_count_.value_or(std::ssize(files_)); }
+  [[nodiscard]] bool is_array() const { return array_count_.has_value(); }
+  /// One plain file, which then serves every sample of the other inputs.
+  [[nodiscard]] bool is_single() const { return is_single_; }
+
+  [[nodiscard]] Tensor read(Index sample) const;
+  [[nodiscard]] const Path& file_of(Index sample) const {
+    return files_[is_array() || is_single_ ? 0 : sample];
+  }
+
+ private:
+  TensorType type_;
+  std::vector<Path> files_;
+  bool is_single_ = false;
+  std::optional<Index> array_count_;
+  Buffer array_;
+  Tensor whole_;  ///< of an array in Fortran order, whose samples are not in one piece
+};
+
+struct DataSetRun {
+  std::vector<SampleSource> inputs;  ///< in the order of Model::inputs()
+  Path output_dir;
+  Index jobs = 0;
+  /// Called after each sample, from any thread. It may throw to stop the run.
+  std::function<void(Index total)> on_progress;
+};
+
+/// The number of samples. Throws a Failure if the inputs disagree on it.
+Index count_samples(const std::vector<SampleSource>& inputs);
+
+/// Writes the outputs in the form of the inputs, and returns their paths: for each, a folder with a
+/// file for each sample, or else one file. They appear together, and only if every sample is valid.
+std::vector<Path> run_data_set(const Model& model, const DataSetRun& run);
+
+}  // namespace tosaref
