@@ -1,1 +1,1 @@
-tosaref_add_layer(PUBLIC Threads::Threads fmt::fmt)
+tosaref_add_layer(PUBLIC Threads::Threads tosaref_fmt)

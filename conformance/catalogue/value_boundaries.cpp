@@ -166,8 +166,7 @@ const std::vector<Boundary>& value_boundaries() {
        {},
        {Int48}},
 
-      {"operands_finite",
-       [](S& s, Index over) { put(s["input1"], over == 1 ? INFINITY : 65504 / 2); }},
+      {"operands_finite", [](S& s, Index over) { put(s["input1"], over == 1 ? INFINITY : 32752); }},
       {"operands_finite", [](S& s, Index over) { put(s["input2"], over == 1 ? NAN : 0); }},
       {"base_not_negative", [](S& s, Index over) { put(s["input1"], over == 1 ? -0x1p-14 : 0); }},
       {"zero_base_positive_exponent",

@@ -134,7 +134,26 @@ class Depthwise {
     });
   }
 
-  template <Index KnownStride>
+  /// Loads each input once for all the sums that it enters. Each sum still gets its taps in order.
+  template <Index Stride, Index Width>
+  HWY_INLINE static void add_known_taps(Ints (&sums)[group_pixels], const int32_t* input,
+                                        const int32_t* weights) {
+    Ints taps[Width];
+#pragma GCC unroll 8
+    for (Index kx = 0; kx < Width; ++kx) taps[kx] = load(weights + kx * lanes);
+#pragma GCC unroll 32
+    for (Index x = 0; x < (group_pixels - 1) * Stride + Width; ++x) {
+      const Ints element = load(input + x * lanes);
+#pragma GCC unroll 8
+      for (Index i = 0; i < group_pixels; ++i) {
+        const Index kx = x - i * Stride;
+        if (kx >= 0 && kx < Width) sums[i] = Arithmetic::accumulate(sums[i], element, taps[kx]);
+      }
+    }
+  }
+
+  /// With a known stride and width, the dilation is 1.
+  template <Index KnownStride = 0, Index KnownWidth = 0>
   HWY_NOINLINE void sum_line(Index v) const {
     const Index step = (KnownStride > 0 ? KnownStride : x_.stride) * lanes;
     for (Index first = 0; first < output_pixels_; first += group_pixels) {
@@ -145,6 +164,10 @@ class Depthwise {
         if (slot_of_tap_[ky] < 0) continue;
         const int32_t* input = line(slot_of_tap_[ky], v) + first * step;
         const int32_t* weights = weights_ + (v * taps_ + ky * x_.kernel) * lanes;
+        if constexpr (KnownWidth > 0) {
+          add_known_taps<KnownStride, KnownWidth>(sums, input, weights);
+          continue;
+        }
         for (Index kx = 0; kx < x_.kernel; ++kx, input += x_.dilation * lanes) {
           const Ints weight = load(weights + kx * lanes);
 #pragma GCC unroll 8
@@ -157,8 +180,19 @@ class Depthwise {
     }
   }
 
+  void sum_any_line(Index v) const {
+    // Only the usual types get code for the usual kernels, to keep the build short.
+    if constexpr (!is_float || sizeof(Input) == 4) {
+      const Index width = x_.dilation == 1 ? x_.kernel : 0;
+      if (width == 3 && x_.stride <= 2)
+        return x_.stride == 1 ? sum_line<1, 3>(v) : sum_line<2, 3>(v);
+      if (width == 5 && x_.stride == 1) return sum_line<1, 5>(v);
+    }
+    sum_line(v);
+  }
+
   void convolve_line(Index row, Index v) {
-    x_.stride == 1 ? sum_line<1>(v) : sum_line<0>(v);
+    sum_any_line(v);
     if constexpr (has_wide_sums<Arithmetic>) {
       for (Index i = 0; i < x_.output * lanes; ++i) wide_sums_[i] = sums_[i];
       finishers_[v].finish(wide_sums_, lanes, row * x_.output, x_.output);

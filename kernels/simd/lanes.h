@@ -98,7 +98,31 @@ HWY_INLINE Ints load_before(const T* from, const T* end) {
   }
 }
 
-/// Each lane must fit T.
+#ifdef __AVX512VNNI__
+
+/// Stores `count` lanes, or all of them if that is more. Each lane must fit T.
+template <class T>
+HWY_INLINE void store_first(Ints values, Index count, T* to) {
+  const bool is_whole = HWY_LIKELY(count >= lanes);
+  const auto mask = static_cast<__mmask16>((1U << (is_whole ? 0 : count)) - 1);
+  if constexpr (sizeof(T) == 4) {
+    is_whole ? _mm512_storeu_si512(to, values.raw) : _mm512_mask_storeu_epi32(to, mask, values.raw);
+  } else if constexpr (sizeof(T) == 2) {
+    const __m256i narrow = _mm512_maskz_cvtepi32_epi16(0xFFFF, values.raw);
+    is_whole ? _mm256_storeu_epi16(to, narrow) : _mm256_mask_storeu_epi16(to, mask, narrow);
+  } else {
+    const __m128i narrow = _mm512_maskz_cvtepi32_epi8(0xFFFF, values.raw);
+    is_whole ? _mm_storeu_epi8(to, narrow) : _mm_mask_storeu_epi8(to, mask, narrow);
+  }
+}
+
+template <class T>
+HWY_INLINE void store(Ints values, T* to) {
+  store_first(values, lanes, to);
+}
+
+#else
+
 template <class T>
 HWY_INLINE void store(Ints values, T* to) {
   if constexpr (sizeof(T) == 4) {
@@ -109,7 +133,6 @@ HWY_INLINE void store(Ints values, T* to) {
   }
 }
 
-/// Stores `count` lanes, or all of them if that is more.
 template <class T>
 HWY_INLINE void store_first(Ints values, Index count, T* to) {
   if (HWY_LIKELY(count >= lanes)) return store(values, to);
@@ -117,6 +140,8 @@ HWY_INLINE void store_first(Ints values, Index count, T* to) {
   store(values, copy);
   std::memcpy(to, copy, count * sizeof(T));
 }
+
+#endif
 
 /// Calls `work` with a value of the integer type that has `size` bytes.
 template <class Work>

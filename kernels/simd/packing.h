@@ -18,6 +18,8 @@ class Packer {
   explicit Packer(const ProductJob& job)
       : depth(job.axes[0].kernel * job.axes[1].kernel * job.axes[2].kernel * job.channels),
         words(divide_up(depth, per_word<Arithmetic>)),
+        is_pointwise(meets_only_itself(job.axes[0]) && meets_only_itself(job.axes[1]) &&
+                     meets_only_itself(job.axes[2])),
         job_(job),
         input_(reinterpret_cast<const Input*>(job.input)),
         input_end_(input_ + job.batches * job.axes[0].input * job.axes[1].input *
@@ -41,6 +43,15 @@ class Packer {
               reinterpret_cast<int32_t*>(to + i));
       }
     };
+
+    if (is_pointwise) {
+      for (Index row = 0; row < count; ++row) {
+        auto* to = reinterpret_cast<Packed*>(rows + row * stride);
+        copy(input_ + (first_row + row) * channels, channels, to);
+        store(splat(0), reinterpret_cast<int32_t*>(to + channels));
+      }
+      return;
+    }
 
     Index ox = first_row % along_x.output;
     Index oy = first_row / along_x.output % along_y.output;
@@ -87,8 +98,13 @@ class Packer {
 
   const Index depth;  ///< products in each sum
   const Index words;
+  const bool is_pointwise;  ///< each row is one pixel of the input, as in a MATMUL
 
  private:
+  static bool meets_only_itself(const Axis& axis) {
+    return axis.kernel == 1 && axis.stride == 1 && axis.divisor == 1 && axis.pad == 0 &&
+           axis.output == axis.input;
+  }
   /// Negative in the padding.
   HWY_INLINE static Index input_at(const Axis& axis, Index o, Index k) {
     Index position = o * axis.stride - axis.pad + k * axis.dilation;

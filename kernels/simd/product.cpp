@@ -95,6 +95,27 @@ class Product {
     return round_up(block_columns_ / tile_columns * panel_words_, 16);
   }
 
+  struct Block {
+    Index first_row;
+    Index count;
+    const int32_t* words;
+    Index stride;
+  };
+
+  Block fetch_rows(Index first_row, Index count) {
+    // Whole tiles of fp32 pixels are packed already.
+    if (sizeof(typename Arithmetic::Input) == 4 && packer_.is_pointwise && count % tile_rows == 0) {
+      return {first_row, count,
+              reinterpret_cast<const int32_t*>(job_.input) + first_row * job_.channels,
+              job_.channels};
+    }
+    packer_.pack_rows(first_row, count, rows_, row_stride_);
+    // Leftovers in the rest of the last tile could be subnormal, and slow.
+    std::memset(rows_ + count * row_stride_, 0,
+                (round_up(count, tile_rows) - count) * row_stride_ * 4);
+    return {first_row, count, rows_, row_stride_};
+  }
+
   bool run_block(Range rows, Range columns) {
     const Index vectors = divide_up(columns.last - columns.first, lanes);
     const auto panel_of = [&](Index v) { return panels_ + v / tile_vectors * panel_words_; };
@@ -112,13 +133,10 @@ class Product {
 
     for (Index first_row = rows.first; first_row < rows.last; first_row += block_rows_) {
       const Index count = smaller(block_rows_, rows.last - first_row);
-      packer_.pack_rows(first_row, count, rows_, row_stride_);
-      // Leftovers in the rest of the last tile could be subnormal, and slow.
-      std::memset(rows_ + count * row_stride_, 0,
-                  (round_up(count, tile_rows) - count) * row_stride_ * 4);
+      const Block block = fetch_rows(first_row, count);
       if constexpr (keeps_zero_points) find_row_corrections(count);
       for (Index v = 0; v < vectors; v += tile_vectors) {
-        multiply_panel(panel_of(v), width_of(v), finishers_ + v, first_row, count);
+        multiply_panel(panel_of(v), width_of(v), finishers_ + v, block);
       }
     }
 
@@ -128,19 +146,20 @@ class Product {
     return true;
   }
 
-  void multiply_panel(const int32_t* panel, Index vectors, Finisher* finishers, Index first_row,
-                      Index count) {
+  void multiply_panel(const int32_t* panel, Index vectors, Finisher* finishers,
+                      const Block& block) {
+    const Index count = block.count;
     alignas(64) int32_t sums[most_block_rows * tile_columns];
     const auto multiply_words = [&]<class Step>(Step, Index first, Index words) {
       const auto multiply = tile_multiplier<Step>(vectors);
       for (Index row = 0; row < count; row += tile_rows) {
-        multiply(rows_ + row * row_stride_ + first, row_stride_, panel + first * vectors * lanes,
-                 words, sums + row * tile_columns);
+        multiply(block.words + row * block.stride + first, block.stride,
+                 panel + first * vectors * lanes, words, sums + row * tile_columns);
       }
     };
     const auto finish = [&](const auto* finished) {
       for (Index v = 0; v < vectors; ++v)
-        finishers[v].finish(finished + v * lanes, tile_columns, first_row, count);
+        finishers[v].finish(finished + v * lanes, tile_columns, block.first_row, count);
     };
 
     if constexpr (has_wide_sums<Arithmetic>) {

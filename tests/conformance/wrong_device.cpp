@@ -118,7 +118,7 @@ struct Fault {
 
 using S = Sketch;
 
-const std::array faults{
+constexpr std::array faults{
     Fault{"double_round_as_single", RESCALE,
           [](S& s) {
             if (s.attributes.rounding_mode == Rounding::twice)

@@ -61,6 +61,28 @@ TEST_CASE("kernels: the other convolutions") {
                  {"conv3d_int8_int8_int32_int32", "transpose_conv2d_fp32_fp32_fp32_fp32"});
 }
 
+TEST_CASE("kernels: the depthwise kernels that have code of their own, around each tile's edge") {
+  Random random(1);
+  for (const TypeRow& row : find_operator(DEPTHWISE_CONV2D)->rows) {
+    for (const auto& [kernel, stride] : {std::pair<Index, Index>{3, 1}, {3, 2}, {5, 1}}) {
+      for (const auto& [width, channels] : {std::pair<Index, Index>{7, 17}, {8, 16}, {9, 15}}) {
+        Sketch sketch = plain_sketch(DEPTHWISE_CONV2D, row);
+        Sketch::set(sketch["input"], {1, 4, (width - 1) * stride + kernel - 2, channels});
+        Sketch::set(sketch["weight"], {3, kernel, channels, 1});
+        Sketch::set(sketch["bias"], {channels});
+        sketch.attributes.stride = {1, stride};
+        sketch.attributes.pad = {1, 1, 1, 1};
+        sketch.fit_outputs();
+        fill(sketch, Pattern::random, random);
+        keep_predictable(sketch);
+        CHECK(
+            compare_engines(sketch.test_case(), row_name(DEPTHWISE_CONV2D, row)).nodes_by_kernel ==
+            1);
+      }
+    }
+  }
+}
+
 TEST_CASE("kernels: elementwise operators") {
   check_accepted(
       compare_rows({ADD,
