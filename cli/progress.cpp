@@ -11,7 +11,8 @@
 namespace tosaref::cli {
 namespace {
 
-constexpr Rule not_interrupted{Verdict::not_run, "run.interrupted", "time to finish"};
+constexpr Rule not_interrupted{Verdict::not_run, "run.interrupted",
+                               "time to finish; nothing has been saved"};
 
 std::atomic<bool> is_interrupted = false;
 

@@ -32,7 +32,8 @@ std::vector<SampleSource> sources_from(const std::vector<const Value*>& inputs,
         inputs, [&](const Value* input) { return word.starts_with(input->name + "="); });
     if (named != inputs.end()) {
       paths[named - inputs.begin()].emplace_back(word.substr((*named)->name.size() + 1));
-    } else if (inputs.size() == 1) {
+    } else if (inputs.size() == 1 &&
+               (word.find('=') == std::string::npos || std::filesystem::exists(word))) {
       paths.front().emplace_back(word);
     } else {
       fail(flags_valid, "{}, which is not NAME=PATH for any of the inputs: {}", quote(word),
@@ -73,10 +74,8 @@ int run_command(const Words& words) {
   std::vector<Path> results;
   {
     Progress progress;
-    run.on_progress = [&](Index total) {
-      stop_if_interrupted();
-      progress.advance(total);
-    };
+    run.observer = [](const FinishedStep& /*step*/) { stop_if_interrupted(); };
+    run.on_progress = [&](Index total) { progress.advance(total); };
     results = run_data_set(model, run);
   }
   fmt::print("{} in {:.2f} s\n", counted(count, "sample"), watch.seconds());

@@ -7,7 +7,6 @@
 
 #include "reference_model/session.h"
 #include "schema/files.h"
-#include "schema/npy.h"
 
 namespace tosaref {
 
@@ -19,18 +18,23 @@ class SampleSource {
 
   [[nodiscard]] Index size() const { return array_count_.value_or(std::ssize(files_)); }
   [[nodiscard]] bool is_array() const { return array_count_.has_value(); }
-  /// One plain file, which then serves every sample of the other inputs.
-  [[nodiscard]] bool is_single() const { return is_single_; }
+  /// A folder, or several files.
+  [[nodiscard]] bool has_names() const { return !names_.empty(); }
 
+  /// A source of one sample gives that for every number.
   [[nodiscard]] Tensor read(Index sample) const;
   [[nodiscard]] const Path& file_of(Index sample) const {
-    return files_[is_array() || is_single_ ? 0 : sample];
+    return files_[files_.size() == 1 ? 0 : sample];
   }
+  /// The file's place in its folder, which its results take too.
+  [[nodiscard]] const Path& name_of(Index sample) const { return names_[sample]; }
+
+  const Path given;  ///< the first path, for messages
 
  private:
   TensorType type_;
   std::vector<Path> files_;
-  bool is_single_ = false;
+  std::vector<Path> names_;
   std::optional<Index> array_count_;
   Buffer array_;
   Tensor whole_;  ///< of an array in Fortran order, whose samples are not in one piece
@@ -40,7 +44,8 @@ struct DataSetRun {
   std::vector<SampleSource> inputs;  ///< in the order of Model::inputs()
   Path output_dir;
   Index jobs = 0;
-  /// Called after each sample, from any thread. It may throw to stop the run.
+  /// Called after each step and after each sample, from any thread. They may throw to stop the run.
+  Observer observer;
   std::function<void(Index total)> on_progress;
 };
 

@@ -27,7 +27,8 @@ constexpr Rule npy_precise_type{Verdict::not_run, "npy.type",
                                 "a reference in fp64, from a run with --precise_mode=1"};
 constexpr Rule npy_integer_fits{
     Verdict::not_run, "npy.value",
-    "values in the range of the tensor's type. Save unsigned data as uint8 or uint16"};
+    "values in the range of the tensor's type, with its zero point applied. Only where the graph "
+    "itself takes the bits as unsigned, save them as uint8 or uint16"};
 constexpr Rule npy_float_is_exact{
     Verdict::not_run, "npy.value",
     "values that the tensor's type holds exactly. Round them with astype() before saving"};
@@ -50,8 +51,7 @@ std::string_view descr_of(DType dtype) {
 }
 
 void require_shape(const Shape& found, const Shape& wanted) {
-  const bool is_flat = found.rank() == 1 && found[0] == wanted.count();
-  if (is_flat || found.without_ones() == wanted.without_ones()) return;
+  if (can_stand_for(found, wanted)) return;
   const Shape have = found.without_ones();
   const Shape want = wanted.without_ones();
   const bool is_reordered =
@@ -180,6 +180,11 @@ Tensor parse_npy(const Buffer& contents, const TensorType& wanted, FloatWidth wi
   require_whole(header, contents);
   return convert(header, contents.slice(header.data_offset, contents.size() - header.data_offset),
                  wanted);
+}
+
+bool can_stand_for(const Shape& found, const Shape& wanted) {
+  return (found.rank() == 1 && found[0] == wanted.count()) ||
+         found.without_ones() == wanted.without_ones();
 }
 
 bool is_in_fortran_order(const Buffer& contents) {

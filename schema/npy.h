@@ -18,6 +18,10 @@ Tensor read_npy(const Path& path, const TensorType& wanted, FloatWidth = FloatWi
 
 Shape read_npy_shape(const Path& path);
 
+/// Whether an array of this shape is read as a tensor of the other: it is flat, or differs only by
+/// axes of size 1.
+bool can_stand_for(const Shape& found, const Shape& wanted);
+
 /// read_npy() on a file's contents.
 Tensor parse_npy(const Buffer& contents, const TensorType& wanted,
                  FloatWidth = FloatWidth::any_if_exact);

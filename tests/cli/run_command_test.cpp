@@ -56,6 +56,24 @@ TEST_CASE_FIXTURE(Graphs, "tosaref run: several inputs, of which one may serve a
   CHECK(contains(run("tosaref run add.tosa x=in --output_dir o").text, "'y'"));
 }
 
+TEST_CASE_FIXTURE(Graphs,
+                  "tosaref run: files are not paired with an array's rows, and subfolders count") {
+  write("in/more/r.npy", list(Int32, {5, 6}));
+  CHECK(contains(run("tosaref run add.tosa x=in y=all.npy --output_dir o").text, "samples.form"));
+  write("one.npy", tensor_of({Int32, {1, 1, 2}}, {10}));
+  CHECK(run("tosaref run add.tosa x=in/ y=one.npy --output_dir o").exit_code == 0);
+  CHECK(read("o/a_b/more/r.npy", samples(1)) == are({15, 16}));
+}
+
+TEST_CASE_FIXTURE(Graphs, "tosaref run: an array of flat samples") {
+  RegionBuilder main;
+  main.output(main.input({Int8, {2, 2}}), "x");
+  write_graph(path / "same.tosa", graph_of(main));
+  write("flat.npy", tensor_of({Int8, {3, 4}}, {1}));
+  CHECK(run("tosaref run same.tosa flat.npy --output_dir o").exit_code == 0);
+  CHECK(read_npy_shape(path / "o/x.npy") == Shape{3, 2, 2});
+}
+
 TEST_CASE_FIXTURE(
     Graphs, "tosaref run: a bad sample is named and leaves nothing, and nothing is overwritten") {
   write("big.npy", tensor_of(samples(3), {0, 0, 0, 0, 0, 1 << 30}));
