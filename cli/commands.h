@@ -16,6 +16,8 @@ int verify_command(const Words& words);
 int info_command(const Words& words);
 int run_command(const Words& words);
 int bench_command(const Words& words);
+int hex_command(const Words& words);
+int where_command(const Words& words);
 int generate_command(const Words& words);
 int conform_command(const Words& words);
 int merge_command(const Words& words);

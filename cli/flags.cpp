@@ -1,9 +1,5 @@
 #include "cli/flags.h"
 
-#include <fmt/format.h>
-#include <strings.h>
-
-#include <charconv>
 #include <cxxopts.hpp>
 #include <map>
 
@@ -62,7 +58,9 @@ struct Flags::Parsed {
 };
 
 Flags::Flags(std::string introduction, const std::vector<FlagGroup>& groups, const Words& words)
-    : introduction_(std::move(introduction)), parsed_(std::make_unique<Parsed>()) {
+    : Settings(flags_valid, "--"),
+      introduction_(std::move(introduction)),
+      parsed_(std::make_unique<Parsed>()) {
   cxxopts::Options& options =
       parsed_->options.custom_help("").set_width(100).allow_unrecognised_options();
   for (const auto& [title, flags] : groups) {
@@ -83,6 +81,8 @@ Flags::Flags(std::string introduction, const std::vector<FlagGroup>& groups, con
   } catch (const cxxopts::exceptions::exception& error) {
     fail(flags_valid, "{}", printable(error.what()));
   }
+  for (const cxxopts::KeyValue& given : parsed_->result.arguments())
+    add(given.key(), given.value());
 }
 
 Flags::~Flags() = default;
@@ -92,66 +92,6 @@ bool Flags::answer_help() const {
   const std::string flags = parsed_->options.help(parsed_->titles, /*print_usage=*/false);
   fmt::print("{}\n{}", introduction_, flags.substr(flags.find_first_not_of('\n')));
   return true;
-}
-
-bool Flags::has(const std::string& name) const { return parsed_->result.count(name) > 0; }
-
-std::string Flags::text(const std::string& name, const std::string& otherwise) const {
-  return has(name) ? parsed_->result[name].as<std::string>() : otherwise;
-}
-
-std::string Flags::required(const std::string& name) const {
-  if (text(name).empty()) fail(flags_valid, "no --{}, which is required", name);
-  return text(name);
-}
-
-bool Flags::is_on(const std::string& name, bool otherwise) const {
-  return has(name) ? parsed_->result[name].as<bool>() : otherwise;
-}
-
-Index Flags::number(const std::string& name, Index otherwise, Index least, Index most) const {
-  if (!has(name)) return otherwise;
-  const std::string value = text(name);
-  Index result = 0;
-  const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), result);
-  if (error != std::errc() || *end != '\0' || result < least || result > most) {
-    refuse(name, fmt::format("a whole number from {} to {}", least, most));
-  }
-  return result;
-}
-
-Index Flags::size(const std::string& name, Index otherwise) const {
-  if (!has(name)) return otherwise;
-  const std::string value = text(name);
-  Index count = 0;
-  const auto [unit, error] = std::from_chars(value.data(), value.data() + value.size(), count);
-  int shift = 0;
-  for (const std::string prefix : {"", "K", "M", "G", "T"}) {
-    for (const char* suffix : {"", "B", "iB"}) {
-      const bool is_legal = error == std::errc() && count > 0 && count <= Index{1} << (60 - shift);
-      if (is_legal && strcasecmp(unit, (prefix + suffix).c_str()) == 0) return count << shift;
-    }
-    shift += 10;
-  }
-  refuse(name, "a size such as 4096, 512M or 32G");
-}
-
-std::vector<std::string> Flags::list(const std::string& name) const {
-  std::vector<std::string> items;
-  for (const cxxopts::KeyValue& given : parsed_->result.arguments()) {
-    std::istringstream stream(given.key() == name ? given.value() : "");
-    for (std::string item; std::getline(stream, item, ',');) items.push_back(item);
-  }
-  return items;
-}
-
-Index Flags::choice(const std::string& name, const std::vector<std::string_view>& choices,
-                    Index otherwise) const {
-  if (!has(name)) return otherwise;
-  for (Index i : range(std::ssize(choices))) {
-    if (strcasecmp(text(name).c_str(), std::string(choices[i]).c_str()) == 0) return i;
-  }
-  refuse(name, fmt::format("one of {}", fmt::join(choices, ", ")));
 }
 
 Words Flags::operands(Index least, Index most, std::string_view what) const {
@@ -164,12 +104,6 @@ Words Flags::operands(Index least, Index most, std::string_view what) const {
   Diagnostic diagnostic =
       diagnose(flags_valid, "besides flags, {}", words.empty() ? "nothing" : quote_list(words));
   diagnostic.expected = fmt::format("{}; see --help", what);
-  throw Failure(diagnostic);
-}
-
-void Flags::refuse(const std::string& name, const std::string& expected) const {
-  Diagnostic diagnostic = diagnose(flags_valid, "--{}={}", name, printable(text(name)));
-  diagnostic.expected = expected;
   throw Failure(diagnostic);
 }
 

@@ -68,8 +68,8 @@ TestFiles files_from(const Flags& flags, const Limits& limits) {
   const bool is_absent =
       flags.has("tosa_file") && !flags.has("test_desc") && !std::filesystem::exists(descriptor);
   TestFiles files = is_replaced || is_absent ? TestFiles{} : TestFiles::read(descriptor, limits);
-  files.input_dir = flags.text("flatbuffer_dir", descriptor.parent_path());
-  files.output_dir = flags.text("output_dir", descriptor.parent_path());
+  files.input_dir = flags.text("flatbuffer_dir", descriptor.parent_path().string());
+  files.output_dir = flags.text("output_dir", descriptor.parent_path().string());
   files.descriptor.tosa_file = flags.text("tosa_file", files.descriptor.tosa_file);
   Descriptor::for_each_list(files.descriptor, [&](const std::string& key, auto& list) {
     if (flags.has(key)) list = flags.list(key);
@@ -92,10 +92,10 @@ void run(const Flags& flags, OutputFiles& written, bool& may_report) {
   const TestFiles files = files_from(flags, options.limits);
   require_own_files(files);
 
-  options.precise = flags.is_on("precise_mode");
   RunLog log(flags);
   options.single_step = log.follows_each_node();
-  log.describe(files, options);
+  log.describe(options);
+  log.describe(files);
 
   const Model model = files.load_model(options);
   if (flags.is_on("validate_only")) return;

@@ -74,7 +74,7 @@ int run_command(const Words& words) {
   std::vector<Path> results;
   {
     Progress progress;
-    run.observer = [](const FinishedStep& /*step*/) { stop_if_interrupted(); };
+    run.watchdog = stop_if_interrupted;
     run.on_progress = [&](Index total) { progress.advance(total); };
     results = run_data_set(model, run);
   }

@@ -50,7 +50,7 @@ FlagGroup log_flags() {
        {"o,logfile", "FILE", "Where all this goes (default: standard error)"}}};
 }
 
-RunLog::RunLog(const Flags& flags)
+RunLog::RunLog(const Settings& flags)
     : file_(stderr, std::fflush),
       dumps_(flags.is_on("dump_intermediates")),
       float_format_(flags.text("fp_format", "0.5")) {
@@ -76,14 +76,19 @@ RunLog::RunLog(const Flags& flags)
     std::FILE* file = std::fopen(path.c_str(), "w");
     if (file == nullptr) fail(file_writable, "{}", std::generic_category().message(errno));
     file_ = {file, std::fclose};
+    if (flags.is_on("unbuffered")) std::setvbuf(file, nullptr, _IONBF, 0);
   });
 }
 
-void RunLog::describe(const TestFiles& files, const Options& options) const {
+void RunLog::describe(const Options& options) const {
   if (!describes_) return;
-  fmt::print(file_.get(), "graph {}, level {}, instruction set {}\n",
-             quote(files.graph_path().string()), options.level.name,
+  fmt::print(file_.get(), "level {}, instruction set {}\n", options.level.name,
              to_string(options.instruction_set));
+}
+
+void RunLog::describe(const TestFiles& files) const {
+  if (!describes_) return;
+  fmt::print(file_.get(), "graph {}\n", quote(files.graph_path().string()));
   Descriptor::for_each_list(files.descriptor, [&](std::string_view key, const auto& list) {
     fmt::print(file_.get(), "{}: {}\n", key, quote_list(list));
   });

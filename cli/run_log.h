@@ -13,10 +13,11 @@ FlagGroup log_flags();
 /// What --dump_intermediates and --debugmask print while a graph runs.
 class RunLog {
  public:
-  explicit RunLog(const Flags& flags);
+  explicit RunLog(const Settings& flags);
 
   [[nodiscard]] bool follows_each_node() const { return dumps_ || traces_; }
-  void describe(const TestFiles& files, const Options& options) const;
+  void describe(const Options& options) const;
+  void describe(const TestFiles& files) const;
   /// Empty if there is nothing to print.
   Observer observer();
 

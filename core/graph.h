@@ -34,6 +34,7 @@ struct Value {
   [[nodiscard]] DType declared_dtype() const {
     return widened_from == DType::Unknown ? type.dtype : widened_from;
   }
+  [[nodiscard]] TensorType declared_type() const { return {declared_dtype(), type.shape}; }
 };
 
 /// One use of an operator.

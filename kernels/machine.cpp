@@ -1,5 +1,7 @@
 #include "kernels/machine.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <thread>
@@ -41,6 +43,7 @@ struct Job {
 
 struct Machine::Pool : Eigen::ThreadPool {
   using Eigen::ThreadPool::ThreadPool;
+  const pid_t process = getpid();
 };
 
 Machine::Machine(InstructionSet set, int threads)
@@ -48,7 +51,12 @@ Machine::Machine(InstructionSet set, int threads)
       threads_(threads > 0 ? threads : usable_cores()),
       scratch_(threads_) {}
 
-Machine::~Machine() = default;
+Machine::~Machine() { drop_inherited_pool(); }
+
+void Machine::drop_inherited_pool() {
+  // A forked child has none of the pool's threads, and its destructor would wait for them.
+  if (pool_ && pool_->process != getpid()) std::ignore = pool_.release();
+}
 
 Index Machine::parts_for(Index cycles) const {
   constexpr Index least_worth_sharing = 40'000;
@@ -63,6 +71,7 @@ bool Machine::run(Index parts, Index scratch_bytes, const Task& task) {
   }
   if (parts == 1) return task(0, scratch_.front().data());
 
+  drop_inherited_pool();
   if (workers > 1 && !pool_) pool_ = std::make_unique<Pool>(static_cast<int>(threads_ - 1));
   const auto job = std::make_shared<Job>(parts, task);
   for (Index helper : range(1, workers)) {

@@ -30,6 +30,7 @@ class Machine {
 
  private:
   struct Pool;
+  void drop_inherited_pool();
 
   Index threads_;
   std::unique_ptr<Pool> pool_;

@@ -73,6 +73,7 @@ class Call : public Arguments {
     Index axis = 0;
     element = 0;
     ((element = element * shape[axis++] + index), ...);
+    if (element % 64 == 0) context.allow_interruption();
   }
 
   Context& context;

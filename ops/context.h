@@ -45,6 +45,8 @@ class Context {
   /// The control-flow operators around the one that is running.
   [[nodiscard]] virtual Index nesting_depth() const = 0;
   [[nodiscard]] virtual bool is_written(const Value& variable) const = 0;
+  /// Throws if the user wants the run to stop.
+  virtual void allow_interruption() const = 0;
 };
 
 }  // namespace tosaref

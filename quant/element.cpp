@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "quant/convert.h"
@@ -31,6 +32,32 @@ double number_at(const std::byte* data, DType dtype, Index offset, bool is_unsig
              : value;
 }
 
+std::uint64_t bits_at(const std::byte* data, DType dtype, Index offset) {
+  const Index size = element_size(dtype);
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, data + offset * size, size);
+  return bits;
+}
+
+std::int64_t stored_integer_at(const std::byte* data, DType dtype, Index offset) {
+  const Index unused_bits = 64 - 8 * element_size(dtype);
+  return static_cast<std::int64_t>(bits_at(data, dtype, offset) << unused_bits) >> unused_bits;
+}
+
+Index first_out_of_range(const std::byte* data, DType dtype, Index count) {
+  const auto find = [&]<class T, class Stored>() -> Index {
+    const auto* first = reinterpret_cast<const Stored*>(data);
+    return std::find_if_not(first, first + count, [](Stored each) { return fits<T>(each); }) -
+           first;
+  };
+  switch (dtype) {
+    case DType::Bool: return find.operator()<Bool, std::int8_t>();
+    case DType::Int4: return find.operator()<Int4, std::int8_t>();
+    case DType::Int48: return find.operator()<Int48, std::int64_t>();
+    default: return count;
+  }
+}
+
 void store_number(std::byte* data, DType dtype, Index offset, double value) {
   with_element_type(dtype, [&]<class T>() {
     T& element = reinterpret_cast<T*>(data)[offset];
@@ -45,10 +72,8 @@ void store_number(std::byte* data, DType dtype, Index offset, double value) {
 std::string element_text(const std::byte* data, DType dtype, Index offset) {
   if (!is_floating_point(dtype)) return std::to_string(integer_at(data, dtype, offset));
   if (dtype == DType::Fp64) return fmt::format("{}", number_at(data, dtype, offset));
-  const Index size = element_size(dtype);
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, data + offset * size, size);
-  return fmt::format("{} (0x{:0{}x})", read_as<float>(data, dtype, offset), bits, 2 * size);
+  return fmt::format("{} (0x{:0{}x})", read_as<float>(data, dtype, offset),
+                     bits_at(data, dtype, offset), 2 * element_size(dtype));
 }
 
 }  // namespace tosaref

@@ -16,6 +16,16 @@ std::int64_t integer_at(const std::byte* data, DType dtype, Index offset);
 /// Element `offset` of an array of any type. Exact for all but the largest shape entries.
 double number_at(const std::byte* data, DType dtype, Index offset, bool is_unsigned = false);
 
+/// The bytes of the element as memory holds them, without a sign.
+std::uint64_t bits_at(const std::byte* data, DType dtype, Index offset);
+
+/// The same with their sign, whether or not the type has that value.
+std::int64_t stored_integer_at(const std::byte* data, DType dtype, Index offset);
+
+/// bool, int4 and int48 are stored with bits to spare. This finds the first of `count` elements
+/// that holds no value of its type, or returns `count`.
+Index first_out_of_range(const std::byte* data, DType dtype, Index count);
+
 /// A float is rounded to nearest. An integer must be whole, and keeps its low bits.
 void store_number(std::byte* data, DType dtype, Index offset, double value);
 

@@ -42,20 +42,6 @@ std::vector<Path> npy_files_in(const Path& folder) {
   return files;
 }
 
-/// Tensors' names may hold anything, and two may differ only in that.
-std::vector<std::string> file_names_of(const std::vector<const Value*>& outputs) {
-  std::vector<std::string> names;
-  for (const Value* output : outputs) {
-    std::string name = output->name.substr(0, 200);
-    std::ranges::replace_if(
-        name, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; }, '_');
-    while (name.empty() || std::ranges::count(names, name) > 0)
-      name += fmt::format("_{}", names.size());
-    names.push_back(name);
-  }
-  return names;
-}
-
 /// The input whose files give their names to the results, if any has a file for each sample.
 const SampleSource* naming_input(const std::vector<SampleSource>& inputs, Index count) {
   const SampleSource* naming = nullptr;
@@ -89,12 +75,14 @@ void require_new(const std::vector<Path>& results) {
 /// Each sample starts from the graph's own initial variables, whichever worker gets it.
 std::vector<Tensor> run_sample(const Model& model, const DataSetRun& run, Index sample,
                                std::optional<Session>& session) {
-  if (!session || !model.variables().empty()) session.emplace(model).zero_unwritten_variables();
+  if (!session) session.emplace(model).set_watchdog(run.watchdog);
+  session->reset_variables();
+  session->zero_unwritten_variables();
   std::vector<Tensor> inputs;
   inputs.reserve(run.inputs.size());
   try {
     for (const SampleSource& source : run.inputs) inputs.push_back(source.read(sample));
-    return session->run(inputs, run.observer);
+    return session->run(inputs);
   } catch (Failure& failure) {
     const auto varying = std::ranges::max_element(run.inputs, {}, &SampleSource::size);
     if (varying == run.inputs.end()) throw;
@@ -160,7 +148,9 @@ std::vector<Path> run_data_set(const Model& model, const DataSetRun& run) {
   const bool stacks = naming == nullptr && std::ranges::any_of(run.inputs, &SampleSource::is_array);
   const std::vector<const Value*> outputs = model.outputs();
   std::vector<Path> results;
-  for (const std::string& name : file_names_of(outputs)) {
+  FileNames names;
+  for (const Value* output : outputs) {
+    const std::string name = names.claim(output->name);
     results.push_back(run.output_dir / (naming == nullptr ? name + ".npy" : name));
   }
   require_new(results);

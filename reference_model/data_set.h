@@ -44,8 +44,8 @@ struct DataSetRun {
   std::vector<SampleSource> inputs;  ///< in the order of Model::inputs()
   Path output_dir;
   Index jobs = 0;
-  /// Called after each step and after each sample, from any thread. They may throw to stop the run.
-  Observer observer;
+  /// Both are called from any thread, and may throw to stop the run.
+  Watchdog watchdog;
   std::function<void(Index total)> on_progress;
 };
 

@@ -54,18 +54,27 @@ void locate(Failure& failure, const Region& region, NodeId id, const Call& op) {
 
 }  // namespace
 
-Executor::Executor(const Program& program)
-    : program_(program),
-      machine_(program.checked.options.instruction_set, program.checked.options.threads) {
+Executor::Executor(const Program& program, int threads)
+    : program_(program), machine_(program.checked.options.instruction_set, threads) {
   const CheckedGraph& checked = program.checked;
-  for (const Value* value : checked.variables) {
-    const Buffer data = Buffer::allocate(value->type.size_in_bytes());
-    std::fill_n(data.data(), data.size(), std::byte{});
-    variables.push_back({data, false});
-    if (!value->data.empty()) write_variable(*value, value->data.data());
-  }
+  for (const Value* value : checked.variables)
+    variables.push_back({Buffer::allocate(value->type.size_in_bytes()), false});
+  reset_variables();
   for (Index i : range(std::ssize(program.plans))) {
     frames_.push_back({checked.graph.regions[i], checked.regions[i], program.plans[i]});
+  }
+}
+
+void Executor::reset_variables() {
+  for (Index i : range(std::ssize(variables))) {
+    const Buffer& initial = program_.checked.variables[i]->data;
+    auto& [data, is_written] = variables[i];
+    is_written = !initial.empty();
+    if (is_written) {
+      std::copy_n(initial.data(), data.size(), data.data());
+    } else {
+      std::fill_n(data.data(), data.size(), std::byte{});
+    }
   }
 }
 
@@ -74,7 +83,10 @@ bool Executor::is_written(const Value& variable) const {
 }
 
 void Executor::write_variable(const Value& variable, const std::byte* contents) {
-  Variable& target = variables[program_.checked.find_variable(variable.name)];
+  const Index index = program_.checked.find_variable(variable.name);
+  Variable& target = variables[index];
+  if (!overwritten_[index])
+    overwritten_[index] = Variable{Buffer::copy_of(target.data.bytes()), target.is_written};
   std::memmove(target.data.data(), contents, target.data.size());
   target.is_written = true;
 }
@@ -85,7 +97,15 @@ void Executor::run_main(std::span<const Operand> inputs, std::span<const Operand
   wanted_bounds_ = bounds;
   bounded_.clear();
   depth_ = 0;
-  run(frames_.front(), inputs, outputs);
+  overwritten_.assign(variables.size(), std::nullopt);
+  try {
+    run(frames_.front(), inputs, outputs);
+  } catch (...) {
+    for (Index i : range(std::ssize(variables))) {
+      if (overwritten_[i]) variables[i].assign(*overwritten_[i]);
+    }
+    throw;
+  }
 
   for (Index i : range(std::ssize(bounds))) {
     const Value& value = outputs[i].value();
@@ -121,6 +141,7 @@ void Executor::prepare(Frame& frame) {
 void Executor::run(Frame& frame, std::span<const Operand> inputs,
                    std::span<const Operand> outputs) {
   if (frame.addresses.empty()) prepare(frame);
+  allow_interruption();
   for (Index i : range(std::ssize(inputs))) {
     const ValueId id = frame.region.inputs[i];
     if (frame.region.values[id].is_variable) {
@@ -138,6 +159,7 @@ void Executor::run(Frame& frame, std::span<const Operand> inputs,
     }
     const bool by_kernel = run_step(frame, step);
     if (observer_ != nullptr) (*observer_)({frame.region, step.nodes, frame.addresses, by_kernel});
+    allow_interruption();
   }
   frame.has_run = true;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "kernels/machine.h"
@@ -11,7 +12,7 @@ namespace tosaref {
 /// Carries out a program's plans: the inside of a Session.
 class Executor final : public Context {
  public:
-  explicit Executor(const Program& program);
+  Executor(const Program& program, int threads);
 
   /// `bounds` is empty, or has room for the bounds of each output.
   void run_main(std::span<const Operand> inputs, std::span<const Operand> outputs,
@@ -22,12 +23,24 @@ class Executor final : public Context {
                   std::span<const Operand> outputs) override;
   [[nodiscard]] Index nesting_depth() const override { return depth_; }
   [[nodiscard]] bool is_written(const Value& variable) const override;
+  void allow_interruption() const override {
+    if (watchdog) watchdog();
+  }
+
+  void reset_variables();
 
   struct Variable {
     Buffer data;  ///< zeros until it is written
     bool is_written;
+
+    /// Keeps the address of `data`, which the frames know.
+    void assign(const Variable& other) {
+      std::ranges::copy(other.data.bytes(), data.data());
+      is_written = other.is_written;
+    }
   };
   std::vector<Variable> variables;
+  Watchdog watchdog;
 
  private:
   /// The memory of one region. No region runs inside itself, so one frame for each is enough.
@@ -56,6 +69,8 @@ class Executor final : public Context {
   kernels::Machine machine_;
   std::vector<Frame> frames_;
   const Observer* observer_ = nullptr;
+  /// What each variable held before this run first wrote it, for when the run fails.
+  std::vector<std::optional<Variable>> overwritten_;
   struct Bounded {
     const Value* value;
     Buffer result;  ///< a copy, which the bounds may change without harm to later nodes

@@ -42,7 +42,10 @@ void require_memory_within_limit(const Program& program) {
   const auto count = [&](const Value& value) {
     bytes += static_cast<double>(value.type.size_in_bytes());
   };
-  for (const Value* variable : checked.variables) count(*variable);
+  for (const Value* variable : checked.variables) {
+    count(*variable);
+    count(*variable);  // a run keeps the old contents until it ends well
+  }
   for (const Region& region : checked.graph.regions) {
     const Plan& plan = program.plans[checked.index_of(region)];
     bytes += static_cast<double>(plan.arena_bytes);

@@ -18,4 +18,8 @@ struct FinishedStep {
 
 using Observer = std::function<void(const FinishedStep&)>;
 
+/// Is called often during a run, also inside long operators and loops. It may throw to stop the
+/// run.
+using Watchdog = std::function<void()>;
+
 }  // namespace tosaref

@@ -7,7 +7,7 @@
 
 #include "ops/call.h"
 #include "ops/custom/custom.h"
-#include "quant/convert.h"
+#include "quant/element.h"
 
 namespace tosaref {
 namespace {
@@ -50,19 +50,13 @@ std::optional<Diagnostic> ask(int (*function)(const tosaref_custom_call*), const
       printable(op.attributes.operator_name), printable(message.data()));
 }
 
-/// Three types are stored with bits to spare, which the operators after this one rely on.
+/// The operators after this one rely on it.
 void require_in_range(Call& op, const Operand& output) {
-  const auto require = [&]<class T, class Stored>() {
-    for (Index i : range(output.dtype() == dtype_of<T> ? output.count() : 0)) {
-      if (const std::int64_t value = value_of(output.elements<Stored>()[i]); !fits<T>(value)) {
-        fail(plugin_accepts_values, "{} gives {} in an output of type {}",
-             printable(op.attributes.operator_name), value, output.dtype());
-      }
-    }
-  };
-  require.operator()<Bool, Int8>();
-  require.operator()<Int4, Int8>();
-  require.operator()<Int48, Index>();
+  const Index offset = first_out_of_range(output.bytes(), output.dtype(), output.count());
+  if (offset == output.count()) return;
+  fail(plugin_accepts_values, "{} gives {} in an output of type {}",
+       printable(op.attributes.operator_name),
+       stored_integer_at(output.bytes(), output.dtype(), offset), output.dtype());
 }
 
 }  // namespace

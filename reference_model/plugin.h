@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "include/tosaref_plugin.h"
 #include "ops/context.h"
-#include "reference_model/tosaref_plugin.h"
 #include "schema/files.h"
 
 namespace tosaref {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "quant/element.h"
 #include "quant/float_environment.h"
 #include "reference_model/executor.h"
 #include "reference_model/precise.h"
@@ -11,6 +12,8 @@ namespace {
 
 constexpr Rule inputs_match{Verdict::not_run, "run.inputs",
                             "one tensor for each input, with its type and shape"};
+constexpr Rule values_fit{Verdict::not_run, "run.input_values",
+                          "values in their type's range: 0 or 1 for bool, and -7 to 7 for int4"};
 constexpr Rule variable_exists{Verdict::not_run, "run.variable_name", "the name of a variable"};
 
 constexpr Rule bounds_are_precise{Verdict::not_run, "run.bounds", "a model in precise mode"};
@@ -21,7 +24,15 @@ Tensor accept(const Value& value, const Tensor& tensor) {
   const bool has_type = dtype == value.type.dtype || dtype == value.declared_dtype();
   if (!has_type || shape != value.type.shape || tensor.data.size() < tensor.type.size_in_bytes()) {
     fail(inputs_match, "{} in {} bytes for {}, which is {}", tensor.type, tensor.data.size(),
-         quote(value.name), TensorType{value.declared_dtype(), value.type.shape});
+         quote(value.name), value.declared_type());
+  }
+  const std::byte* data = tensor.data.data();
+  if (const Index offset = first_out_of_range(data, dtype, shape.count()); offset < shape.count()) {
+    Diagnostic diagnostic =
+        diagnose(values_fit, "{}, outside {}", stored_integer_at(data, dtype, offset), dtype);
+    diagnostic.tensor = value.name;
+    diagnostic.element = shape.index_of(offset);
+    throw Failure(diagnostic);
   }
   return dtype == value.type.dtype ? tensor : widen_to_fp64(tensor);
 }
@@ -47,8 +58,10 @@ Index variable_index(const CheckedGraph& checked, std::string_view name) {
 
 }  // namespace
 
-Session::Session(Model model)
-    : model_(std::move(model)), executor_(std::make_unique<Executor>(*model_.program_)) {}
+Session::Session(Model model, std::optional<int> threads)
+    : model_(std::move(model)),
+      executor_(std::make_unique<Executor>(*model_.program_,
+                                           threads.value_or(model_.options().threads))) {}
 Session::Session(Session&& other) noexcept = default;
 Session& Session::operator=(Session&& other) noexcept = default;
 Session::~Session() = default;
@@ -99,6 +112,15 @@ void Session::set_variable(std::string_view name, const Tensor& value) {
   std::copy_n(accepted.data.data(), variable.data.size(), variable.data.data());
   variable.is_written = true;
 }
+
+void Session::reset_variables() { executor_->reset_variables(); }
+
+void Session::copy_variables(const Session& source) {
+  for (Index i : range(std::ssize(executor_->variables)))
+    executor_->variables[i].assign(source.executor_->variables[i]);
+}
+
+void Session::set_watchdog(Watchdog watchdog) { executor_->watchdog = std::move(watchdog); }
 
 void Session::zero_unwritten_variables() {
   for (Executor::Variable& variable : executor_->variables) variable.is_written = true;

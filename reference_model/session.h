@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -15,13 +16,14 @@ class Executor;
 /// Runs a model, and owns the memory and the variables for that. One thread at a time may use it.
 class Session {
  public:
-  explicit Session(Model model);
+  /// `threads` counts in place of the model's option.
+  explicit Session(Model model, std::optional<int> threads = {});
   Session(Session&& other) noexcept;
   Session& operator=(Session&& other) noexcept;
   ~Session();
 
   /// Takes Model::inputs() and returns Model::outputs(), in memory of their own. Throws a Failure
-  /// unless the verdict is valid.
+  /// unless the verdict is valid, and then leaves the variables as they were.
   std::vector<Tensor> run(std::span<const Tensor> inputs, const Observer& observer = {});
 
   struct Reference {
@@ -38,6 +40,12 @@ class Session {
   void set_variable(std::string_view name, const Tensor& value);
   /// Lets the variables that nothing has written yet be read, as zeros.
   void zero_unwritten_variables();
+  /// Back to what the graph starts them with.
+  void reset_variables();
+  /// From a session on the same graph, in the same mode.
+  void copy_variables(const Session& source);
+
+  void set_watchdog(Watchdog watchdog);
 
  private:
   Reference execute(std::span<const Tensor> inputs, bool wants_bounds, const Observer& observer);

@@ -103,6 +103,17 @@ bool is_same_file(const Path& a, const Path& b) {
          fs::absolute(a, ignored).lexically_normal() == fs::absolute(b, ignored).lexically_normal();
 }
 
+std::string FileNames::claim(std::string_view wanted) {
+  std::string name(wanted.substr(0, 200));
+  for (char& letter : name) {
+    const auto code = static_cast<unsigned char>(letter);
+    if (code > 127 || (std::isalnum(code) == 0 && letter != '-')) letter = '_';
+  }
+  while (name.empty() || !taken_.insert(lower_case(name)).second)
+    name += fmt::format("_{}", taken_.size());
+  return name;
+}
+
 TemporaryFolder::TemporaryFolder(const Path& parent) {
   std::error_code ignored;  // if this fails, so does the next step, with the same cause
   std::filesystem::create_directories(parent, ignored);

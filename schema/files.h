@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <initializer_list>
+#include <set>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -55,6 +56,16 @@ class OutputFiles {
 
 /// Whether two names lead to one ordinary file, which need not exist yet.
 bool is_same_file(const Path& a, const Path& b);
+
+/// Names for the files of one folder, after names that may hold anything.
+class FileNames {
+ public:
+  /// Letters, digits, '-' and '_' alone. It differs from each earlier one, in more than case.
+  std::string claim(std::string_view wanted);
+
+ private:
+  std::set<std::string> taken_;
+};
 
 /// A new hidden folder, which goes away with all that it holds.
 class TemporaryFolder {

@@ -12,6 +12,9 @@ namespace tosaref {
 /// Reads either form, whatever the file is called. Constants point into the mapped file.
 Graph read_graph(const Path& path);
 
+/// For a graph that lives long: it holds a copy, so the file may change meanwhile.
+Graph read_graph_copy(const Path& path);
+
 /// The same, from a file's contents.
 Graph parse_graph(const Buffer& contents);
 

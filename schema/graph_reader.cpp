@@ -245,6 +245,11 @@ Graph parse_graph(const Buffer& contents) {
   return GraphReader(aligned(binary_graph_file(contents), 8)).read();
 }
 
+Graph read_graph_copy(const Path& path) {
+  return concerning_file(path.string(),
+                         [&] { return parse_graph(Buffer::copy_of(map_file(path).bytes())); });
+}
+
 Graph read_graph(const Path& path) {
   return concerning_file(path.string(), [&] { return parse_graph(map_file(path)); });
 }

@@ -1,5 +1,7 @@
 #include "schema/test_meta.h"
 
+#include <fmt/format.h>
+
 #include <charconv>
 #include <nlohmann/json.hpp>
 
@@ -12,6 +14,10 @@ using Json = nlohmann::ordered_json;
 
 constexpr Rule meta_valid{Verdict::not_run, "descriptor.meta",
                           "keys and values as Arm's descriptor schema has them"};
+
+constexpr Rule mode_exists{Verdict::not_run, "compliance.mode", "a compliance mode of TOSA 1.0.2"};
+constexpr Rule parameters_known{Verdict::not_run, "compliance.parameters",
+                                "finite numbers for the parameters of that mode, and no others"};
 
 Json parse(const Path& path) {
   // This refuses what is not JSON, or is too large or too deep, with the better message.
@@ -137,19 +143,27 @@ void visit_parameters(MaybeConstAccuracy& accuracy, const Access& key) {
   }
 }
 
-Compliance read_compliance(const Reader& entry) {
-  Compliance compliance;
+Accuracy read_accuracy(const Reader& entry) {
+  Accuracy accuracy;
   std::string mode;
   entry.required("mode", mode);
+  const auto* found = std::ranges::find(Accuracy::mode_names, mode);
+  if (found == Accuracy::mode_names.end()) {
+    fail(mode_exists, "{}; the modes are {}", quote(mode),
+         fmt::to_string(fmt::join(Accuracy::mode_names, ", ")));
+  }
+  accuracy.mode = static_cast<Accuracy::Mode>(found - Accuracy::mode_names.begin());
+  const Reader info = entry[info_key(mode)];
+  visit_parameters(accuracy, info);
+  if (accuracy.normal_divisor < 1) info.refuse("normal_divisor");
+  return accuracy;
+}
+
+Compliance read_compliance(const Reader& entry) {
+  Compliance compliance{read_accuracy(entry)};
   entry.required("data_type", compliance.dtype);
   entry("shape", compliance.shape);
   if (compliance.shape && !compliance.shape->checked_count()) entry.refuse("shape");
-  const auto* found = std::ranges::find(Accuracy::mode_names, mode);
-  if (found == Accuracy::mode_names.end()) entry.refuse("mode");
-  compliance.accuracy.mode = static_cast<Accuracy::Mode>(found - Accuracy::mode_names.begin());
-  const Reader info = entry[info_key(mode)];
-  visit_parameters(compliance.accuracy, info);
-  if (compliance.accuracy.normal_divisor < 1) info.refuse("normal_divisor");
   return compliance;
 }
 
@@ -216,6 +230,20 @@ void put_files(const Descriptor& files, Json& json) {
 }
 
 }  // namespace
+
+Accuracy parse_accuracy(const std::string& mode, const std::string& parameters) {
+  const Json given = Json::parse(parameters, nullptr, /*allow_exceptions=*/false);
+  if (!given.is_object()) fail(parameters_known, "{}", printable(parameters));
+  const Json entry{{"mode", mode}, {info_key(mode), given}};
+  const Accuracy accuracy = read_accuracy({&entry, ""});
+  Json known = Json::object();
+  visit_parameters(accuracy, Writer{known});
+  for (const auto& [key, value] : given.items()) {
+    if (!known.contains(key) && !value.is_null())
+      fail(parameters_known, "{} for mode {}", quote(key), mode);
+  }
+  return accuracy;
+}
 
 TestMeta read_test_meta(const Path& descriptor_path) {
   return concerning_file(descriptor_path.string(), [&] {

@@ -66,6 +66,9 @@ struct TestMeta {
 
 TestMeta read_test_meta(const Path& descriptor_path);
 
+/// From a mode's name, and a JSON object with its parameters and nothing else.
+Accuracy parse_accuracy(const std::string& mode, const std::string& parameters);
+
 /// A descriptor that is valid by version 1.2 of Arm's schema.
 std::string test_descriptor_json(const Descriptor& files, const TestMeta& meta);
 

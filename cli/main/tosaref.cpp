@@ -20,6 +20,8 @@ constexpr std::array subcommands{
     Subcommand{"generate", generate_command, "Write a conformance suite"},
     Subcommand{"conform", conform_command, "Run a suite on a device, and report"},
     Subcommand{"merge", merge_command, "Join the reports of a run in shards"},
+    Subcommand{"hex", hex_command, "Write a test's tensors for Verilog's $readmemh"},
+    Subcommand{"where", where_command, "Print the paths of tosa_reference_model and tosa_verify"},
 };
 
 int dispatch(const Words& words) {

@@ -95,13 +95,13 @@ class TestRun {
   [[nodiscard]] Session::Reference run_model(const Model& model) const {
     const std::vector<Tensor> ordered = test_.in_graph_order(graph_, inputs_);
     const Stopwatch watch;
-    const Observer keep_time = [&](const FinishedStep& /*step*/) {
+    Session session(model);
+    session.set_watchdog([&] {
       if (stop_ || watch.seconds() > options_.timeout_seconds)
         fail(within_time, "tosaref did not finish within {} s", options_.timeout_seconds);
-    };
-    Session session(model);
-    return model.options().precise ? session.run_with_bounds(ordered, keep_time)
-                                   : Session::Reference{session.run(ordered, keep_time)};
+    });
+    return model.options().precise ? session.run_with_bounds(ordered)
+                                   : Session::Reference{session.run(ordered)};
   }
 
   ProcessOutcome run_device() {

@@ -6,28 +6,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "tosaref_types.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 enum { TOSAREF_PLUGIN_VERSION = 1 };
-
-/* Element types, numbered as in the file format. */
-enum tosaref_dtype {
-  TOSAREF_BOOL = 1, /* one byte, 0 or 1 */
-  TOSAREF_INT4 = 2, /* one int8_t, from -7 to 7 */
-  TOSAREF_INT8 = 3,
-  TOSAREF_INT16 = 4,
-  TOSAREF_INT32 = 5,
-  TOSAREF_INT48 = 6, /* one int64_t */
-  TOSAREF_FP32 = 7,
-  TOSAREF_FP16 = 8,
-  TOSAREF_BF16 = 9,
-  TOSAREF_FP8E4M3 = 11,
-  TOSAREF_FP8E5M2 = 12
-};
-
-enum tosaref_verdict { TOSAREF_VALID = 0, TOSAREF_UNPREDICTABLE = 1, TOSAREF_ERROR = 2 };
 
 struct tosaref_operand {
   int32_t dtype; /* a tosaref_dtype */

@@ -1,0 +1,34 @@
+#include <algorithm>
+
+#include "cli/commands.h"
+#include "schema/files.h"
+
+namespace tosaref::cli {
+namespace {
+
+constexpr const char* introduction = R"text(Usage: tosaref where [PROGRAM]
+
+Prints the paths of tosa_reference_model and tosa_verify, or of one of them. The Python package
+keeps them off the PATH, where Arm's programs of those names may be.
+
+  "$(tosaref where tosa_reference_model)" --test_desc desc.json
+)text";
+
+}  // namespace
+
+int where_command(const Words& words) {
+  const Flags flags(introduction, {{"Other", {}}}, words);
+  if (flags.answer_help()) return 0;
+
+  const Words programs{"tosa_reference_model", "tosa_verify"};
+  const Words named = flags.operands(0, 1, "at most one program");
+  const Path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  for (const std::string& name : named.empty() ? programs : named) {
+    if (std::ranges::count(programs, name) == 0)
+      fail(flags_valid, "{}, which is neither of {}", quote(name), quote_list(programs));
+    fmt::print("{}\n", (folder / name).string());
+  }
+  return 0;
+}
+
+}  // namespace tosaref::cli

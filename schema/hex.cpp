@@ -1,0 +1,35 @@
+#include "schema/hex.h"
+
+#include "core/diagnostic.h"
+#include "quant/element.h"
+
+namespace tosaref {
+namespace {
+
+constexpr Rule word_size{Verdict::not_run, "hex.per_line", "from 1 to 4096 elements on a line"};
+constexpr Rule elements_fit{Verdict::not_run, "hex.value", "values in the range of their type"};
+
+}  // namespace
+
+std::string hex_text(const Tensor& tensor, Index per_line) {
+  const auto& [dtype, shape] = tensor.type;
+  const std::byte* data = tensor.data.data();
+  const Index count = shape.count();
+  if (per_line < 1 || per_line > most_on_a_hex_line) fail(word_size, "{}", per_line);
+  if (const Index offset = first_out_of_range(data, dtype, count); offset < count)
+    fail(elements_fit, "{} in {}", stored_integer_at(data, dtype, offset), tensor.type);
+
+  const int digits = dtype == DType::Bool ? 1 : bit_width(dtype) / 4;
+  std::string text = fmt::format("// tosaref-hex 1: {}, {} on each line\n", tensor.type, per_line);
+  for (Index first = 0; first < count; first += per_line) {
+    for (Index offset = first + per_line - 1; offset >= first; --offset) {
+      const std::uint64_t bits = offset < count ? bits_at(data, dtype, offset) : 0;
+      for (int digit = digits - 1; digit >= 0; --digit)
+        text += "0123456789abcdef"[bits >> (4 * digit) & 0xF];
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace tosaref
