@@ -1,6 +1,12 @@
 add_library(dynamic_stitch MODULE dynamic_stitch/dynamic_stitch.c)
 target_include_directories(dynamic_stitch PRIVATE ${PROJECT_SOURCE_DIR}/include)
 
+# So that the linters know how to read them. Users build them against an installed tosaref.
+foreach(language c cpp)
+  add_executable(edge_scores_${language} EXCLUDE_FROM_ALL c_and_cpp/edge_scores.${language})
+  target_link_libraries(edge_scores_${language} PRIVATE tosaref::tosaref)
+endforeach()
+
 # Writes the examples' graphs, inputs and descriptors, which are kept in the repository.
 add_executable(make_examples EXCLUDE_FROM_ALL make_examples.cpp)
 target_link_libraries(make_examples PRIVATE tosaref_conformance)

@@ -80,10 +80,29 @@ void write_dynamic_stitch(const Path& folder) {
                  tensor_of({Fp32, {2, 2}}, {0, 1, 4, 5}), tensor_of({Fp32, {2, 2}}, {2, 3, 6, 7})});
 }
 
+/// A RESCALE whose multipliers and shifts are inputs, so that a testbench can vary them.
+void write_testbench(const Path& folder) {
+  RegionBuilder net;
+  const TensorType words{Int32, {8}};
+  const TensorType bytes{Int8, {8}};
+  net.output(
+      net.add(
+          Op::RESCALE,
+          {net.input(words, "value"), net.input(words, "multiplier"), net.input(bytes, "shift"),
+           net.constant(tensor_of({Int32, {1}}, {0})), net.constant(tensor_of({Int8, {1}}, {-3}))},
+          bytes, {.scale32 = true, .rounding_mode = Rounding::single, .per_channel = true}),
+      "result");
+  // A quarter of each value: ties, and both ends of the range.
+  write_example(folder, net,
+                {tensor_of(words, {0, 2, -2, 6, -6, 521, 522, -503}), tensor_of(words, {1 << 30}),
+                 tensor_of(bytes, {32})});
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   const Path folder = argc > 1 ? argv[1] : ".";
   write_edges(folder / "edges");
+  write_testbench(folder / "testbench");
   write_dynamic_stitch(folder / "dynamic_stitch");
 }

@@ -8,16 +8,18 @@ from pathlib import Path
 
 # From the bottom up. A folder may include itself and those before it.
 LAYERS = ["core", "quant", "schema", "ops", "kernels", "reference_model", "verif", "conformance",
-          "cli"]
+          "library", "cli", "python"]
 
 # Lower folders that a folder must not know either.
-STRANGERS = {"ops": {"schema"}, "kernels": {"schema", "ops"}}
+STRANGERS = {"ops": {"schema"}, "kernels": {"schema", "ops"}, "cli": {"library"},
+             "python": {"library"}}
 
 # Libraries that belong to some folders alone, by the start of their headers' names.
 LIBRARIES = {
     "flatbuffers/": {"schema"},
     "nlohmann/": {"schema", "conformance", "cli"},
     "cxxopts": {"cli"},
+    "nanobind/": {"python"},
     "hwy/": {"kernels"},
     "sleef": {"quant"},
     "unsupported/Eigen/": {"ops", "kernels"},

@@ -3,15 +3,13 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scripts/packages.sh clang-22 clang-format clang-tidy-22 git python3-venv shellcheck
+scripts/packages.sh clang-22 clang-format clang-tidy-22 git python3-dev python3-venv shellcheck
 tools=build/python-tools
-if [[ ! -x $tools/bin/mypy ]]; then
-  python3 -m venv "$tools"
-  "$tools/bin/pip" install --quiet 'mypy==1.*' 'ruff==0.12.*'
-fi
+[[ -d $tools ]] || python3 -m venv "$tools"
+"$tools/bin/pip" install --quiet 'mypy==1.*' 'ruff==0.12.*' ml_dtypes nanobind 'numpy==2.2.*'
 
 scripts/check_layers.py
-git ls-files '*.c' '*.cpp' '*.h' | xargs clang-format --dry-run --Werror
+git ls-files '*.c' '*.cpp' '*.h' '*.hpp' | xargs clang-format --dry-run --Werror
 git ls-files '*.sh' '*.sbatch' .ci/run | xargs shellcheck
 "$tools/bin/ruff" check --no-cache .
 git ls-files '*.py' ':!tests' | xargs "$tools/bin/mypy" --strict --cache-dir build/mypy

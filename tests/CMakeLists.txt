@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "wrong_device.cpp")
+list(FILTER sources EXCLUDE REGEX "wrong_device.cpp|library_test.cpp")
 add_executable(wrong_device EXCLUDE_FROM_ALL conformance/wrong_device.cpp)
 target_link_libraries(wrong_device PRIVATE tosaref_conformance)
 
@@ -14,8 +14,15 @@ target_compile_definitions(tosaref_tests PRIVATE
   TOSAREF_PROGRAM_DIR="$<TARGET_FILE_DIR:tosaref>"
   TOSAREF_EXAMPLE_PLUGIN="$<TARGET_FILE:dynamic_stitch>")
 
-add_custom_target(tests DEPENDS tosaref_tests tosaref tosa_reference_model tosa_verify dynamic_stitch make_examples
+# The public C++ names are also those of internal classes, so these tests are a program apart.
+add_executable(library_tests EXCLUDE_FROM_ALL library/library_test.cpp)
+target_link_libraries(library_tests PRIVATE tosaref::tosaref doctest::doctest Threads::Threads)
+target_compile_options(library_tests PRIVATE -O0)
+target_compile_definitions(library_tests PRIVATE TOSAREF_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+add_custom_target(tests DEPENDS tosaref_tests library_tests tosaref tosa_reference_model tosa_verify dynamic_stitch make_examples
                   wrong_device)
 
 include(${doctest_DIR}/doctest.cmake)
 doctest_discover_tests(tosaref_tests)
+doctest_discover_tests(library_tests)

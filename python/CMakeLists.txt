@@ -1,0 +1,16 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module
+             OPTIONAL_COMPONENTS Development.SABIModule)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE
+                COMMAND_ERROR_IS_FATAL ANY)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS ${sources})
+target_link_libraries(_core PRIVATE tosaref_cli)
+# Other modules of the process bring their own C++ library and FlatBuffers.
+target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
+
+install(TARGETS _core DESTINATION tosaref COMPONENT python)
+install(TARGETS tosaref tosa_reference_model tosa_verify DESTINATION tosaref/bin COMPONENT python)
+install(FILES _tosaref_command.py DESTINATION . COMPONENT python)

@@ -1,0 +1,62 @@
+// The work of tosaref.compat.run, in one call because it must cost only microseconds.
+
+#include "cli/run_log.h"
+#include "python/binding.h"
+#include "reference_model/option_names.h"
+#include "reference_model/session.h"
+#include "schema/graph_file.h"
+#include "schema/packing.h"
+
+namespace tosaref::python {
+namespace {
+
+std::vector<Tensor> run(Graph graph, const nb::list& arrays, const Settings& settings) {
+  cli::RunLog log(settings);
+  Options options = options_from(settings);
+  options.single_step = log.follows_each_node();
+  log.describe(options);
+
+  const Model model = [&] {
+    const nb::gil_scoped_release without_gil;
+    return Model(std::move(graph), options);
+  }();
+  std::vector<Tensor> inputs = inputs_of(model.inputs(), arrays);
+
+  const nb::gil_scoped_release without_gil;
+  for (Tensor& input : inputs) {
+    if (input.type.dtype == DType::Bool) input.data = unpack(DType::Bool, input.data);
+  }
+  Session session(model);
+  session.set_watchdog(signal_watchdog());
+  if (settings.is_on("initialize_variable_tensor_from_numpy")) {
+    for (const Value* variable : model.variables()) {
+      const Tensor zeros = Tensor::allocate(variable->type);
+      std::ranges::fill(zeros.data.bytes(), std::byte{});
+      session.set_variable(variable->name, zeros);
+    }
+  }
+  const bool gives_bounds = options.precise && settings.is_on("bounds_mode");
+  return gives_bounds ? session.run_with_bounds(inputs, log.observer()).bounds
+                      : session.run(inputs, log.observer());
+}
+
+/// What the graph says of its outputs, right or wrong.
+nb::list declared_outputs(nb::handle contents) {
+  const Graph graph = parse_graph(copy_of(contents));
+  nb::list types;
+  if (graph.regions.empty()) return types;
+  for (const Value* output : values_of(graph.regions.front(), graph.regions.front().outputs))
+    types.append(to_python(output->type, to_python(output->name)));
+  return types;
+}
+
+}  // namespace
+
+void bind_compat(nb::module_& module) {
+  module.def("run_once", [](nb::handle contents, const nb::list& arrays, const nb::dict& settings) {
+    return to_python(run(parse_graph(copy_of(contents)), arrays, settings_of(settings)));
+  });
+  module.def("declared_outputs", declared_outputs);
+}
+
+}  // namespace tosaref::python

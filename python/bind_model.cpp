@@ -1,0 +1,101 @@
+#include "core/diagnostic.h"
+#include "python/binding.h"
+#include "reference_model/option_names.h"
+#include "reference_model/session.h"
+#include "schema/graph_file.h"
+
+namespace tosaref::python {
+namespace {
+
+constexpr Rule not_cancelled{Verdict::not_run, "run.interrupted", "a run that is left to finish"};
+
+/// A graph that is read once, and planned for each choice of outputs.
+struct LoadedGraph {
+  Options options;
+  std::string file;
+  Graph graph;
+};
+
+struct Plan {
+  Model model;
+  std::string file;
+};
+
+struct Runner {
+  Runner(const Plan& plan, std::optional<int> threads) : plan(plan), session(plan.model, threads) {}
+
+  Session::Reference run(const nb::list& arrays, bool with_bounds) {
+    const std::vector<Tensor> inputs = inputs_of(plan.model.inputs(), arrays);
+    const nb::gil_scoped_release without_gil;
+    session.set_watchdog([this, handle_signals = signal_watchdog()] {
+      if (is_cancelled) fail(not_cancelled, "the batch is cancelled");
+      handle_signals();
+    });
+    return concerning_file(plan.file, [&] {
+      return with_bounds ? session.run_with_bounds(inputs)
+                         : Session::Reference{session.run(inputs)};
+    });
+  }
+
+  Plan plan;
+  Session session;
+  std::atomic<bool> is_cancelled = false;
+};
+
+/// `source` is a path as a string, or a file's contents.
+LoadedGraph load(nb::handle source, const nb::dict& settings) {
+  const bool is_path = nb::isinstance<nb::str>(source);
+  LoadedGraph loaded{options_from(settings_of(settings)), is_path ? text_of(source) : ""};
+  const Buffer contents = is_path ? Buffer() : copy_of(source);
+  const nb::gil_scoped_release without_gil;
+  loaded.graph = is_path ? read_graph_copy(loaded.file) : parse_graph(contents);
+  return loaded;
+}
+
+Plan plan_for(const LoadedGraph& loaded, const nb::tuple& outputs) {
+  Options options = loaded.options;
+  for (const nb::handle name : outputs) options.outputs.push_back(text_of(name));
+  const nb::gil_scoped_release without_gil;
+  return {concerning_file(loaded.file, [&] { return Model(loaded.graph, options); }), loaded.file};
+}
+
+nb::list describe(const std::vector<const Value*>& values, bool as_declared = false) {
+  nb::list list;
+  for (const Value* each : values)
+    list.append(to_python(as_declared ? each->declared_type() : each->type, to_python(each->name)));
+  return list;
+}
+
+}  // namespace
+
+void bind_model(nb::module_& module) {
+  module.def("load", load);
+  nb::class_<LoadedGraph>(module, "LoadedGraph").def("plan", plan_for);
+
+  nb::class_<Plan>(module, "Plan")
+      .def("inputs", [](const Plan& plan) { return describe(plan.model.inputs(), true); })
+      .def("outputs", [](const Plan& plan) { return describe(plan.model.outputs()); })
+      .def("variables", [](const Plan& plan) { return describe(plan.model.variables()); });
+
+  nb::class_<Runner>(module, "Runner")
+      .def(nb::init<const Plan&, std::optional<int>>(), nb::arg("plan"), nb::arg("threads").none())
+      .def("run",
+           [](Runner& runner, const nb::list& arrays, bool with_bounds) {
+             const auto [outputs, bounds] = runner.run(arrays, with_bounds);
+             return std::pair(to_python(outputs), to_python(bounds));
+           })
+      .def("cancel", [](Runner& runner) { runner.is_cancelled = true; })
+      .def("variable",
+           [](const Runner& runner, nb::handle name) {
+             return to_python(runner.session.variable(text_of(name)));
+           })
+      .def("set_variable",
+           [](Runner& runner, nb::handle name, nb::handle tensor) {
+             runner.session.set_variable(text_of(name), tensor_of(tensor));
+           })
+      .def("reset_variables", [](Runner& runner) { runner.session.reset_variables(); })
+      .def("copy_variables",
+           [](Runner& runner, const Runner& from) { runner.session.copy_variables(from.session); });
+}
+
+}  // namespace tosaref::python

@@ -1,0 +1,45 @@
+// What works on tensors without a graph.
+
+#include "python/binding.h"
+#include "schema/files.h"
+#include "schema/hex.h"
+#include "schema/test_meta.h"
+#include "verif/judgement.h"
+
+namespace tosaref::python {
+namespace {
+
+constexpr Rule has_bounds{Verdict::not_run, "verify.bounds",
+                          "the bounds that Model.run_with_bounds() gives"};
+
+nb::tuple verify(nb::handle result, nb::handle reference, nb::handle bounds,
+                 const std::string& mode, const std::string& parameters) {
+  const Accuracy accuracy = parse_accuracy(mode, parameters);
+  if (accuracy.needs_bounds() && bounds.is_none()) fail(has_bounds, "no bounds for mode {}", mode);
+  const std::array tensors{tensor_of(result), tensor_of(reference),
+                           bounds.is_none() ? Tensor{} : tensor_of(bounds)};
+  const Judgement judgement = [&] {
+    const nb::gil_scoped_release without_gil;
+    return judge(tensors[0], tensors[1], tensors[2], accuracy);
+  }();
+
+  nb::list worst;
+  for (const Judgement::Element& each : judgement.worst) {
+    worst.append(nb::make_tuple(std::vector<Index>(judgement.type.shape.index_of(each.offset)),
+                                each.result, each.reference, each.error, each.bound));
+  }
+  return nb::make_tuple(judgement.passes(), judgement.failing, worst,
+                        judgement.passes() ? "" : to_string(judgement));
+}
+
+}  // namespace
+
+void bind_tensor_tools(nb::module_& module) {
+  module.def("verify", verify, nb::arg("result"), nb::arg("reference"), nb::arg("bounds").none(),
+             nb::arg("mode"), nb::arg("parameters"));
+  module.def("save_hex", [](nb::handle path, nb::handle tensor, Index per_line) {
+    write_file(text_of(path), as_bytes(hex_text(tensor_of(tensor), per_line)));
+  });
+}
+
+}  // namespace tosaref::python

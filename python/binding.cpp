@@ -1,0 +1,129 @@
+#include "python/binding.h"
+
+#include <nanobind/ndarray.h>
+
+#include "core/diagnostic.h"
+#include "core/stopwatch.h"
+#include "schema/report.h"
+
+namespace tosaref::python {
+namespace {
+
+constexpr Rule input_count{Verdict::not_run, "run.inputs", "one array for each input"};
+constexpr Rule input_size{Verdict::not_run, "run.inputs", "as many bytes as the input has"};
+
+nb::object checked(PyObject* result) {
+  if (result == nullptr) throw nb::python_error();
+  return nb::steal(result);
+}
+
+void raise_in_python(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Failure& failure) {
+    nb::list texts;
+    for (const Diagnostic& each : failure.diagnostics) texts.append(to_python(to_string(each)));
+    const nb::object error = nb::module_::import_("tosaref._errors")
+                                 .attr("from_report")(report_json(failure.diagnostics), texts);
+    PyErr_SetObject(error.type().ptr(), error.ptr());
+  }
+}
+
+}  // namespace
+
+nb::str to_python(std::string_view text) {
+  return nb::borrow<nb::str>(
+      checked(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "surrogateescape")));
+}
+
+std::string text_of(nb::handle text) {
+  const auto bytes = nb::borrow<nb::bytes>(
+      checked(PyUnicode_AsEncodedString(text.ptr(), "utf-8", "surrogateescape")));
+  return {bytes.c_str(), bytes.size()};
+}
+
+Buffer copy_of(nb::handle object) {
+  Py_buffer view;
+  if (PyObject_GetBuffer(object.ptr(), &view, PyBUF_SIMPLE) != 0) throw nb::python_error();
+  const std::unique_ptr<Py_buffer, void (*)(Py_buffer*)> release(&view, PyBuffer_Release);
+  const auto* bytes = static_cast<const std::byte*>(view.buf);
+  return Buffer::copy_of({bytes, bytes + view.len});
+}
+
+Settings settings_of(const nb::dict& values) {
+  Settings settings;
+  for (const auto& [name, value] : values) settings.add(text_of(name), text_of(value));
+  return settings;
+}
+
+nb::tuple to_python(const TensorType& type, nb::handle bytes) {
+  return nb::make_tuple(to_python(to_string(type.dtype)), std::vector<Index>(type.shape), bytes);
+}
+
+nb::tuple to_python(const Tensor& tensor) {
+  const nb::capsule owner(new Buffer(tensor.data),
+                          [](void* buffer) noexcept { delete static_cast<Buffer*>(buffer); });
+  const auto size = static_cast<std::size_t>(tensor.type.size_in_bytes());
+  return to_python(tensor.type,
+                   nb::ndarray<nb::numpy, std::uint8_t>(tensor.data.data(), {size}, owner).cast());
+}
+
+nb::list to_python(const std::vector<Tensor>& tensors) {
+  nb::list list;
+  for (const Tensor& each : tensors) list.append(to_python(each));
+  return list;
+}
+
+Tensor tensor_of(nb::handle triple) {
+  const std::string name = text_of(triple[0]);
+  const auto sizes = nb::cast<std::vector<Index>>(triple[1]);
+  Tensor tensor{{name == "fp64" ? DType::Fp64 : parse_dtype(name), {sizes.begin(), sizes.end()}},
+                copy_of(triple[2])};
+  if (tensor.data.size() != tensor.type.size_in_bytes())
+    fail(input_size, "{} bytes for {}", tensor.data.size(), tensor.type);
+  return tensor;
+}
+
+std::vector<Tensor> inputs_of(const std::vector<const Value*>& inputs, const nb::list& arrays) {
+  if (arrays.size() != inputs.size()) {
+    fail(input_count, "{} for the inputs {}", counted(std::ssize(arrays), "array"),
+         quote_list(names_of(inputs)));
+  }
+  std::vector<Tensor> tensors;
+  for (const Value* input : inputs) {
+    Tensor tensor{input->declared_type(), copy_of(arrays[tensors.size()])};
+    if (tensor.data.size() != tensor.type.size_in_bytes()) {
+      fail(input_size, "{} bytes for {}, which is {} and has {}", tensor.data.size(),
+           quote(input->name), tensor.type, tensor.type.size_in_bytes());
+    }
+    tensors.push_back(std::move(tensor));
+  }
+  return tensors;
+}
+
+std::function<void()> signal_watchdog() {
+  return [since_last = Stopwatch()]() mutable {
+    // Taking the GIL can mean waiting 5 ms for another thread.
+    if (since_last.seconds() < 0.1) return;
+    const nb::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    since_last = {};
+  };
+}
+
+}  // namespace tosaref::python
+
+NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
+  using namespace tosaref;
+  using namespace tosaref::python;
+  // A daemon thread may still hold a model when Python ends.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(raise_in_python);
+  module.attr("version") = TOSAREF_VERSION;
+  module.def("refuse", [](const std::string& rule, nb::handle found, const std::string& expected) {
+    fail({Verdict::not_run, rule, expected}, "{}", text_of(found));
+  });
+  bind_model(module);
+  bind_compat(module);
+  bind_tensor_tools(module);
+}

@@ -1,0 +1,48 @@
+#pragma once
+
+// The native half of the Python package. It trades in bytes, and leaves numpy's types to the other
+// half. python/tosaref/_core.pyi lists what it offers.
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <atomic>
+
+#include "core/graph.h"
+#include "core/settings.h"
+
+namespace tosaref::python {
+
+namespace nb = nanobind;
+
+/// Text from users' files need not be UTF-8. These two keep every byte of it.
+nb::str to_python(std::string_view text);
+std::string text_of(nb::handle text);
+
+/// The bytes of a contiguous array, or of anything else with a buffer. A copy, because another
+/// thread could change the original during a run.
+Buffer copy_of(nb::handle object);
+
+/// From a dict of strings.
+Settings settings_of(const nb::dict& values);
+
+/// A tensor crosses as (type name, shape, bytes).
+nb::tuple to_python(const TensorType& type, nb::handle bytes);
+nb::tuple to_python(const Tensor& tensor);
+nb::list to_python(const std::vector<Tensor>& tensors);
+Tensor tensor_of(nb::handle triple);
+
+/// One for each input, from its bytes alone.
+std::vector<Tensor> inputs_of(const std::vector<const Value*>& inputs, const nb::list& arrays);
+
+/// A watchdog for a run without the GIL: it lets Python handle signals, such as Ctrl-C.
+std::function<void()> signal_watchdog();
+
+void bind_model(nb::module_& module);
+void bind_compat(nb::module_& module);
+void bind_tensor_tools(nb::module_& module);
+
+}  // namespace tosaref::python

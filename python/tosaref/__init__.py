@@ -1,0 +1,27 @@
+"""A bit-exact reference model for TOSA.
+
+model = tosaref.Model("net.tosa")
+scores = model.run(picture)["scores"]
+"""
+
+from ._core import version as __version__
+from ._errors import Diagnostic, Error, GraphError, NotRunError, UnpredictableError
+from ._model import Model
+from ._tensors import Outputs, TensorInfo, save_hex
+from ._verify import FailingElement, Judgement, verify
+
+__all__ = [
+    "Diagnostic",
+    "Error",
+    "FailingElement",
+    "GraphError",
+    "Judgement",
+    "Model",
+    "NotRunError",
+    "Outputs",
+    "TensorInfo",
+    "UnpredictableError",
+    "__version__",
+    "save_hex",
+    "verify",
+]

@@ -1,0 +1,70 @@
+"""Runs many samples, spread over threads."""
+
+import itertools
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._errors import Error
+from ._tensors import Array, TensorInfo, array_of, infos_of, with_type
+
+
+def split(values: Sequence[ArrayLike], inputs: Sequence[TensorInfo]) -> tuple[int, list[Array]]:
+    """The number of samples, and each input with a leading axis of that size."""
+    arrays = [with_type(value, info) for value, info in zip(values, inputs, strict=True)]
+    counts = {}
+    for array, info in zip(arrays, inputs, strict=True):
+        if array.shape == info.shape:
+            continue
+        stands_for_batch_axis = (1, *array.shape[1:]) == info.shape
+        if array.ndim == 0 or not (array.shape[1:] == info.shape or stands_for_batch_axis):
+            _core.refuse(
+                "array.shape",
+                f"shape {array.shape} for {info.name!r}",
+                f"a sample axis, and then shape {info.shape}",
+            )
+        counts[info.name] = len(array)
+    if len(set(counts.values())) > 1:
+        _core.refuse("samples.count", f"these numbers of samples: {counts}", "as many for each")
+
+    count = next(iter(counts.values()), 1)
+    return count, [
+        array if info.name in counts else np.broadcast_to(array, (count, *info.shape))
+        for array, info in zip(arrays, inputs, strict=True)
+    ]
+
+
+def run_samples(
+    plan: _core.Plan, variables: _core.Runner, count: int, inputs: list[Array], jobs: int
+) -> list[Array]:
+    """Each sample starts with the variables of that runner."""
+    outputs = [np.empty((count, *info.shape), info.dtype) for info in infos_of(plan.outputs())]
+    samples = itertools.count()
+    errors: dict[int, Error] = {}
+
+    def work(runner: _core.Runner) -> None:
+        while not errors and (sample := next(samples)) < count:
+            runner.copy_variables(variables)
+            try:
+                results, _ = runner.run([np.ascontiguousarray(a[sample]) for a in inputs], False)
+            except Error as error:
+                error.sample = sample
+                errors[sample] = error
+                return
+            for output, result in zip(outputs, results, strict=True):
+                output[sample] = array_of(result)
+
+    # Whole samples share the cores better than the parts of one operator do.
+    runners = [_core.Runner(plan, threads=1) for _ in range(min(jobs, count))]
+    with ThreadPoolExecutor(jobs) as pool:
+        try:
+            list(pool.map(work, runners))
+        finally:
+            for runner in runners:
+                runner.cancel()
+    if errors:
+        raise errors[min(errors)]
+    return outputs

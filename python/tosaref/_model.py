@@ -1,0 +1,178 @@
+"""A graph that is loaded once and run many times."""
+
+import functools
+import os
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeAlias
+
+from numpy.typing import ArrayLike
+
+from . import _batch, _core
+from ._tensors import Array, Outputs, TensorInfo, array_of, as_tensor, infos_of, raw_of
+
+Inputs: TypeAlias = Mapping[str, ArrayLike] | Sequence[ArrayLike] | ArrayLike
+Names: TypeAlias = str | Iterable[str] | None
+
+
+class _Plan:
+    """The graph, planned for one choice of outputs."""
+
+    def __init__(self, graph: _core.LoadedGraph, outputs: tuple[str, ...]) -> None:
+        self.core = graph.plan(outputs)
+        self.names = tuple(name for _, _, name in self.core.outputs())
+        self.idle_runners: list[_core.Runner] = []
+
+
+def _as_tuple(names: Names) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else () if names is None else tuple(names)
+
+
+def _as_text(setting: object) -> str:
+    if isinstance(setting, bool):
+        return str(int(setting))
+    if isinstance(setting, Iterable) and not isinstance(setting, str):
+        return ",".join(setting)
+    return os.fsdecode(setting) if isinstance(setting, os.PathLike) else str(setting)
+
+
+class Model:
+    """A TOSA graph that has passed every static check. Threads may share it.
+
+    `graph` is a path, or the contents of a file. `outputs` names any tensors to return in place of
+    the graph's own outputs. The other keywords are the commands' flags, with the same defaults.
+    """
+
+    __module__ = "tosaref"
+
+    def __init__(
+        self,
+        graph: str | os.PathLike[str] | bytes | bytearray | memoryview,
+        *,
+        outputs: Names = None,
+        tosa_level: str | None = None,
+        profile: Names = None,
+        extension: Names = None,
+        custom_op_lib_path: str | os.PathLike[str] | None = None,
+        precise_mode: bool = False,
+        engine: str | None = None,
+        threads: int = 0,
+        instruction_set: str | None = None,
+        max_tensor_size: int | str | None = None,
+        max_memory: int | str | None = None,
+        max_nesting: int | None = None,
+        max_iterations: int | None = None,
+    ) -> None:
+        settings = {
+            name: _as_text(value)
+            for name, value in locals().items()
+            if name not in ("self", "graph", "outputs") and value is not None
+        }
+        source = os.fsdecode(graph) if isinstance(graph, os.PathLike) else graph
+        loaded = _core.load(source, settings)
+        self._plan_for = functools.lru_cache(maxsize=4)(functools.partial(_Plan, loaded))
+        self._usual_plan = self._plan_for(_as_tuple(outputs))
+        self._inputs = infos_of(self._usual_plan.core.inputs())
+        self._variables = infos_of(self._usual_plan.core.variables())
+        self._jobs = int(threads) or len(os.sched_getaffinity(0))
+
+        # The one runner that holds the variables, and its plan.
+        self._state_lock = threading.RLock()
+        self._state = _core.Runner(self._usual_plan.core, None)
+        self._state_plan = self._usual_plan
+
+    @property
+    def inputs(self) -> tuple[TensorInfo, ...]:
+        return self._inputs
+
+    @property
+    def outputs(self) -> tuple[TensorInfo, ...]:
+        return infos_of(self._usual_plan.core.outputs())
+
+    @property
+    def variables(self) -> tuple[TensorInfo, ...]:
+        return self._variables
+
+    def run(self, inputs: Inputs = (), *, outputs: Names = None) -> Outputs:
+        """Takes a dict by name, a list or tuple by position, or the one input's array.
+
+        `outputs` names any tensors to return from this run. A run that fails or is interrupted
+        leaves the variables as they were.
+        """
+        return self._run(inputs, outputs, with_bounds=False)[0]
+
+    def run_with_bounds(
+        self, inputs: Inputs = (), *, outputs: Names = None
+    ) -> tuple[Outputs, Outputs]:
+        """In precise mode: the references and the bounds that verify() takes."""
+        return self._run(inputs, outputs, with_bounds=True)
+
+    def run_batch(self, inputs: Inputs, *, outputs: Names = None) -> Outputs:
+        """Runs samples in parallel. Inputs and outputs have a leading sample axis.
+
+        In an input, that axis may take the place of a leading 1. An input without it serves every
+        sample. Each sample starts from the variables as they are now, and leaves them so.
+        """
+        plan = self._plan(outputs)
+        count, arrays = _batch.split(self._in_order(inputs), self._inputs)
+        start = _core.Runner(plan.core, 1)
+        with self._state_lock:
+            start.copy_variables(self._state)
+        return Outputs(plan.names, _batch.run_samples(plan.core, start, count, arrays, self._jobs))
+
+    def get_variable(self, name: str) -> Array:
+        """A copy of what the variable holds now."""
+        with self._state_lock:
+            return array_of(self._state.variable(name))
+
+    def set_variable(self, name: str, value: ArrayLike) -> None:
+        info = next((each for each in self._variables if each.name == name), None)
+        if info is None:
+            names = [each.name for each in self._variables]
+            _core.refuse("run.variable_name", f"{name!r}", f"one of the variables {names}")
+        with self._state_lock:
+            self._state.set_variable(name, raw_of(value, info))
+
+    def reset_variables(self) -> None:
+        """Back to what the graph starts them with."""
+        with self._state_lock:
+            self._state.reset_variables()
+
+    def _plan(self, outputs: Names) -> _Plan:
+        names = _as_tuple(outputs)
+        return self._plan_for(names) if names else self._usual_plan
+
+    def _in_order(self, inputs: Inputs) -> Sequence[ArrayLike]:
+        names = [info.name for info in self._inputs]
+        if isinstance(inputs, Mapping):
+            if inputs.keys() != set(names):
+                _core.refuse("run.inputs", f"arrays for {list(inputs)}", f"arrays for {names}")
+            return [inputs[name] for name in names]
+        values = list(inputs) if isinstance(inputs, list | tuple | Outputs) else [inputs]
+        if len(values) != len(names):
+            _core.refuse("run.inputs", f"a list of {len(values)}", f"an array for each of {names}")
+        return values
+
+    def _run(self, inputs: Inputs, outputs: Names, with_bounds: bool) -> tuple[Outputs, Outputs]:
+        plan = self._plan(outputs)
+        arrays = list(map(as_tensor, self._in_order(inputs), self._inputs))
+        if self._variables:
+            with self._state_lock:
+                results, bounds = self._state_for(plan).run(arrays, with_bounds)
+        else:
+            try:
+                runner = plan.idle_runners.pop()
+            except IndexError:
+                runner = _core.Runner(plan.core, None)
+            results, bounds = runner.run(arrays, with_bounds)
+            plan.idle_runners.append(runner)
+        return Outputs(plan.names, map(array_of, results)), Outputs(
+            plan.names, map(array_of, bounds)
+        )
+
+    def _state_for(self, plan: _Plan) -> _core.Runner:
+        if plan is not self._state_plan:
+            runner = _core.Runner(plan.core, None)
+            runner.copy_variables(self._state)
+            self._state, self._state_plan = runner, plan
+        return self._state

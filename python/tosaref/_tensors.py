@@ -1,0 +1,140 @@
+"""Tensors as numpy arrays."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import ml_dtypes
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core
+
+Array: TypeAlias = NDArray[Any]
+RawTensor: TypeAlias = tuple[str, list[int], Array]
+
+# Where types share a dtype, the first is the one that an array stands for.
+DTYPES: dict[str, np.dtype[Any]] = {
+    "bool": np.dtype(np.bool_),
+    "int8": np.dtype(np.int8),
+    "int4": np.dtype(np.int8),
+    "int16": np.dtype(np.int16),
+    "int32": np.dtype(np.int32),
+    "int48": np.dtype(np.int64),
+    "shape": np.dtype(np.int64),
+    "fp16": np.dtype(np.float16),
+    "fp32": np.dtype(np.float32),
+    "fp64": np.dtype(np.float64),
+    "bf16": np.dtype(ml_dtypes.bfloat16),
+    "fp8e4m3": np.dtype(ml_dtypes.float8_e4m3fn),
+    "fp8e5m2": np.dtype(ml_dtypes.float8_e5m2),
+}
+
+
+@dataclass(frozen=True)
+class TensorInfo:
+    """An input, an output or a variable. `type` is TOSA's name for its elements."""
+
+    name: str
+    type: str
+    shape: tuple[int, ...]
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return DTYPES[self.type]
+
+
+class Outputs(Sequence[Array]):
+    """The arrays of one run, by position or by name. Like a tuple, it iterates over the arrays."""
+
+    def __init__(self, names: Iterable[str], arrays: Iterable[Array]) -> None:
+        self._names = tuple(names)
+        self._arrays = tuple(arrays)
+
+    def __getitem__(self, key: int | str) -> Array:  # type: ignore[override]
+        if not isinstance(key, str):
+            return self._arrays[key]
+        if key not in self._names:
+            raise KeyError(f"{key!r} is not among the outputs {self._names}")
+        return self._arrays[self._names.index(key)]
+
+    def __len__(self) -> int:
+        return len(self._arrays)
+
+    def __iter__(self) -> Iterator[Array]:
+        return iter(self._arrays)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def keys(self) -> tuple[str, ...]:
+        return self._names
+
+    def items(self) -> Iterator[tuple[str, Array]]:
+        return zip(self._names, self._arrays, strict=True)
+
+    def __repr__(self) -> str:
+        return f"Outputs({dict(self.items())!r})"
+
+
+def infos_of(descriptions: Iterable[tuple[str, list[int], str]]) -> tuple[TensorInfo, ...]:
+    return tuple(TensorInfo(name, kind, tuple(shape)) for kind, shape, name in descriptions)
+
+
+def array_of(raw: RawTensor) -> Array:
+    kind, shape, data = raw
+    return np.ndarray(shape, DTYPES[kind], data)
+
+
+def native(value: ArrayLike) -> Array:
+    """The same numbers, in this machine's byte order."""
+    array = np.asarray(value)
+    return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder())
+
+
+def with_type(value: ArrayLike, info: TensorInfo) -> Array:
+    """Converts nothing that could change a value, or give bits another meaning."""
+    array = native(value)
+    if array.dtype == info.dtype:
+        return array
+    if info.type == "int4" and array.dtype == ml_dtypes.int4:
+        return array.astype(np.int8)
+    _core.refuse(
+        "array.dtype",
+        f"{array.dtype} for {info.name!r}, which is {info.type}",
+        f"an array of {info.dtype}. astype() converts values, and view() takes bit patterns",
+    )
+
+
+def as_tensor(value: ArrayLike, info: TensorInfo) -> Array:
+    array = with_type(value, info)
+    if array.shape != info.shape:
+        _core.refuse(
+            "array.shape", f"shape {array.shape} for {info.name!r}", f"shape {info.shape}"
+        )
+    return np.ascontiguousarray(array)
+
+
+def raw_of(value: ArrayLike, info: TensorInfo) -> RawTensor:
+    return info.type, list(info.shape), as_tensor(value, info)
+
+
+def info_of(value: ArrayLike, name: str, kind: str | None = None) -> TensorInfo:
+    """The tensor that an array stands for, where no graph says so."""
+    array = native(value)
+    kind = kind or next((kind for kind, dtype in DTYPES.items() if dtype == array.dtype), None)
+    if kind not in DTYPES:
+        found = f"{kind or array.dtype} for {name!r}"
+        _core.refuse("array.dtype", found, f"one of TOSA's types: {', '.join(DTYPES)}")
+    return TensorInfo(name, kind, array.shape)
+
+
+def save_hex(
+    path: str | os.PathLike[str], array: ArrayLike, *, type: str | None = None, per_line: int = 1
+) -> None:
+    """Writes an array for $readmemh, with `per_line` elements in each word, the first lowest.
+
+    `type` is needed only for "int4", whose arrays are those of int8.
+    """
+    _core.save_hex(os.fsdecode(path), raw_of(array, info_of(array, "array", type)), per_line)

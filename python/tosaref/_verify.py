@@ -1,0 +1,63 @@
+"""The verifier, on arrays."""
+
+import json
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._tensors import TensorInfo, info_of, raw_of
+
+
+@dataclass(frozen=True)
+class FailingElement:
+    index: tuple[int, ...]
+    result: float
+    reference: float
+    error: float
+    bound: float
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """True if the result passes. A check on the whole tensor can fail with no failing element."""
+
+    passes: bool
+    failing: int
+    worst: tuple[FailingElement, ...]
+    text: str = field(repr=False)
+
+    def __bool__(self) -> bool:
+        return self.passes
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def verify(
+    result: ArrayLike,
+    reference: ArrayLike,
+    bounds: ArrayLike | None = None,
+    *,
+    mode: str = "EXACT",
+    **parameters: float,
+) -> Judgement:
+    """Judges a device's result by a compliance mode, such as mode="ULP", ulp=0.5.
+
+    `reference` and `bounds` come from a model in precise mode, so their floats are float64.
+    """
+    info = info_of(result, "result")
+    precise_type = "fp64" if info.type.startswith(("fp", "bf")) else info.type
+    passes, failing, worst, text = _core.verify(
+        raw_of(result, info),
+        raw_of(reference, TensorInfo("reference", precise_type, info.shape)),
+        None if bounds is None else raw_of(bounds, TensorInfo("bounds", precise_type, info.shape)),
+        mode,
+        json.dumps({name: np.asarray(value).tolist() for name, value in parameters.items()}),
+    )
+    elements = tuple(
+        FailingElement(tuple(index), found, wanted, error, bound)
+        for index, found, wanted, error, bound in worst
+    )
+    return Judgement(passes, failing, elements, text.rstrip() or "compliant")

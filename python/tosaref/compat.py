@@ -1,0 +1,118 @@
+"""The Python interface of Arm's reference model.
+
+`install()`, or `pytest -p tosaref.compat`, makes `import tosa_reference_model` give this module.
+"""
+
+import enum
+import os
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._errors import GraphError, UnpredictableError
+from ._tensors import DTYPES, Array
+
+__all__ = ["GraphStatus", "install", "run"]
+
+_ARM_MODULE = "tosa_reference_model"
+
+# Callers view() these as their own types, and torch.from_numpy() knows nothing of ml_dtypes.
+_DTYPES: dict[str, np.dtype[Any]] = DTYPES | {
+    "bf16": np.dtype("V2"),
+    "fp8e4m3": np.dtype("V1"),
+    "fp8e5m2": np.dtype("V1"),
+}
+
+
+class GraphStatus(enum.IntEnum):
+    TOSA_VALID = 0
+    TOSA_UNPREDICTABLE = 1
+    TOSA_ERROR = 2
+
+    def __str__(self) -> str:
+        return f"GraphStatus.{self.name}"
+
+
+def run(
+    tosa_binary: bytes | bytearray,
+    inputs: Iterable[ArrayLike],
+    *,
+    inst_id: int = 0,
+    debug_filename: str | os.PathLike[str] | None = None,
+    is_unbuffered: bool = False,
+    debug_mode: str | None = None,
+    verbosity: str = "NONE",
+    dump_intermediates: int = 0,
+    initialize_variable_tensor_from_numpy: int = 0,
+    fp_format: str = "0.5",
+    precise_mode: int = 0,
+    bounds_mode: bool = False,
+    tosa_level: str = "NONE",
+) -> tuple[list[Array], GraphStatus]:
+    """Runs a graph once, on the bytes of its inputs in the graph's order.
+
+    Raises ValueError for a graph that cannot be read, or inputs of the wrong size. Unless the
+    status is valid, the diagnostics go to standard error and the outputs are zeros.
+    """
+    settings = {"tosa_level": tosa_level}
+    if debug_filename or debug_mode or dump_intermediates or verbosity != "NONE":
+        settings |= {
+            "logfile": os.fsdecode(debug_filename or ""),
+            "debugmask": debug_mode or "",
+            "loglevel": verbosity,
+            "dump_intermediates": "1" if dump_intermediates else "0",
+            "fp_format": fp_format,
+            "unbuffered": "1" if is_unbuffered else "0",
+        }
+    if initialize_variable_tensor_from_numpy:
+        settings["initialize_variable_tensor_from_numpy"] = "1"
+    if precise_mode:
+        settings |= {"precise_mode": "1", "bounds_mode": "1" if bounds_mode else "0"}
+
+    given = list(map(np.ascontiguousarray, inputs))
+    if any(array.dtype.hasobject for array in given):
+        raise ValueError("An input holds Python objects, in place of numbers.")
+    try:
+        results = _core.run_once(tosa_binary, given, settings)
+    except UnpredictableError as error:
+        return _explain(error, tosa_binary), GraphStatus.TOSA_UNPREDICTABLE
+    except GraphError as error:
+        return _explain(error, tosa_binary), GraphStatus.TOSA_ERROR
+    arrays: list[Array] = [np.ndarray(shape, _DTYPES[kind], data) for kind, shape, data in results]
+    return arrays, GraphStatus.TOSA_VALID
+
+
+def _explain(error: Exception, tosa_binary: bytes | bytearray) -> list[Array]:
+    try:
+        outputs = _core.declared_outputs(tosa_binary)
+    except GraphError:
+        raise ValueError(str(error)) from error
+    print(error, file=sys.stderr)
+    return [_zeros(kind, shape) for kind, shape, _ in outputs]
+
+
+def _zeros(kind: str, shape: list[int]) -> Array:
+    try:
+        return np.zeros(shape, _DTYPES[kind])
+    except (KeyError, ValueError, MemoryError):
+        return np.zeros(0)  # the output's declaration is what is wrong with the graph
+
+
+def install() -> None:
+    """Makes `import tosa_reference_model` give this module, in this process."""
+    this = sys.modules[__name__]
+    if sys.modules.setdefault(_ARM_MODULE, this) is not this:
+        raise RuntimeError(f"Arm's {_ARM_MODULE} is imported already. Call install() before that.")
+
+
+def pytest_addoption() -> None:
+    """The one hook that pytest calls before it imports any conftest.py."""
+    install()
+
+
+def pytest_report_header() -> str:
+    return f"{_ARM_MODULE}: tosaref {_core.version}"

@@ -1,0 +1,226 @@
+import gc
+import multiprocessing
+import pickle
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import ml_dtypes
+import numpy as np
+import pytest
+from graphs import ACCUMULATOR, ADD, EDGES, ENDLESS, one, square
+
+import tosaref
+
+STRIPES = np.resize(np.int8([-100] * 4 + [100] * 4), (1, 16, 16, 1))
+
+
+def ints(*values):
+    return np.int32(values)
+
+
+def rule_broken_by(work, *arguments, **keywords):
+    with pytest.raises(tosaref.Error) as caught:
+        work(*arguments, **keywords)
+    return caught.value.diagnostics[0].rule
+
+
+@pytest.mark.parametrize("source", [EDGES, str(EDGES), EDGES.read_bytes()], ids=type)
+def test_loads_a_path_or_bytes(source):
+    model = tosaref.Model(source)
+    assert model.inputs == (tosaref.TensorInfo("picture", "int8", (1, 16, 16, 1)),)
+    # Six of the 14 windows in a row hold an edge: 6 / 14 of 800 / 8, and of 600 / 8.
+    assert model.run(STRIPES)["scores"].tolist() == [0, 43, 32, 32]
+
+
+def test_the_file_may_change_after_loading(tmp_path):
+    path = tmp_path / "net.tosa"
+    path.write_bytes(EDGES.read_bytes())
+    model = tosaref.Model(path)
+    path.write_bytes(b"")
+    assert model.run(STRIPES, outputs="filters")[0][0, 0, :, 0].tolist() == [-1, -2, -1]
+
+
+def test_inputs_and_outputs_go_by_name_or_position():
+    model = tosaref.Model(one("SUB", "int32", inputs=("a", "b")))
+    outputs = model.run({"b": ints(1, 2), "a": ints(10, 20)})
+    (y,) = model.run([ints(10, 20), ints(1, 2)])
+    assert y.tolist() == outputs[0].tolist() == dict(outputs)["y"].tolist() == [9, 18]
+    assert "y" in outputs
+    with pytest.raises(KeyError, match="among the outputs"):
+        outputs["z"]
+    assert rule_broken_by(model.run, {"a": y}) == "run.inputs"
+    assert rule_broken_by(model.run, {"a": y, "b": y, "c": y}) == "run.inputs"
+    assert rule_broken_by(model.run, y) == "run.inputs"
+    assert rule_broken_by(model.run, [y, y], outputs="z") == "run.output_name"
+
+
+@pytest.mark.parametrize(
+    ("kind", "dtype", "values"),
+    [
+        ("bool", np.bool_, [True, False]),
+        ("int4", np.int8, [-7, 7]),
+        ("int48", np.int64, [-(2**47), 2**47 - 1]),
+        ("fp16", np.float16, [0.5, -65504]),
+        ("bf16", ml_dtypes.bfloat16, [0.5, 2.0**100]),
+        ("fp8e4m3", ml_dtypes.float8_e4m3fn, [0.5, 448]),
+        ("fp8e5m2", ml_dtypes.float8_e5m2, [0.5, 57344]),
+    ],
+)
+def test_each_type_has_its_dtype(kind, dtype, values):
+    (y,) = tosaref.Model(one("IDENTITY", kind)).run(np.array(values, dtype))
+    assert y.dtype == dtype
+    assert y.tolist() == values
+    if kind.startswith(("fp", "bf")):
+        assert tosaref.Model(one("CAST", kind, result="fp32")).run(y)[0].tolist() == values
+
+
+def test_nothing_is_reinterpreted():
+    def run(kind, array):
+        return rule_broken_by(tosaref.Model(one("IDENTITY", kind)).run, array)
+
+    assert run("int32", np.float32([1, 2])) == "array.dtype"
+    assert run("int8", np.uint8([1, 2])) == "array.dtype"
+    assert run("bf16", np.float16([1, 2])) == "array.dtype"
+    assert run("fp8e4m3", np.array([1, 2], ml_dtypes.float8_e4m3fnuz)) == "array.dtype"
+    assert run("int32", np.int32([[1, 2]])) == "array.shape"
+    assert run("int4", np.int8([1, -8])) == "run.input_values"
+    assert run("int48", np.int64([1, 2**47])) == "run.input_values"
+    assert run("bool", np.uint8([1, 2]).view(bool)) == "run.input_values"
+
+
+def test_memory_layout_does_not_matter():
+    model = tosaref.Model(one("IDENTITY", "int32", (2, 3)))
+    x = np.arange(6, dtype=np.int32).reshape(2, 3)
+    for same in (np.asfortranarray(x), x.astype(">i4"), np.repeat(x, 2, axis=1)[:, ::2]):
+        assert model.run(same)[0].tolist() == x.tolist()
+    (scalar,) = tosaref.Model(one("ABS", "int32", ())).run(np.int32(-3))
+    assert (scalar.shape, scalar) == ((), 3)
+
+
+def test_errors_carry_their_diagnostics():
+    with pytest.raises(tosaref.UnpredictableError, match="2147483648") as caught:
+        tosaref.Model(ADD).run([ints(0, 2**30)] * 2)
+    (first,) = pickle.loads(pickle.dumps(caught.value)).diagnostics
+    assert (first.rule, first.operator, first.node) == ("ADD.no_overflow", "ADD", 0)
+    assert (first.tensor, first.element) == ("y", (1,))
+
+    with pytest.raises(tosaref.GraphError):
+        tosaref.Model(one("EXP", "int32"))
+    with pytest.raises(tosaref.NotRunError, match=r"absent\.tosa"):
+        tosaref.Model("absent.tosa")
+    assert rule_broken_by(tosaref.Model, ADD, engine="turbo") == "options.value"
+
+
+def test_keywords_are_the_commands_flags():
+    bf16 = one("ABS", "bf16")
+    tosaref.Model(bf16, profile="PRO-FP", extension=["EXT-BF16", "EXT-FFT"], max_memory="1G")
+    assert rule_broken_by(tosaref.Model, bf16, extension=[]).startswith("ABS.")
+    assert "iterations" in rule_broken_by(
+        tosaref.Model(ENDLESS, max_iterations=5).run, np.array([True])
+    )
+
+
+def test_variables_persist_whatever_outputs_are_asked_for():
+    model = tosaref.Model(ACCUMULATOR)
+    assert model.run(ints(10, 20))["y"].tolist() == [22, 44]
+    assert model.run(ints(10, 20), outputs="sum")["sum"].tolist() == [21, 42]
+    assert model.run(ints(10, 20))["y"].tolist() == [62, 124]
+    model.set_variable("total", ints(5, 6))
+    assert rule_broken_by(model.run, ints(0, 2**30)) == "ADD.no_overflow"
+    assert model.get_variable("total").tolist() == [5, 6]
+    model.reset_variables()
+    assert model.get_variable("total").tolist() == [1, 2]
+    assert rule_broken_by(model.get_variable, "x") == "run.variable_name"
+    assert rule_broken_by(model.set_variable, "x", ints(1, 2)) == "run.variable_name"
+
+
+def test_a_batch_has_a_leading_sample_axis():
+    model = tosaref.Model(ADD, threads=3)
+    a = np.arange(200, dtype=np.int32).reshape(100, 2)
+    assert np.array_equal(model.run_batch([a, a[::-1]])["y"], a + a[::-1])
+    assert np.array_equal(model.run_batch([a, a[1]])["y"], a + a[1])
+    assert model.run_batch([a[:0], a[:0]])["y"].shape == (0, 2)
+    assert rule_broken_by(model.run_batch, [a, a[:3]]) == "samples.count"
+    assert rule_broken_by(model.run_batch, [a, a.T]) == "array.shape"
+    for pictures in (np.stack([STRIPES] * 3), np.concatenate([STRIPES] * 3)):
+        assert tosaref.Model(EDGES).run_batch(pictures)[0].tolist() == [[0, 43, 32, 32]] * 3
+
+    a[[40, 70]] = 2**30
+    with pytest.raises(tosaref.UnpredictableError, match="in sample 40"):
+        model.run_batch([a, a])
+
+
+def test_each_sample_starts_from_the_variables_and_leaves_them():
+    model = tosaref.Model(ACCUMULATOR)
+    model.set_variable("total", ints(5, 6))
+    assert model.run_batch(np.ones((9, 2), np.int32))["y"].tolist() == [[12, 14]] * 9
+    assert model.get_variable("total").tolist() == [5, 6]
+
+
+def test_threads_on_one_model_get_the_bits_of_one():
+    model = tosaref.Model(square(96))
+    samples = np.random.default_rng(1).standard_normal((40, 1, 96, 96), np.float32)
+    plain = tosaref.Model(square(96), engine="reference")
+    with ThreadPoolExecutor(4) as pool:
+        for x, (y,) in zip(samples, pool.map(model.run, samples), strict=True):
+            assert y.tobytes() == plain.run(x)[0].tobytes()
+
+        counter = tosaref.Model(ACCUMULATOR)
+        list(pool.map(lambda i: counter.run(ints(1, 0), outputs=["y", "sum"][i % 2]), range(2000)))
+    assert counter.get_variable("total").tolist() == [2001, 2]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_child_can_use_and_drop_a_model():
+    models = [tosaref.Model(square(256), threads=2)]
+    x = np.ones((1, 256, 256), np.float32)
+    models[0].run(x)
+
+    def child():
+        assert np.all(models.pop().run(x)[0] == 256)
+        gc.collect()
+
+    process = multiprocessing.get_context("fork").Process(target=child, daemon=True)
+    process.start()
+    process.join(60)
+    assert process.exitcode == 0
+
+
+def test_ten_thousand_models_leave_nothing_behind():
+    def resident_pages():
+        return int(Path("/proc/self/statm").read_text().split()[1])
+
+    for i in range(11_000):
+        if i == 1000:
+            before = resident_pages()
+        expected = {"sum": [i + 1, 2], "y": [2 * i + 2, 4], "x": [i, 0]}
+        names = (list(expected) * 2)[i % 3 : i % 3 + 1 + i % 2]
+        outputs = tosaref.Model(ACCUMULATOR, outputs=names).run(ints(i, 0))
+        assert [(n, y.tolist()) for n, y in outputs.items()] == [(n, expected[n]) for n in names]
+    assert resident_pages() - before < 64  # a leak of 32 bytes each time would be 78 pages
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "tosaref.Model(ENDLESS).run(np.array([True]))",
+        "tosaref.Model(ENDLESS).run_batch(np.array([[False], [True], [True]]))",
+        "tosaref.compat.run(ENDLESS, [np.array([True])])",
+        "tosaref.Model(square(4096), engine='reference').run(np.ones((1, 4096, 4096), 'f4'))",
+    ],
+)
+def test_other_threads_run_and_ctrl_c_stops_a_long_run(call):
+    program = f"""
+import os, signal, threading, numpy as np, tosaref, tosaref.compat
+from graphs import *
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
+{call}"""
+    child = subprocess.run(
+        [sys.executable, "-c", program], cwd=Path(__file__).parent, capture_output=True, timeout=60
+    )
+    assert child.returncode == -signal.SIGINT
+    assert b"KeyboardInterrupt" in child.stderr
