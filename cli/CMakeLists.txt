@@ -1,4 +1,4 @@
-tosaref_add_layer(PUBLIC tosaref_conformance
+tosaref_add_layer(PUBLIC tosaref_debug tosaref_manual
                   PRIVATE cxxopts::cxxopts nlohmann_json::nlohmann_json
                   EXCLUDE "^main/")
 target_compile_definitions(tosaref_cli PUBLIC TOSAREF_VERSION="${PROJECT_VERSION}")

@@ -29,4 +29,23 @@ FlagGroup limit_flags() {
            {"max_iterations", "N", "Stop a longer WHILE_LOOP (default 0, no limit)"}}};
 }
 
+std::vector<std::string> operators_from(const Flags& flags, std::string_view name) {
+  std::vector<std::string> operators = flags.list(name);
+  for (std::string& each : operators) {
+    each = upper_case(each);
+    if (parse_op(each) == Op::UNKNOWN)
+      flags.refuse(name, "names of TOSA operators, such as CONV2D,RESCALE");
+  }
+  return operators;
+}
+
+std::string device_command_from(const Flags& flags) {
+  std::string command = flags.text("sut");
+  for (const char* placeholder : {"{desc}", "{output_dir}"}) {
+    if (flags.has("sut") && command.find(placeholder) == std::string::npos)
+      flags.refuse("sut", "a command with both {desc} and {output_dir} in it");
+  }
+  return command;
+}
+
 }  // namespace tosaref::cli

@@ -11,4 +11,10 @@ FlagGroup device_flags();
 FlagGroup engine_flags();
 FlagGroup limit_flags();
 
+/// A list of operators' names, in capitals.
+std::vector<std::string> operators_from(const Flags& flags, std::string_view name);
+
+/// --sut, which may be absent.
+std::string device_command_from(const Flags& flags);
+
 }  // namespace tosaref::cli

@@ -4,6 +4,7 @@
 #include "cli/model_flags.h"
 #include "cli/outcome.h"
 #include "cli/run_log.h"
+#include "debug/dump.h"
 #include "reference_model/test_files.h"
 #include "schema/report.h"
 
@@ -20,6 +21,8 @@ constexpr const char* introduction =
         --ofm_name scores --ofm_file out.npy
   Save a tensor from the middle of the network:
     tosa_reference_model --test_desc desc.json --ofm_name layer_12 --ofm_file layer_12.npy
+  Save every tensor, for `tosaref diff` or your own scripts:
+    tosa_reference_model --test_desc desc.json --dump_dir tensors
   Ask whether an integer-only device can run a graph, and keep the answer:
     tosa_reference_model --tosa_file net.tosa --validate_only --profile PRO-INT --report why.json
 
@@ -49,6 +52,11 @@ std::vector<FlagGroup> flag_groups() {
         {"output_tensors", "", "With 0, run and write nothing"},
         {"p,precise_mode", "",
          "Compute and write floats in fp64, with bounds if the descriptor asks for them"}}},
+      {"Dump",
+       {{"dump_dir", "DIR", "Write every computed tensor there as .npy, with an index.json"},
+        {"dump_name", "LIST",
+         "Only tensors whose names contain one of these; * and ? are wildcards"},
+        {"dump_operator", "LIST", "Only the results of these operators"}}},
       device_flags(),
       engine_flags(),
       limit_flags(),
@@ -77,6 +85,30 @@ TestFiles files_from(const Flags& flags, const Limits& limits) {
   return files;
 }
 
+Selection dump_selection_from(const Flags& flags) {
+  for (const char* filter : {"dump_name", "dump_operator"}) {
+    if (flags.has(filter) && !flags.has("dump_dir")) flags.refuse(filter, "a --dump_dir as well");
+  }
+  return {.operators = operators_from(flags, "dump_operator"), .names = flags.list("dump_name")};
+}
+
+/// A run that breaks a rule keeps its dump, since the tensors before the breach explain it.
+template <class Run>
+Session::Reference run_with_dump(Dump& dump, const Observer& log, Run run) {
+  Session::Reference results;
+  try {
+    results = run([&](const FinishedStep& step) {
+      if (log) log(step);
+      dump.add(step);
+    });
+  } catch (const Failure& failure) {
+    if (failure.verdict() != Verdict::not_run) dump.commit(failure.verdict());
+    throw;
+  }
+  dump.commit(Verdict::valid);
+  return results;
+}
+
 /// Clears `may_report` if the report would land on a file of the test.
 void run(const Flags& flags, OutputFiles& written, bool& may_report) {
   const auto require_own_files = [&](const TestFiles& files) {
@@ -93,7 +125,8 @@ void run(const Flags& flags, OutputFiles& written, bool& may_report) {
   require_own_files(files);
 
   RunLog log(flags);
-  options.single_step = log.follows_each_node();
+  const Selection dumped = dump_selection_from(flags);
+  options.single_step = log.follows_each_node() || flags.has("dump_dir");
   log.describe(options);
   log.describe(files);
 
@@ -106,11 +139,17 @@ void run(const Flags& flags, OutputFiles& written, bool& may_report) {
   if (flags.is_on("initialize_variable_tensor_from_numpy")) files.load_variables(model, session);
   if (!flags.is_on("eval", true)) return;
 
-  const Session::Reference results = concerning_file(files.graph_path(), [&] {
-    return options.precise && files.descriptor.bounds_file_required
-               ? session.run_with_bounds(inputs, log.observer())
-               : Session::Reference{session.run(inputs, log.observer())};
-  });
+  const auto run_graph = [&](const Observer& observer) {
+    return concerning_file(files.graph_path(), [&] {
+      return options.precise && files.descriptor.bounds_file_required
+                 ? session.run_with_bounds(inputs, observer)
+                 : Session::Reference{session.run(inputs, observer)};
+    });
+  };
+  std::optional<Dump> dump;
+  if (flags.has("dump_dir")) dump.emplace(model.graph(), flags.required("dump_dir"), dumped);
+  const Session::Reference results =
+      dump ? run_with_dump(*dump, log.observer(), run_graph) : run_graph(log.observer());
   if (writes) files.add_results(results, session, written);
 }
 

@@ -65,13 +65,7 @@ Flag jobs_flag() {
 }
 
 Selection selection_from(const Flags& flags) {
-  Selection selection{offered_from(flags), flags.list("operator"), flags.list("name")};
-  for (std::string& name : selection.operators) {
-    name = upper_case(name);
-    if (parse_op(name) == Op::UNKNOWN)
-      flags.refuse("operator", "names of TOSA operators, such as CONV2D,RESCALE");
-  }
-  return selection;
+  return {offered_from(flags), operators_from(flags, "operator"), flags.list("name")};
 }
 
 Shard shard_from(const Flags& flags) {
@@ -87,18 +81,13 @@ Shard shard_from(const Flags& flags) {
 }
 
 RunOptions run_options_from(const Flags& flags) {
-  RunOptions options{.device = flags.text("sut"),
+  RunOptions options{.device = device_command_from(flags),
                      .bit_exact = flags.is_on("bit_exact"),
                      .timeout_seconds = static_cast<double>(flags.number("timeout", 60, 1, most)),
                      .selection = selection_from(flags),
                      .model = options_from(flags),
                      .keep_dir = flags.text("keep_dir"),
                      .repeat_command = "tosaref conform"};
-  for (const char* placeholder : {"{desc}", "{output_dir}"}) {
-    if (flags.has("sut") && options.device.find(placeholder) == std::string::npos) {
-      flags.refuse("sut", "a command with both {desc} and {output_dir} in it");
-    }
-  }
   options.model.offered = all_features;
   options.model.threads = 1;
   for (const char* name :

@@ -43,3 +43,18 @@ function(tosaref_add_layer)
   target_include_directories(tosaref_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(tosaref_${folder} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
+
+# Gives the target a header embedded/NAME.h, in which embedded::NAME lists the files with their text.
+function(tosaref_embed target name)
+  set(entries "")
+  foreach(file IN LISTS ARGN)
+    file(READ ${file} text)
+    cmake_path(GET file STEM stem)
+    string(APPEND entries "    {\"${stem}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+  list(LENGTH ARGN count)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/embedded.h.in
+                 ${PROJECT_BINARY_DIR}/generated/embedded/${name}.h @ONLY)
+  target_include_directories(${target} SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
+endfunction()

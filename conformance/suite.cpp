@@ -76,13 +76,16 @@ void write_test(const Path& folder, const TestCase& test, const TestMeta& meta,
                    .ofm_name = names_of(values_of(main, main.outputs)),
                    .bounds_file_required = test.accuracy.needs_bounds()};
   OutputFiles written;
+  FileNames names;
   for (Index i : range(std::ssize(test.inputs))) {
-    add_npy(written, folder / files.ifm_file.emplace_back(files.ifm_name[i] + ".npy"),
+    add_npy(written, folder / files.ifm_file.emplace_back(names.claim(files.ifm_name[i]) + ".npy"),
             test.inputs[i]);
   }
-  for (const std::string& name : files.ofm_name) files.ofm_file.push_back(name + ".npy");
+  for (const std::string& name : files.ofm_name)
+    files.ofm_file.push_back(names.claim(name) + ".npy");
   if (with_expected) {
-    const std::vector<Tensor> outputs = Session(Model(test.graph, {.threads = 1})).run(test.inputs);
+    const std::vector<Tensor> outputs =
+        Session(Model(test.graph, test.options), /*threads=*/1).run(test.inputs);
     for (Index i : range(std::ssize(outputs)))
       add_npy(written, folder / expected_folder / files.ofm_file[i], outputs[i]);
   }

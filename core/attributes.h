@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -14,6 +15,19 @@ namespace tosaref {
 enum class NanMode : std::uint32_t { unset, propagate, ignore };
 enum class ResizeMode : std::uint32_t { unset, nearest, bilinear };
 enum class Rounding : std::uint32_t { unset, single, inexact, twice };
+
+/// The specification's names, by number.
+template <class Mode>
+inline constexpr std::array<std::string_view, 0> names_of_mode;
+template <>
+inline constexpr std::array<std::string_view, 3> names_of_mode<NanMode>{"unset", "PROPAGATE",
+                                                                        "IGNORE"};
+template <>
+inline constexpr std::array<std::string_view, 3> names_of_mode<ResizeMode>{"unset", "NEAREST",
+                                                                           "BILINEAR"};
+template <>
+inline constexpr std::array<std::string_view, 4> names_of_mode<Rounding>{
+    "unset", "SINGLE_ROUND", "INEXACT_ROUND", "DOUBLE_ROUND"};
 
 using Bytes = std::vector<std::byte>;
 

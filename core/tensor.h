@@ -30,6 +30,16 @@ struct Tensor {
     Buffer data = Buffer::allocate(type.size_in_bytes());
     return {std::move(type), std::move(data)};
   }
+
+  /// The memory stays its owner's, and must outlive the tensor.
+  static Tensor borrow(const TensorType& type, std::byte* data) {
+    return {type, Buffer({std::shared_ptr<std::byte>(), data}, type.size_in_bytes())};
+  }
+
+  /// With memory of its own.
+  [[nodiscard]] Tensor copy() const {
+    return {type, Buffer::copy_of(data.bytes().first(type.size_in_bytes()))};
+  }
 };
 
 }  // namespace tosaref

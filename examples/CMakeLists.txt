@@ -1,6 +1,9 @@
 add_library(dynamic_stitch MODULE dynamic_stitch/dynamic_stitch.c)
 target_include_directories(dynamic_stitch PRIVATE ${PROJECT_SOURCE_DIR}/include)
 
+add_executable(faulty_npu debugging/faulty_npu.cpp)
+target_link_libraries(faulty_npu PRIVATE tosaref_reference_model)
+
 # So that the linters know how to read them. Users build them against an installed tosaref.
 foreach(language c cpp)
   add_executable(edge_scores_${language} EXCLUDE_FROM_ALL c_and_cpp/edge_scores.${language})

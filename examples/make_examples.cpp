@@ -1,5 +1,6 @@
 // Writes the files of the examples into the folder that is its argument.
 
+#include "conformance/data/random.h"
 #include "conformance/data/tensors.h"
 #include "core/region_builder.h"
 #include "schema/graph_file.h"
@@ -80,6 +81,51 @@ void write_dynamic_stitch(const Path& folder) {
                  tensor_of({Fp32, {2, 2}}, {0, 1, 4, 5}), tensor_of({Fp32, {2, 2}}, {2, 3, 6, 7})});
 }
 
+/// Two quantised layers and a pool, with random weights.
+void write_debugging(const Path& folder) {
+  RegionBuilder net;
+  Random random(1);
+  const auto drawn = [&](const TensorType& type, Index least, Index most) {
+    Tensor tensor = Tensor::allocate(type);
+    fill_with(tensor, [&](Index /*offset*/) { return random.between(least, most); });
+    return tensor;
+  };
+  const auto scalar = [&](DType dtype, double value) {
+    return net.constant(tensor_of({dtype, {1}}, {value}));
+  };
+  const auto layer = [&](const std::string& name, ValueId input, Index kernel, bool per_channel) {
+    const Shape maps{1, 12, 12, 8};
+    const Index scales = per_channel ? 8 : 1;
+    const Index pad = kernel / 2;
+    const ValueId sum = net.declare({Int32, maps}, name + "/sum");
+    const ValueId result = net.declare({Int8, maps}, name + "/out");
+    net.connect(
+        Op::CONV2D,
+        {input, net.constant(drawn({Int8, {8, kernel, kernel, net.type(input).shape[3]}}, -9, 9)),
+         net.constant(drawn({Int32, {8}}, -99, 99)), scalar(Int8, -3), scalar(Int8, 0)},
+        {sum},
+        {.stride = {1, 1}, .pad = {pad, pad, pad, pad}, .dilation = {1, 1}, .acc_type = Int32});
+    net.connect(
+        Op::RESCALE,
+        {sum, net.constant(drawn({Int32, {scales}}, 1 << 30, INT32_MAX), name + "/multiplier"),
+         net.constant(tensor_of({Int8, {scales}}, {35}), name + "/shift"), scalar(Int32, 0),
+         scalar(Int8, -3)},
+        {result}, {.scale32 = true, .rounding_mode = Rounding::single, .per_channel = per_channel});
+    return result;
+  };
+
+  const ValueId picture = net.input({Int8, {1, 12, 12, 3}}, "picture");
+  const ValueId first = layer("conv1", picture, 3, false);
+  const ValueId last = layer("conv3", layer("conv2", first, 1, true), 3, false);
+  net.output(net.add(Op::MAX_POOL2D, {last}, {Int8, {1, 6, 6, 8}},
+                     {.kernel = {2, 2},
+                      .stride = {2, 2},
+                      .pad = {0, 0, 0, 0},
+                      .nan_mode = NanMode::propagate}),
+             "features");
+  write_example(folder, net, {drawn(net.type(picture), -20, 20)});
+}
+
 /// A RESCALE whose multipliers and shifts are inputs, so that a testbench can vary them.
 void write_testbench(const Path& folder) {
   RegionBuilder net;
@@ -103,6 +149,7 @@ void write_testbench(const Path& folder) {
 int main(int argc, char** argv) {
   const Path folder = argc > 1 ? argv[1] : ".";
   write_edges(folder / "edges");
+  write_debugging(folder / "debugging");
   write_testbench(folder / "testbench");
   write_dynamic_stitch(folder / "dynamic_stitch");
 }

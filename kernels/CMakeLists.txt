@@ -18,5 +18,5 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(avx2_flags -mavx2 -mfma -mf16c -mbmi -mbmi2)
   tosaref_add_instruction_set(avx2 ${avx2_flags})
   tosaref_add_instruction_set(avx512 ${avx2_flags}
-                              -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni)
+                              -mavx512f -mavx512bw -mavx512cd -mavx512dq -mavx512vl -mavx512vnni)
 endif()

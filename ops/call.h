@@ -71,9 +71,15 @@ class Call : public Arguments {
   void locate(Indices... index) {
     const Shape& shape = output().shape();
     Index axis = 0;
-    element = 0;
-    ((element = element * shape[axis++] + index), ...);
-    if (element % 64 == 0) context.allow_interruption();
+    Index offset = 0;
+    ((offset = offset * shape[axis++] + index), ...);
+    locate_offset(offset);
+  }
+
+  void locate_offset(Index offset) {
+    element = offset;
+    Trace::reach(offset);
+    if (offset % 256 == 0) context.allow_interruption();
   }
 
   Context& context;

@@ -7,6 +7,7 @@
 
 #include "core/graph.h"
 #include "quant/element.h"
+#include "quant/trace.h"
 
 namespace tosaref {
 
@@ -52,7 +53,10 @@ class Operand {
   }
 
   /// For code that is not a template on the element type.
-  [[nodiscard]] std::int64_t integer(Index at = 0) const { return integer_at(data_, dtype(), at); }
+  [[nodiscard]] std::int64_t integer(Index at = 0) const {
+    if (Trace::recording != nullptr) noted_access(data_[at * element_size(dtype())]);
+    return integer_at(data_, dtype(), at);
+  }
   [[nodiscard]] double number(Index at = 0, bool is_unsigned = false) const {
     return number_at(data_, dtype(), at, is_unsigned);
   }

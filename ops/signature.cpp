@@ -223,6 +223,13 @@ bool has_run_time_constants(const Arguments& op) {
   return found;
 }
 
+std::vector<Rule> signature_rules() {
+  return {input_count,          output_count,           types_supported,
+          rank_in_range,        scalar_has_one_element, attributes_complete,
+          output_shape,         list_within_level,      offered_by_device,
+          compile_time_constant};
+}
+
 std::vector<Rule> rules_of(const Operator& definition) {
   const auto any_argument = [&](auto holds) {
     return std::any_of(definition.inputs.begin(), definition.inputs.end(), holds) ||

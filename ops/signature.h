@@ -20,6 +20,9 @@ void check_offered(Check& op, Features offered);
 /// rules must then be applied again in each run.
 bool has_run_time_constants(const Arguments& op);
 
+/// Those that a signature can imply.
+std::vector<Rule> signature_rules();
+
 /// All the rules of an operator: those of its signature, then its own.
 std::vector<Rule> rules_of(const Operator& definition);
 

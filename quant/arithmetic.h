@@ -16,12 +16,12 @@ template <class T>
 T checked_add(T a, T b) {
   const auto sum = value_of(a) + value_of(b);
   if constexpr (is_float<T>) {
-    return round_to<T>(sum);
+    return round_to<T>(noted(sum, "add", "{} + {}", a, b));
   } else {
     if (!fits<T>(sum)) {
       fail(no_overflow, "{} + {} = {}, outside {}", value_of(a), value_of(b), sum, dtype_of<T>);
     }
-    return static_cast<T>(sum);
+    return noted(static_cast<T>(sum), "add", "{} + {}", a, b);
   }
 }
 
@@ -30,31 +30,39 @@ template <class T>
 T checked_sub(T a, T b) {
   const auto difference = value_of(a) - value_of(b);
   if constexpr (is_float<T>) {
-    return round_to<T>(difference);
+    return round_to<T>(noted(difference, "subtract", "{} - {}", a, b));
   } else {
     if (!fits<T>(difference)) {
       fail(no_overflow, "{} - {} = {}, outside {}", value_of(a), value_of(b), difference,
            dtype_of<T>);
     }
-    return static_cast<T>(difference);
+    return noted(static_cast<T>(difference), "subtract", "{} - {}", a, b);
   }
 }
 
 /// apply_mul_s
 template <class T>
 T wrapping_mul(T a, T b) {
+  const auto product = value_of(a) * value_of(b);
   if constexpr (is_float<T>) {
-    return round_to<T>(value_of(a) * value_of(b));
+    return round_to<T>(noted(product, "multiply", "{} * {}", a, b));
   } else {
-    return truncate_to<T>(value_of(a) * value_of(b));
+    return noted(truncate_to<T>(product), "multiply", "{} * {}", a, b);
   }
+}
+
+/// A quotient of floats, in fp32 unless they are wider.
+template <class Real>
+Real divide(Real a, Real b) {
+  return noted(a / b, "divide", "{} / {}", a, b);
 }
 
 /// An operand as its accumulator sees it. Only int8 can have a zero point other than 0.
 template <class Acc, class T>
 Acc without_zero_point(T element, T zero_point) {
   if constexpr (std::is_same_v<T, Int8>) {
-    return static_cast<Acc>(element - zero_point);
+    const auto centred = static_cast<Acc>(element - zero_point);
+    return zero_point == 0 ? centred : noted(centred, "subtract", "{} - {}", element, zero_point);
   } else {
     return widen<Acc>(element);
   }

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "quant/types.h"
+#include "quant/wide.h"
 
 namespace tosaref {
 
@@ -44,11 +44,22 @@ bool is_nan(T element) {
 template <class T, class Number>
 T round_to(Number number) {
   static_assert(is_float<T> && std::is_arithmetic_v<Number>);
+  T rounded;
   if constexpr (std::is_floating_point_v<T>) {
-    return is_nan(number) ? std::numeric_limits<T>::quiet_NaN() : static_cast<T>(number);
+    // As a branch, the test stays out of a sum's chain of dependencies.
+    if (__builtin_expect_with_probability(is_nan(number), false, 1.0))
+      return std::numeric_limits<T>::quiet_NaN();
+    rounded = static_cast<T>(number);
   } else {
-    return T::nearest(static_cast<double>(number));
+    rounded = T::nearest(static_cast<double>(number));
   }
+  return std::is_same_v<T, Number> ? rounded : noted(rounded, "round", "{}", number);
+}
+
+/// To the nearest whole number, with halves going to the even one.
+template <class Real>
+Real round_to_whole(Real value) {
+  return noted(std::rint(value), "round", "{} to a whole number", value);
 }
 
 /// Converts to a type that holds every value of the element's.
@@ -82,14 +93,15 @@ constexpr bool fits(std::int64_t value) {
 /// Clips to the range of the type.
 template <class T>
 T saturate_to(std::int64_t value) {
-  return static_cast<T>(std::clamp(value, minimum<T>, maximum<T>));
+  return static_cast<T>(clip(value, minimum<T>, maximum<T>));
 }
 
 /// Keeps the low bits.
 template <class T>
 T truncate_to(std::int64_t value) {
   constexpr int unused_bits = 64 - width_of<T>;
-  return static_cast<T>(value << unused_bits >> unused_bits);
+  const auto kept = static_cast<T>(value << unused_bits >> unused_bits);
+  return value_of(kept) == value ? kept : noted(kept, "wrap", "the low bits of {}", value);
 }
 
 }  // namespace tosaref

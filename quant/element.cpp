@@ -69,10 +69,15 @@ void store_number(std::byte* data, DType dtype, Index offset, double value) {
   });
 }
 
-std::string element_text(const std::byte* data, DType dtype, Index offset) {
+std::string decimal_text(const std::byte* data, DType dtype, Index offset) {
   if (!is_floating_point(dtype)) return std::to_string(integer_at(data, dtype, offset));
   if (dtype == DType::Fp64) return fmt::format("{}", number_at(data, dtype, offset));
-  return fmt::format("{} (0x{:0{}x})", read_as<float>(data, dtype, offset),
+  return fmt::format("{}", read_as<float>(data, dtype, offset));
+}
+
+std::string element_text(const std::byte* data, DType dtype, Index offset) {
+  if (!is_floating_point(dtype) || dtype == DType::Fp64) return decimal_text(data, dtype, offset);
+  return fmt::format("{} (0x{:0{}x})", decimal_text(data, dtype, offset),
                      bits_at(data, dtype, offset), 2 * element_size(dtype));
 }
 

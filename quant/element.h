@@ -29,6 +29,9 @@ Index first_out_of_range(const std::byte* data, DType dtype, Index count);
 /// A float is rounded to nearest. An integer must be whole, and keeps its low bits.
 void store_number(std::byte* data, DType dtype, Index offset, double value);
 
+/// The fewest digits that tell the element from its neighbours, a narrow float's in fp32.
+std::string decimal_text(const std::byte* data, DType dtype, Index offset);
+
 /// The value of the element and, for a float, its bits.
 std::string element_text(const std::byte* data, DType dtype, Index offset);
 

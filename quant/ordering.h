@@ -27,7 +27,7 @@ T apply_max(T a, T b, NanMode nan_mode) {
   if constexpr (is_float<T>) {
     if (is_nan(a) || is_nan(b)) return choose_among_nans(a, b, nan_mode);
   }
-  return value_of(a) >= value_of(b) ? a : b;
+  return noted(value_of(a) >= value_of(b) ? a : b, "compare", "max({}, {})", a, b);
 }
 
 /// apply_min_s. Of two equal values, the second.
@@ -36,7 +36,7 @@ T apply_min(T a, T b, NanMode nan_mode) {
   if constexpr (is_float<T>) {
     if (is_nan(a) || is_nan(b)) return choose_among_nans(a, b, nan_mode);
   }
-  return value_of(a) < value_of(b) ? a : b;
+  return noted(value_of(a) < value_of(b) ? a : b, "compare", "min({}, {})", a, b);
 }
 
 /// Where a running maximum starts: a value that any element replaces.

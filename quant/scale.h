@@ -47,14 +47,16 @@ inline Int32 apply_scale_32(Int32 value, Scale scale, Rounding rounding) {
   std::int64_t round = half;
   if (rounding == Rounding::twice && scale.shift > 31) round += value >= 0 ? 1 << 30 : -(1 << 30);
   // The limit on the value keeps the result within 2^30.
-  return static_cast<Int32>((std::int64_t{value} * scale.multiplier + round) >> scale.shift);
+  const std::int64_t product = wide_mul(value, scale.multiplier);
+  return static_cast<Int32>(shift_right(add_rounding(product, round), scale.shift));
 }
 
 /// Scales a 48-bit value by a 16-bit multiplier.
 inline Int32 apply_scale_16(std::int64_t value, Scale scale) {
   require_legal(scale);
   const std::int64_t half = std::int64_t{1} << (scale.shift - 1);
-  const std::int64_t result = (value * scale.multiplier + half) >> scale.shift;
+  const std::int64_t product = wide_mul(value, scale.multiplier);
+  const std::int64_t result = shift_right(add_rounding(product, half), scale.shift);
   if (!fits<Int32>(result)) {
     fail(scaled_value_fits, "{} * {} >> {} = {}", value, scale.multiplier, scale.shift, result);
   }
@@ -67,7 +69,8 @@ inline Scale reciprocal_scale(std::int64_t count) {
   // The smallest k with count <= 2^k. It puts the multiplier between 2^30 and 2^31.
   const int k = 64 - std::countl_zero(static_cast<std::uint64_t>(count - 1));
   const std::int64_t numerator = std::int64_t{(1 << 30) + 1} << k;
-  return {truncate_to<Int32>(numerator / count), 30 + k};
+  const std::int64_t multiplier = noted(numerator / count, "divide", "{} / {}", numerator, count);
+  return {truncate_to<Int32>(multiplier), 30 + k};
 }
 
 }  // namespace tosaref

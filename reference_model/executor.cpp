@@ -157,8 +157,7 @@ void Executor::run(Frame& frame, std::span<const Operand> inputs,
       const Place place = frame.plan.places[id];
       if (place.kind == Place::result) frame.addresses[id] = outputs[place.at].bytes();
     }
-    const bool by_kernel = run_step(frame, step);
-    if (observer_ != nullptr) (*observer_)({frame.region, step.nodes, frame.addresses, by_kernel});
+    run_and_show(frame, step);
     allow_interruption();
   }
   frame.has_run = true;
@@ -169,6 +168,24 @@ void Executor::run(Frame& frame, std::span<const Operand> inputs,
       outputs[i].assign({frame.region.values[id], frame.addresses[id]});
     }
   }
+}
+
+void Executor::run_and_show(Frame& frame, const Step& step) {
+  FinishedStep finished{frame.region, step.nodes, frame.addresses, false};
+  std::optional<Failure> survived;
+  try {
+    finished.by_kernel = run_step(frame, step);
+  } catch (const Failure& failure) {
+    const Node& node = frame.region.nodes[step.nodes.back()];
+    if (!program_.checked.options.survives_failures || is_control_flow(node.op) ||
+        failure.verdict() == Verdict::not_run) {
+      throw;
+    }
+    for (const ValueId id : node.outputs)
+      std::fill_n(frame.addresses[id], frame.region.values[id].type.size_in_bytes(), std::byte{});
+    finished.failure = &survived.emplace(failure);
+  }
+  if (observer_ != nullptr) (*observer_)(finished);
 }
 
 bool Executor::run_step(Frame& frame, const Step& step) {

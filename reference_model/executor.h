@@ -55,6 +55,7 @@ class Executor final : public Context {
 
   void prepare(Frame& frame);
   void run(Frame& frame, std::span<const Operand> inputs, std::span<const Operand> outputs);
+  void run_and_show(Frame& frame, const Step& step);
   /// Returns whether a kernel did the work.
   bool run_step(Frame& frame, const Step& step);
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <span>
 
-#include "core/graph.h"
+#include "core/diagnostic.h"
 
 namespace tosaref {
 
@@ -14,6 +14,7 @@ struct FinishedStep {
   /// By ValueId. Those of the step's inputs and of its last node's outputs can be read.
   std::span<std::byte* const> addresses;
   bool by_kernel;
+  const Failure* failure = nullptr;  ///< only under Options::survives_failures
 };
 
 using Observer = std::function<void(const FinishedStep&)>;

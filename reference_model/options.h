@@ -39,6 +39,9 @@ struct Options {
   int threads = 0;  ///< 0 means one for each core
   /// Gives every node a step of its own in every run, so that an observer sees every tensor.
   bool single_step = false;
+  /// With single_step: an operator that fails is shown to the observer with zeros for its outputs,
+  /// and the run goes on. The observer may then write any computed tensor.
+  bool survives_failures = false;
 };
 
 }  // namespace tosaref

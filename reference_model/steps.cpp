@@ -89,7 +89,7 @@ class StepPlanner {
   }
 
   [[nodiscard]] bool is_alias(NodeId id) const {
-    return options_.engine != Engine::reference && facts_[id].is_plain &&
+    return options_.engine != Engine::reference && !options_.single_step && facts_[id].is_plain &&
            kernels::only_renames(node(id).op);
   }
 

@@ -9,8 +9,6 @@ add_custom_command(
 add_custom_target(tosaref_generated_headers DEPENDS ${generated}/schema/tosa_generated.h)
 add_dependencies(tosaref_schema tosaref_generated_headers)
 
-file(READ tosa.fbs TOSA_FBS_TEXT)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS tosa.fbs)
-configure_file(tosa_fbs_text.h.in ${generated}/schema/tosa_fbs_text.h @ONLY)
+tosaref_embed(tosaref_schema graph_schema ${CMAKE_CURRENT_SOURCE_DIR}/tosa.fbs)
 
 target_include_directories(tosaref_schema SYSTEM PRIVATE ${generated})

@@ -1,6 +1,7 @@
 #include "schema/files.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -77,7 +78,8 @@ void OutputFiles::add(const Path& path, std::initializer_list<std::span<const st
     const Path target = fs::exists(status) ? fs::canonical(path, ignored) : path;
     fs::create_directories(target.parent_path(), ignored);
     const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
-    written = target.parent_path() / fmt::format(".tosaref-{}-{}.partial", gettid(), now);
+    written = target.parent_path() /
+              fmt::format(".tosaref-{}-{:x}-{}.partial", getpid(), pthread_self(), now);
     flags |= O_CREAT | O_EXCL;
     pending_.push_back({written, target});
   }

@@ -2,9 +2,9 @@
 
 #include <cstdlib>
 
+#include "embedded/graph_schema.h"
 #include "schema/graph_file.h"
 #include "schema/graph_format.h"
-#include "schema/tosa_fbs_text.h"
 
 namespace tosaref {
 namespace {
@@ -19,7 +19,7 @@ constexpr Rule json_within_limit{Verdict::not_run, "graph_file.json_size",
 
 class JsonCodec : public flatbuffers::Parser {
  public:
-  JsonCodec() { Parse(tosa_fbs_text); }
+  JsonCodec() { Parse(embedded::graph_schema.front().text); }
 };
 
 /// The number after the first `key` and its colon, or -1.

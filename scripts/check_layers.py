@@ -8,7 +8,7 @@ from pathlib import Path
 
 # From the bottom up. A folder may include itself and those before it.
 LAYERS = ["core", "quant", "schema", "ops", "kernels", "reference_model", "verif", "conformance",
-          "library", "cli", "python"]
+          "debug", "manual", "library", "cli", "python"]
 
 # Lower folders that a folder must not know either.
 STRANGERS = {"ops": {"schema"}, "kernels": {"schema", "ops"}, "cli": {"library"},
@@ -17,7 +17,7 @@ STRANGERS = {"ops": {"schema"}, "kernels": {"schema", "ops"}, "cli": {"library"}
 # Libraries that belong to some folders alone, by the start of their headers' names.
 LIBRARIES = {
     "flatbuffers/": {"schema"},
-    "nlohmann/": {"schema", "conformance", "cli"},
+    "nlohmann/": {"schema", "conformance", "debug", "cli"},
     "cxxopts": {"cli"},
     "nanobind/": {"python"},
     "hwy/": {"kernels"},

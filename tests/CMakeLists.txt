@@ -21,7 +21,10 @@ target_compile_options(library_tests PRIVATE -O0)
 target_compile_definitions(library_tests PRIVATE TOSAREF_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 add_custom_target(tests DEPENDS tosaref_tests library_tests tosaref tosa_reference_model tosa_verify dynamic_stitch make_examples
-                  wrong_device)
+                  wrong_device refresh_manual faulty_npu)
+
+add_test(NAME "manual: the generated parts are up to date"
+         COMMAND refresh_manual ${PROJECT_SOURCE_DIR} --check)
 
 include(${doctest_DIR}/doctest.cmake)
 doctest_discover_tests(tosaref_tests)

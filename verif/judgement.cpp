@@ -13,6 +13,14 @@ double Judgement::Element::severity() const {
   return passes ? std::min(ratio, 1.0) : 2 + ratio;
 }
 
+void Judgement::add_failure(const Element& element) {
+  constexpr std::size_t most_listed = 8;
+  ++failing;
+  const auto is_worse = [](const auto& a, const auto& b) { return a.severity() > b.severity(); };
+  worst.insert(std::ranges::upper_bound(worst, element, is_worse), element);
+  if (worst.size() > most_listed) worst.pop_back();
+}
+
 std::string to_string(const Judgement& judgement) {
   const auto& [dtype, shape] = judgement.type;
   std::string text;

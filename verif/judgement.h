@@ -2,6 +2,7 @@
 
 // Judges a device's result by the specification's precision requirements.
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,9 @@ struct Judgement {
 
   [[nodiscard]] bool passes() const { return failing == 0 && statistics.empty(); }
 
+  /// Counts the element, and keeps it if it is among the worst.
+  void add_failure(const Element& element);
+
   std::string_view mode;
   TensorType type;
   Index failing = 0;
@@ -39,7 +43,8 @@ struct Judgement {
 /// `reference` and `bounds` come from a precise run, and have the result's shape. The bounds are
 /// read only if the mode needs them. Throws a Failure if the mode does not suit the type.
 Judgement judge(const Tensor& result, const Tensor& reference, const Tensor& bounds,
-                const Accuracy& accuracy);
+                const Accuracy& accuracy,
+                const std::function<void(const Judgement::Element&)>& on_each = {});
 
 /// Whether the specification has a table of the operator's results for zeros and infinities.
 bool has_special_value_table(Op op);

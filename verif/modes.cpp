@@ -16,7 +16,6 @@ namespace tosaref {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
-constexpr Index most_listed = 8;
 constexpr Index profile_points = 64;
 
 constexpr Rule mode_suits_type{
@@ -180,7 +179,6 @@ Judgement judge_each(const Tensor& result, const Tensor& reference, bool is_unsi
   Judgement judgement{.type = result.type};
   const Index count = result.type.shape.count();
   const Index stretch = divide_up(count, profile_points);
-  const auto is_worse = [](const auto& a, const auto& b) { return a.severity() > b.severity(); };
   for (Index i : range(count)) {
     const double found = number_at(result.data.data(), result.type.dtype, i, is_unsigned);
     const double wanted = number_at(reference.data.data(), reference.type.dtype, i, is_unsigned);
@@ -188,12 +186,9 @@ Judgement judge_each(const Tensor& result, const Tensor& reference, bool is_unsi
     const Judgement::Element element{i, found, wanted, distance(found, wanted), bound, passes};
 
     if (i % stretch == 0) judgement.profile.push_back(element);
-    if (is_worse(element, judgement.profile.back())) judgement.profile.back() = element;
-    if (passes) continue;
-    ++judgement.failing;
-    std::vector<Judgement::Element>& worst = judgement.worst;
-    worst.insert(std::ranges::upper_bound(worst, element, is_worse), element);
-    if (std::ssize(worst) > most_listed) worst.pop_back();
+    if (element.severity() > judgement.profile.back().severity())
+      judgement.profile.back() = element;
+    if (!passes) judgement.add_failure(element);
   }
   return judgement;
 }
@@ -201,16 +196,21 @@ Judgement judge_each(const Tensor& result, const Tensor& reference, bool is_unsi
 }  // namespace
 
 Judgement judge(const Tensor& result, const Tensor& reference, const Tensor& bounds,
-                const Accuracy& accuracy) {
+                const Accuracy& accuracy,
+                const std::function<void(const Judgement::Element&)>& on_each) {
   const DefaultFloatEnvironment rounding;
   Checker checker(result.type.dtype, accuracy);
   const bool is_unsigned = accuracy.unsigned_data;
   Judgement judgement =
       judge_each(result, reference, is_unsigned, [&](Index i, double found, double wanted) {
-        return checker(found, wanted,
-                       accuracy.needs_bounds()
-                           ? number_at(bounds.data.data(), bounds.type.dtype, i, is_unsigned)
-                           : 0);
+        const auto outcome =
+            checker(found, wanted,
+                    accuracy.needs_bounds()
+                        ? number_at(bounds.data.data(), bounds.type.dtype, i, is_unsigned)
+                        : 0);
+        const auto [passes, bound] = outcome;
+        if (on_each) on_each({i, found, wanted, distance(found, wanted), bound, passes});
+        return outcome;
       });
   judgement.mode = Accuracy::mode_names[accuracy.mode];
   judgement.statistics = checker.statistics(result.type.shape.count());

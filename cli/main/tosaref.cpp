@@ -20,6 +20,11 @@ constexpr std::array subcommands{
     Subcommand{"generate", generate_command, "Write a conformance suite"},
     Subcommand{"conform", conform_command, "Run a suite on a device, and report"},
     Subcommand{"merge", merge_command, "Join the reports of a run in shards"},
+    Subcommand{"diff", diff_command, "Find the first operator at which a device diverges"},
+    Subcommand{"explain", explain_command, "Print the arithmetic of one element"},
+    Subcommand{"extract", extract_command, "Cut operators out as a test of their own"},
+    Subcommand{"reduce", reduce_command, "Shrink a graph on which a device fails"},
+    Subcommand{"op", op_command, "Print an operator's page of the manual"},
     Subcommand{"hex", hex_command, "Write a test's tensors for Verilog's $readmemh"},
     Subcommand{"where", where_command, "Print the paths of tosa_reference_model and tosa_verify"},
 };

@@ -84,6 +84,49 @@ Sketch::Sketch(Op op, const TypeRow& row) : op(op), row(&row), attribute_table(o
   if (has_attribute("acc_type")) attributes.acc_type = column_type(definition(), row, "acc_t");
 }
 
+Sketch::Sketch(Op op, const std::vector<Tensor>& operands, const std::vector<TensorType>& results,
+               Attributes attributes)
+    : op(op), attributes(std::move(attributes)), attribute_table(op), options{.level = level_none} {
+  const auto add = [](std::vector<Slot>& slots, const std::vector<Argument>& arguments,
+                      const Tensor& tensor) {
+    // A list takes all that remain.
+    const Argument& argument = arguments[std::min(slots.size(), arguments.size() - 1)];
+    slots.push_back(
+        {tensor, argument.name, argument.is_variable ? Slot::variable : Slot::constant});
+  };
+  for (const Tensor& each : operands) add(inputs, definition().inputs, each);
+  for (const TensorType& each : results) add(outputs, definition().outputs, {each});
+}
+
+std::vector<Tensor> Sketch::run() const {
+  const TestCase test = test_case();
+  return Session(Model(test.graph, options)).run(test.inputs);
+}
+
+Session::Reference Sketch::run_precisely() const {
+  TestCase test = test_case();
+  test.options.precise = true;
+  return Session(Model(test.graph, test.options)).run_with_bounds(test.inputs);
+}
+
+std::string Sketch::attribute_text(std::string_view name) const {
+  std::string text;
+  visit_attribute(attributes, name, [&]<class T>(const T& member) {
+    if constexpr (std::is_same_v<T, Bytes>) {
+      text = op == Op::CLAMP ? element_text(member.data(), dtype(), 0)
+                             : counted(std::ssize(member), "byte");
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      text = quote(member);
+    } else if constexpr (std::is_enum_v<T> && !std::is_same_v<T, DType>) {
+      const auto number = static_cast<std::size_t>(member);
+      text = names_of_mode<T>[number < names_of_mode<T>.size() ? number : 0];
+    } else {
+      text = fmt::format("{}", member);
+    }
+  });
+  return text;
+}
+
 bool Sketch::has_attribute(std::string_view name) const {
   return std::ranges::count(definition().attributes, name, &AttributeUse::name) > 0;
 }

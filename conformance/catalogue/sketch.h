@@ -7,6 +7,7 @@
 #include "conformance/catalogue/catalogue.h"
 #include "conformance/data/tensors.h"
 #include "ops/operator.h"
+#include "reference_model/session.h"
 
 namespace tosaref {
 
@@ -19,6 +20,9 @@ struct Sketch {
 
   /// Every argument gets its type from the row, and one element. A list gets one tensor.
   Sketch(Op op, const TypeRow& row);
+  /// With these very operands. It has no `row`.
+  Sketch(Op op, const std::vector<Tensor>& operands, const std::vector<TensorType>& results,
+         Attributes attributes);
 
   [[nodiscard]] const Operator& definition() const { return *find_operator(op); }
   [[nodiscard]] bool has_attribute(std::string_view name) const;
@@ -43,8 +47,14 @@ struct Sketch {
 
   [[nodiscard]] TestCase test_case() const;
 
+  /// Throws a Failure unless the verdict is valid.
+  [[nodiscard]] std::vector<Tensor> run() const;
+  [[nodiscard]] Session::Reference run_precisely() const;
+
+  [[nodiscard]] std::string attribute_text(std::string_view name) const;
+
   Op op;
-  const TypeRow* row;
+  const TypeRow* row = nullptr;
   std::vector<Slot> inputs;
   std::vector<Slot> outputs;  ///< only a constant's has data
   Attributes attributes;

@@ -17,6 +17,13 @@ Tensor shape_of(const Shape& entries) {
   return {{DType::Size, {entries.rank()}}, Buffer::copy_of(std::as_bytes(std::span(entries)))};
 }
 
+std::string elements_text(const Tensor& tensor) {
+  std::string text;
+  for (Index i : range(tensor.type.shape.count()))
+    text += (i > 0 ? " " : "") + decimal_text(tensor.data.data(), tensor.type.dtype, i);
+  return text;
+}
+
 std::vector<double> numbers_of(const Tensor& tensor) {
   std::vector<double> numbers(tensor.type.shape.count());
   for (Index i : range(std::ssize(numbers))) numbers[i] = number_at(tensor, i);

@@ -33,6 +33,9 @@ Tensor shape_of(const Shape& entries);
 
 std::vector<double> numbers_of(const Tensor& tensor);
 
+/// In decimal, with spaces between them.
+std::string elements_text(const Tensor& tensor);
+
 /// The values at which implementations of a type tend to go wrong.
 std::vector<double> special_values(DType dtype);
 

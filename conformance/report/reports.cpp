@@ -3,8 +3,8 @@
 #include <map>
 
 #include "conformance/coverage.h"
-#include "conformance/page_text.h"
 #include "conformance/report/json.h"
+#include "embedded/conformance_page.h"
 
 namespace tosaref {
 namespace {
@@ -105,14 +105,7 @@ std::string report_html(const Results& results) {
   for (const TestResult& test : results.tests) {
     if (test.status != TestResult::passed) data["tests"].push_back(json_of(test));
   }
-  // No name may close the script element that holds the data.
-  std::string escaped;
-  for (const char letter : one_line(data))
-    escaped += letter == '<' ? std::string_view("\\u003c") : std::string_view(&letter, 1);
-
-  constexpr std::string_view slot = "\"DATA\"";
-  std::string page = report_page_text;
-  return page.replace(page.find(slot), slot.size(), escaped);
+  return page_with(embedded::conformance_page.front().text, data);
 }
 
 void write_reports(const Path& folder, const Results& results) {

@@ -114,7 +114,7 @@ void describe(const siginfo_t& ending, ProcessOutcome& outcome) {
   const bool has_exited = ending.si_code == CLD_EXITED;
   const int signal = has_exited ? ending.si_status - 128 : ending.si_status;
   if (signal > 0 && signal <= SIGSYS) {
-    outcome.ending = fmt::format("crashed with SIG{}", sigabbrev_np(signal));
+    outcome.ending = fmt::format("crashed with signal {} ({})", signal, strsignal(signal));
   } else if (has_exited) {
     outcome.exit_code = ending.si_status;
     outcome.ending = fmt::format("exited with {}", ending.si_status);

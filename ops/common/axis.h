@@ -22,7 +22,7 @@ struct Line {
   Index stride;
   Index size;
 
-  T operator[](Index i) const { return first[i * stride]; }
+  T operator[](Index i) const { return noted_access(first[i * stride]); }
 };
 
 /// Computes one output element from each line of the input.
@@ -36,7 +36,7 @@ void for_each_line(Call& op, Function reduce) {
   auto* output = op.output().elements<decltype(reduce(Line<T>{}))>();
   for (Index outer : range(shape.count(0, axis))) {
     for (Index inner : range(inner_count)) {
-      op.element = outer * inner_count + inner;
+      op.locate_offset(outer * inner_count + inner);
       output[op.element] =
           reduce(Line<T>{input + outer * size * inner_count + inner, inner_count, size});
     }

@@ -58,8 +58,10 @@ void elementwise(Call& op, Function function, Out (Function::* /*signature*/)(In
     Out* output = op.output().elements<Out>();
     BroadcastWalker walker(op, sizeof...(In));
     for (Index element : range(op.output().count())) {
-      op.element = element;
-      output[element] = function(std::get<I>(inputs)[walker.offsets[I]]...);
+      op.locate_offset(element);
+      // The braces read the operands in order.
+      const std::tuple<In...> operands{noted_access(std::get<I>(inputs)[walker.offsets[I]])...};
+      output[element] = function(std::get<I>(operands)...);
       walker.advance();
     }
   }

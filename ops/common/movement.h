@@ -22,8 +22,8 @@ void copy_each_element(Call& op, Source source) {
   Shape index(shape.size());
   Shape copy;
   for (Index element : range(shape.count())) {
-    op.element = element;
-    std::memcpy(op.output().bytes() + element * size, source(copy = index), size);
+    op.locate_offset(element);
+    std::memcpy(op.output().bytes() + element * size, &noted_access(*source(copy = index)), size);
     shape.advance(index);
   }
 }

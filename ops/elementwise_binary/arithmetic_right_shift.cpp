@@ -11,7 +11,7 @@ constexpr auto loops = []<class T>(Call& op) {
   elementwise(op, [&](T value, T shift) {
     require_shift_within_width(value, shift);
     const bool rounds_up = op.attributes.round && shift > 0 && (value >> (shift - 1) & 1) != 0;
-    return static_cast<T>((value >> shift) + rounds_up);
+    return static_cast<T>(add_rounding(shift_right(value, shift), rounds_up));
   });
 };
 

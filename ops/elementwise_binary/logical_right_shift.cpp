@@ -10,7 +10,7 @@ namespace {
 constexpr auto loops = []<class T>(Call& op) {
   elementwise(op, [](T value, T shift) {
     require_shift_within_width(value, shift);
-    return truncate_to<T>(unsigned_value_of(value) >> shift);
+    return truncate_to<T>(shift_right(unsigned_value_of(value), shift));
   });
 };
 

@@ -28,7 +28,8 @@ Shapes check(Check& op) {
 
 Int32 shifted_product(Int32 a, Int32 b, int shift) {
   // (product + 2^(shift - 1)) >> shift, in two steps because that sum can reach 2^63.
-  const std::int64_t result = ((std::int64_t{a} * b >> (shift - 1)) + 1) >> 1;
+  const std::int64_t result =
+      shift_right(add_rounding(shift_right(wide_mul(a, b), shift - 1), 1), 1);
   if (!fits<Int32>(result)) {
     fail(no_overflow, "{} * {} >> {} = {}, outside int32", a, b, shift, result);
   }

@@ -4,6 +4,7 @@
 // and interpolates with the other seven, so the result has seven fraction bits.
 
 #include "ops/common/elementwise.h"
+#include "ops/common/view.h"
 #include "quant/convert.h"
 
 namespace tosaref {
@@ -22,22 +23,23 @@ Shapes check(Check& op) {
   return same_shape(op);
 }
 
-Int8 look_up(const Int8* table, Int8 value) { return table[value + 128]; }
+Int8 look_up(const View<Int8, 1>& table, Int8 value) { return table(value + 128); }
 
-Int32 look_up(const Int16* table, Int16 value) {
-  const Int32 index = (value + 32768) >> 7;
+Int32 look_up(const View<Int16, 1>& table, Int16 value) {
+  const Index index = shift_right(value + 32768, 7);
   const Int32 fraction = value & 0x7F;
-  const Int32 base = table[index];
-  const Int32 slope = table[index + 1] - base;
+  const Int32 base = table(index);
+  const std::int64_t slope = wide_sub(table(index + 1), base);
   if (!fits<Int16>(slope)) {
     fail(slope_fits, "input {} falls between entries {} and {}, which are {} and {}", value, index,
          index + 1, base, base + slope);
   }
-  return (base << 7) + slope * fraction;
+  const std::int64_t start = shift_left(base, 7);
+  return static_cast<Int32>(wide_add(start, wide_mul(slope, fraction)));
 }
 
 constexpr auto loops = []<class In, class Entry, class Out>(Call& op) {
-  const Entry* table = op.input("table").elements<Entry>();
+  const auto table = view<Entry, 1>(op.input("table"));
   elementwise(op, [&](In value) -> Out { return look_up(table, value); });
 };
 

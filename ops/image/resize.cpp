@@ -125,10 +125,12 @@ Sample<T> sample(Index o, const ResizeAxis& axis) {
 /// A float term is formed in fp32, and then rounded to its type.
 template <class Out, class In, class Weight>
 Out weighted(In element, Weight along_y, Weight along_x) {
+  const auto term = noted(value_of(element) * along_y * along_x, "multiply", "{} * {} * {}",
+                          element, along_y, along_x);
   if constexpr (is_float<Out>) {
-    return round_to<Out>(value_of(element) * along_y * along_x);
+    return round_to<Out>(term);
   } else {
-    return static_cast<Out>(value_of(element) * along_y * along_x);
+    return static_cast<Out>(term);
   }
 }
 
@@ -144,6 +146,7 @@ constexpr auto loops = []<class In, class Out>(Call& op) {
         const Sample<Out> y = sample<Out>(oy, along_y);
         const Sample<Out> x = sample<Out>(ox, along_x);
         for (Index c : range(C)) {
+          op.locate(n, oy, ox, c);
           if (op.attributes.mode == ResizeMode::nearest) {
             output(n, oy, ox, c) = widen<Out>(input(n, y.nearest, x.nearest, c));
             continue;

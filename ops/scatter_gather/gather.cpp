@@ -27,12 +27,13 @@ constexpr auto loops = []<class IndexType, class T>(Call& op) {
   const Index K = values.dimension(1);
 
   for (Index n : range(N))
-    for (Index w : range(W)) {
-      op.locate(n, w, 0);
-      const Index k = indices(n, w);
-      if (k < 0 || k >= K) fail(index_in_range, "indices[{}, {}] is {}, and K is {}", n, w, k, K);
-      for (Index c : range(C)) output(n, w, c) = values(n, k, c);
-    }
+    for (Index w : range(W))
+      for (Index c : range(C)) {
+        op.locate(n, w, c);
+        const Index k = indices(n, w);
+        if (k < 0 || k >= K) fail(index_in_range, "indices[{}, {}] is {}, and K is {}", n, w, k, K);
+        output(n, w, c) = values(n, k, c);
+      }
 };
 
 }  // namespace

@@ -42,7 +42,10 @@ constexpr auto loops = []<class IndexType, class T>(Call& op) {
       if (k < 0 || k >= K) fail(index_in_range, "indices[{}, {}] is {}, and K is {}", n, w, k, K);
       if (is_replaced[k]) fail(indices_distinct, "indices[{}, {}] is {} again", n, w, k);
       is_replaced[k] = true;
-      for (Index c : range(C)) output(n, k, c) = input(n, w, c);
+      for (Index c : range(C)) {
+        op.locate(n, k, c);
+        output(n, k, c) = input(n, w, c);
+      }
     }
   }
 };

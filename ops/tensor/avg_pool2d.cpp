@@ -19,7 +19,7 @@ Shapes check(Check& op) {
 template <class T, class Acc>
 T window_mean(Acc sum, Index count, T output_zp) {
   if constexpr (is_float<T>) {
-    return round_to<T>(value_of(sum) / value_of(round_to<Acc>(count)));
+    return round_to<T>(divide(value_of(sum), value_of(round_to<Acc>(count))));
   } else {
     // A fixed-point reciprocal, which can differ from rounded division.
     const Acc mean = apply_scale_32(sum, reciprocal_scale(count), Rounding::single);

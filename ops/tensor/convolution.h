@@ -2,6 +2,7 @@
 
 // What the four convolutions share besides their geometry: operands, arithmetic and rules.
 
+#include "ops/common/view.h"
 #include "ops/common/zero_point.h"
 #include "ops/tensor/window.h"
 #include "quant/arithmetic.h"
@@ -46,23 +47,22 @@ class ConvolutionArithmetic {
   explicit ConvolutionArithmetic(const Call& op)
       : input_zp_(op.input("input_zp").scalar<In>()),
         weight_zp_(op.input("weight_zp").scalar<Weight>()),
-        bias_(op.input("bias").elements<Out>()),
-        bias_count_(op.input("bias").count()) {}
+        bias_(view<Out, 1>(op.input("bias"))) {}
 
   [[nodiscard]] Acc accumulate(Acc sum, In input, Weight weight) const {
-    return checked_add(sum, wrapping_mul(without_zero_point<Acc>(input, input_zp_),
-                                         without_zero_point<Acc>(weight, weight_zp_)));
+    const Acc value = without_zero_point<Acc>(input, input_zp_);
+    return checked_add(sum, wrapping_mul(value, without_zero_point<Acc>(weight, weight_zp_)));
   }
 
   [[nodiscard]] Out add_bias(Acc sum, Index channel) const {
-    return checked_add(from_accumulator<Out>(sum), bias_[bias_count_ == 1 ? 0 : channel]);
+    const Out narrowed = from_accumulator<Out>(sum);
+    return checked_add(narrowed, bias_(bias_.dimension(0) == 1 ? 0 : channel));
   }
 
  private:
   In input_zp_;
   Weight weight_zp_;
-  const Out* bias_;
-  Index bias_count_;
+  View<Out, 1> bias_;
 };
 
 }  // namespace tosaref

@@ -23,7 +23,7 @@ template <class T>
 T multiply_add(T sum, T a, T b) {
   if constexpr (is_float<T>) {
     // Unlike a convolution's, the product stays in fp32 even when the sum is fp16.
-    return round_to<T>(value_of(sum) + value_of(a) * value_of(b));
+    return round_to<T>(checked_add(value_of(sum), wrapping_mul(value_of(a), value_of(b))));
   } else {
     return checked_add(sum, wrapping_mul(a, b));
   }

@@ -20,6 +20,7 @@ constexpr auto loops = []<class T>(Call& op) {
     for (Index oy : range(OH))
       for (Index ox : range(OW))
         for (Index c : range(C)) {
+          op.locate(n, oy, ox, c);
           T largest = start_of_maximum<T>(nan_mode);
           for (Index y : window(oy, along_y, IH))
             for (Index x : window(ox, along_x, IW)) {

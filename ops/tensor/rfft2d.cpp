@@ -27,6 +27,7 @@ constexpr auto loops = []<class T>(Call& op) {
   for (Index n : range(N))
     for (Index oy : range(H))
       for (Index ox : range(W / 2 + 1)) {
+        op.locate(n, oy, ox);
         double sum_real = 0;
         double sum_imag = 0;
         for (Index iy : range(H))

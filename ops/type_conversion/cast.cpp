@@ -21,8 +21,9 @@ Out cast(In element) {
     return round_to<Out>(value);
   } else if constexpr (is_float<In>) {
     if (is_nan(value)) fail(nan_has_no_integer, "NaN cast to {}", dtype_of<Out>);
-    const double whole = std::rint(value);  // halves go to the even neighbour
-    return static_cast<Out>(std::clamp<double>(whole, minimum<Out>, maximum<Out>));
+    const double whole = round_to_whole(value);
+    // No type here is wider than int32, so the first limits lose nothing.
+    return saturate_to<Out>(static_cast<std::int64_t>(std::clamp(whole, -0x1p62, 0x1p62)));
   } else {
     return truncate_to<Out>(value);
   }

@@ -7,6 +7,7 @@
 
 #include "ops/common/accuracy.h"
 #include "ops/common/elementwise.h"
+#include "ops/common/view.h"
 #include "quant/arithmetic.h"
 #include "quant/number_format.h"
 #include "quant/scale.h"
@@ -106,8 +107,8 @@ Shapes check(Check& op) {
 
 /// INEXACT_ROUND lets a device scale in fp32. Of the results that it allows, this is that one.
 std::int64_t scale_in_fp32(std::int64_t value, Scale scale) {
-  const float product = static_cast<float>(value) * static_cast<float>(scale.multiplier);
-  return static_cast<std::int64_t>(std::rint(std::ldexp(product, -scale.shift)));
+  const float product = wrapping_mul(round_to<Fp32>(value), round_to<Fp32>(scale.multiplier));
+  return static_cast<std::int64_t>(round_to_whole(std::ldexp(product, -scale.shift)));
 }
 
 template <class T>
@@ -118,7 +119,7 @@ std::int64_t extend(T element, bool is_unsigned) {
 constexpr auto loops = []<class In, class Out>(Call& op) {
   const Attributes& mode = op.attributes;
   const Operand& multipliers = op.input("multiplier");
-  const Int8* shifts = op.input("shift").elements<Int8>();
+  const auto shifts = view<Int8, 1>(op.input("shift"));
   const Index channels = multipliers.count();
   const std::int64_t input_zp = extend(op.input("input_zp").scalar<In>(), mode.input_unsigned);
   const std::int64_t output_zp = extend(op.input("output_zp").scalar<Out>(), mode.output_unsigned);
@@ -127,15 +128,16 @@ constexpr auto loops = []<class In, class Out>(Call& op) {
 
   elementwise(op, [&](In element) {
     const Index c = op.element % channels;
-    const Scale scale{static_cast<Int32>(multipliers.integer(c)), shifts[c]};
-    const std::int64_t value = extend(element, mode.input_unsigned) - input_zp;
+    const Scale scale{static_cast<Int32>(multipliers.integer(c)), shifts(c)};
+    const std::int64_t value = wide_sub(extend(element, mode.input_unsigned), input_zp);
     const Int32 scaled = mode.scale32
                              ? apply_scale_32(static_cast<Int32>(value), scale, mode.rounding_mode)
                              : apply_scale_16(value, scale);
     std::int64_t result = checked_add(scaled, static_cast<Int32>(output_zp));
     // The exact steps come first in every mode, because their REQUIREs hold in every mode.
-    if (mode.rounding_mode == Rounding::inexact) result = scale_in_fp32(value, scale) + output_zp;
-    return truncate_to<Out>(std::clamp(result, lowest, highest));
+    if (mode.rounding_mode == Rounding::inexact)
+      result = wide_add(scale_in_fp32(value, scale), output_zp);
+    return truncate_to<Out>(clip(result, lowest, highest));
   });
 };
 

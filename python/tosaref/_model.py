@@ -4,7 +4,7 @@ import functools
 import os
 import threading
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from numpy.typing import ArrayLike
 
@@ -148,7 +148,7 @@ class Model:
             if inputs.keys() != set(names):
                 _core.refuse("run.inputs", f"arrays for {list(inputs)}", f"arrays for {names}")
             return [inputs[name] for name in names]
-        values = list(inputs) if isinstance(inputs, list | tuple | Outputs) else [inputs]
+        values: list[Any] = list(inputs) if isinstance(inputs, list | tuple | Outputs) else [inputs]
         if len(values) != len(names):
             _core.refuse("run.inputs", f"a list of {len(values)}", f"an array for each of {names}")
         return values

@@ -40,7 +40,7 @@ struct Suite : Folder {
 
 TEST_CASE_FIXTURE(Suite, "conform: a device that misbehaves fails that test and no other") {
   const std::vector<std::pair<std::string, std::string>> faults{
-      {"kill -SEGV $$", "crashed with SIGSEGV"},
+      {"kill -SEGV $$", "crashed with signal 11"},
       {"sleep 60", "did not finish within 1 s"},
       {"yes", "did not finish within 1 s"},
       {"echo oops; exit 7", "| oops"},

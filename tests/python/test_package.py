@@ -16,6 +16,7 @@ def output_of(*command):
 
 def test_the_three_programs_run(tmp_path):
     assert output_of("tosaref", "--version") == f"tosaref {tosaref.__version__}"
+    assert importlib.metadata.version("tosaref") == tosaref.__version__
     model, verifier = output_of("tosaref", "where").splitlines()
     assert output_of("tosaref", "where", "tosa_verify") == verifier
     assert "--imp_result_file" in output_of(verifier, "--help")

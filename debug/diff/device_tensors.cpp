@@ -1,0 +1,230 @@
+#include "debug/diff/device_tensors.h"
+
+#include <numeric>
+
+#include "quant/element.h"
+#include "schema/npy.h"
+#include "schema/packing.h"
+
+namespace tosaref {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Rule folder_exists{Verdict::not_run, "diff.folder",
+                             "the folder in which the device has left its tensors"};
+constexpr Rule map_valid{Verdict::not_run, "diff.map",
+                         R"(an object like {"layout": "NCHW", "tensors": {"conv/out": "l3.bin", )"
+                         R"("add": {"file": "l4.bin", "layout": [0, 1, 2, 3]}}})"};
+constexpr Rule raw_size{
+    Verdict::not_run, "diff.raw",
+    "the tensor's elements and nothing else, little-endian and without padding"};
+
+/// In order of preference.
+constexpr std::array suffixes{".npy", ".bin", ".raw", ".dat"};
+
+Index rank_of_suffix(const Path& file) {
+  return std::ranges::find(suffixes, lower_case(file.extension().string())) - suffixes.begin();
+}
+
+Layout layout_from(const Json& json) {
+  Layout layout{one_line(json)};
+  if (json.is_string()) {
+    const std::string letters = upper_case(json.get<std::string>());
+    const std::string ours = letters.size() == 5 ? "NDHWC" : "NHWC";
+    for (const char letter : letters) layout.perms.push_back(static_cast<Index>(ours.find(letter)));
+  } else {
+    json.get_to<std::vector<Index>>(layout.perms);
+  }
+  Shape axes(layout.perms.size());
+  std::iota(axes.begin(), axes.end(), 0);
+  if (!std::ranges::is_permutation(layout.perms, axes))
+    fail(map_valid, "layout {}, which is no order of NHWC or of axes", printable(layout.name));
+  return layout;
+}
+
+void require_keys(const Json& object, std::initializer_list<std::string_view> known) {
+  for (const auto& [key, value] : object.items()) {
+    if (std::ranges::count(known, key) == 0) fail(map_valid, "the key {}", quote(key));
+  }
+}
+
+Tensor read_raw(const Path& file, const TensorType& type) {
+  const Buffer bytes = Buffer::copy_of(map_file(file).bytes());
+  const Index count = type.shape.count();
+  const bool is_packed = bytes.size() == divide_up(count * bit_width(type.dtype), 8);
+  if (bytes.size() != type.size_in_bytes() && !is_packed)
+    fail(raw_size, "{} bytes for {}, which has {}", bytes.size(), type, type.size_in_bytes());
+  const Tensor tensor{type, is_packed ? unpack(type.dtype, bytes) : bytes};
+  if (const Index at = first_out_of_range(tensor.data.data(), type.dtype, count); at < count)
+    fail(raw_size, "{} in {}", stored_integer_at(tensor.data.data(), type.dtype, at), type);
+  return tensor;
+}
+
+}  // namespace
+
+Tensor transposed(const Tensor& tensor, const Shape& perms) {
+  const Shape& shape = tensor.type.shape;
+  const Shape strides = shape.strides();
+  Shape steps;
+  for (const Index axis : perms) steps.push_back(strides[axis]);
+  const Tensor result =
+      Tensor::allocate({tensor.type.dtype, Layout{"", perms}.stored_shape(shape)});
+  const Index size = element_size(tensor.type.dtype);
+  Shape index(shape.size());
+  for (Index i : range(shape.count())) {
+    const Index source = std::inner_product(index.begin(), index.end(), steps.begin(), Index{0});
+    std::copy_n(tensor.data.data() + source * size, size, result.data.data() + i * size);
+    result.type.shape.advance(index);
+  }
+  return result;
+}
+
+Shape Layout::stored_shape(const Shape& shape) const {
+  Shape stored;
+  for (const Index axis : perms) stored.push_back(shape[axis]);
+  return stored;
+}
+
+Tensor Layout::undo(const Buffer& stored, const TensorType& type) const {
+  Shape inverse(perms.size());
+  for (Index i : range(perms.rank())) inverse[perms[i]] = i;
+  return transposed({{type.dtype, stored_shape(type.shape)}, stored}, inverse);
+}
+
+std::vector<Layout> other_layouts(const Shape& shape) {
+  switch (shape.rank()) {
+    case 2: return {{"transposed", {1, 0}}};
+    case 3: return {{"transposed in its last two axes", {0, 2, 1}}};
+    case 4:
+      return {{"NCHW", {0, 3, 1, 2}},
+              {"NHWC, where the graph has NCHW", {0, 2, 3, 1}},
+              {"NWHC", {0, 2, 1, 3}}};
+    case 5: return {{"NCDHW", {0, 4, 1, 2, 3}}};
+    default: return {};
+  }
+}
+
+DeviceTensors::DeviceTensors(const Subject& subject, const Path& folder, const Path& map)
+    : subject_(subject), folder_(folder), names_(subject.graph()) {
+  if (!fs::is_directory(folder))
+    concerning_file(folder, [] { fail(folder_exists, "it is not a folder"); });
+  for (auto entry = fs::recursive_directory_iterator(folder); entry != fs::end(entry); ++entry) {
+    const Path file = entry->path().lexically_relative(folder);
+    if (file.filename().string().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (rank_of_suffix(file) < std::ssize(suffixes) && !entry->is_directory()) {
+      Path& known = files_.try_emplace(Path(file).replace_extension(), file).first->second;
+      if (rank_of_suffix(file) < rank_of_suffix(known)) known = file;
+    }
+  }
+  if (!map.empty()) read_map(map, true);
+  if (fs::exists(folder / dump_index_file)) read_map(folder / dump_index_file, false);
+}
+
+void DeviceTensors::read_map(const Path& path, bool is_explicit) {
+  const std::string& main = subject_.graph().regions.front().name;
+  const auto add = [&](const std::string& name, const Json& given) {
+    const Json fields = given.is_string() ? Json{{"file", given}} : given;
+    const TensorName tensor{name, fields.value("region", main),
+                            fields.value("iteration", Index{0})};
+    Entry entry{Path(fields.value("file", "")).lexically_normal()};
+    if (fields.contains("layout")) entry.layout = layout_from(fields["layout"]);
+    if (is_explicit) tensor.require_in(subject_.graph());
+    // A user may keep only some files of a dump.
+    if (!is_explicit && !fs::is_regular_file(folder_ / entry.file)) return;
+    if (listed_files_.contains(entry.file) && !is_explicit) return;
+    if (listed_.try_emplace({tensor.region, name, tensor.iteration}, entry).second)
+      listed_files_.insert(entry.file);
+  };
+
+  concerning_file(path, [&] {
+    try {
+      const Json map = parse_json(path);
+      if (!map.is_object()) fail(map_valid, "no object");
+      if (is_explicit) require_keys(map, {"format", "version", "verdict", "layout", "tensors"});
+      if (map.value("version", 1) != 1) fail(map_valid, "version {}", one_line(map["version"]));
+      if (map.contains("layout") && !usual_layout_) usual_layout_ = layout_from(map["layout"]);
+      const Json tensors = map.value("tensors", Json::object());
+      for (const auto& [name, given] : tensors.items()) {
+        if (tensors.is_object() && given.is_object())
+          require_keys(given, {"file", "layout", "region", "iteration"});
+        add(tensors.is_array() ? given.at("name").get<std::string>() : name, given);
+      }
+    } catch (const Json::exception& error) {
+      fail(map_valid, "{}", printable(error.what()));
+    }
+  });
+}
+
+std::optional<DeviceTensors::Entry> DeviceTensors::find(const Event& event, Index output) const {
+  const std::string& name = event.output(output).name;
+  const Index iteration = event.iterations[output];
+  const auto listed = listed_.find({event.region->name, name, iteration});
+  Entry entry = listed == listed_.end() ? Entry{} : listed->second;
+  if (!entry.file.empty()) return entry;
+
+  std::vector<std::string> stems{names_.stem(*event.region, event.outputs[output], iteration)};
+  if (event.region == subject_.graph().regions.data() && iteration == 0) {
+    stems.insert(stems.begin(), name);
+    const std::vector<const Value*> outputs = subject_.model.outputs();
+    const std::vector<std::string>& files = subject_.files.descriptor.ofm_file;
+    for (Index i : range(std::min(std::ssize(outputs), std::ssize(files)))) {
+      // A variable's file has what the last write left.
+      if (outputs[i]->name == name && !outputs[i]->is_variable)
+        stems.push_back(Path(files[i]).stem());
+    }
+  }
+  for (const std::string& stem : stems) {
+    const auto found = files_.find(stem);
+    if (found == files_.end() || listed_files_.contains(found->second)) continue;
+    entry.file = found->second;
+    return entry;
+  }
+  return std::nullopt;
+}
+
+std::optional<DeviceTensors::Found> DeviceTensors::read(const Event& event, Index output) {
+  std::optional<Entry> entry = find(event, output);
+  if (!entry) return std::nullopt;
+  used_.insert(entry->file);
+  const Value& value = event.output(output);
+  const Shape& shape = value.type.shape;
+  const Path file = folder_ / entry->file;
+  std::optional<Layout>& layout = entry->layout;
+  if (!layout && usual_layout_ && usual_layout_->perms.rank() == shape.rank())
+    layout = usual_layout_;
+
+  Found found{entry->file};
+  try {
+    if (layout && layout->perms.rank() != shape.rank())
+      fail(map_valid, "layout {} for {}", printable(layout->name), value.type);
+    const bool is_npy = rank_of_suffix(file) == 0;
+    if (is_npy && !layout) {
+      const Shape stored = read_npy_shape(file);
+      for (const Layout& other : other_layouts(shape)) {
+        if (layout || can_stand_for(stored, shape) || other.stored_shape(shape) != stored) continue;
+        layout = other;
+        found.unannounced_layout = other.name;
+      }
+    }
+    const TensorType stored{value.type.dtype, layout ? layout->stored_shape(shape) : shape};
+    found.tensor = is_npy ? read_npy(file, stored) : read_raw(file, stored);
+  } catch (Failure& failure) {
+    failure.diagnostics.front().file = file;
+    failure.diagnostics.front().tensor = value.name;
+    throw;
+  }
+  if (layout) found.tensor = layout->undo(found.tensor.data, value.type);
+  return found;
+}
+
+std::vector<std::string> DeviceTensors::unused_files() const {
+  std::vector<std::string> unused;
+  for (const auto& [stem, file] : files_) {
+    if (!used_.contains(file)) unused.push_back(file);
+  }
+  return unused;
+}
+
+}  // namespace tosaref

@@ -1,0 +1,68 @@
+#pragma once
+
+// Finds and reads the tensors that a device has left in a folder.
+
+#include <map>
+#include <set>
+
+#include "debug/dump.h"
+#include "debug/walk.h"
+
+namespace tosaref {
+
+/// The same elements with the axes reordered: axis i of the result is axis perms[i] of the tensor.
+Tensor transposed(const Tensor& tensor, const Shape& perms);
+
+/// An order of a tensor's axes, as devices often have it.
+struct Layout {
+  /// Of a tensor of this shape.
+  [[nodiscard]] Shape stored_shape(const Shape& shape) const;
+  /// Takes elements that are stored in this layout, and puts them in the order of `type`.
+  [[nodiscard]] Tensor undo(const Buffer& stored, const TensorType& type) const;
+
+  std::string name;
+  Shape perms;  ///< stored axis i is axis perms[i] of the tensor
+};
+
+/// Those that a tensor of this shape could be confused with.
+std::vector<Layout> other_layouts(const Shape& shape);
+
+class DeviceTensors {
+ public:
+  /// `map` may be empty.
+  DeviceTensors(const Subject& subject, const Path& folder, const Path& map);
+
+  struct Found {
+    Path file;
+    Tensor tensor;  ///< in the graph's own layout
+    /// Set if the file's shape shows another layout, which no map has announced.
+    std::string unannounced_layout;
+  };
+
+  /// Throws a Failure if there is a file, and it cannot be this tensor.
+  std::optional<Found> read(const Event& event, Index output);
+
+  /// The tensor files that read() has never returned.
+  [[nodiscard]] std::vector<std::string> unused_files() const;
+
+ private:
+  struct Entry {
+    Path file;
+    std::optional<Layout> layout;
+  };
+  using Key = std::tuple<std::string, std::string, Index>;  ///< region, tensor, iteration
+
+  void read_map(const Path& path, bool is_explicit);
+  [[nodiscard]] std::optional<Entry> find(const Event& event, Index output) const;
+
+  const Subject& subject_;
+  Path folder_;
+  DumpNames names_;
+  std::map<std::string, Path> files_;  ///< by their place in the folder, without the suffix
+  std::map<Key, Entry> listed_;
+  std::set<Path> listed_files_;
+  std::optional<Layout> usual_layout_;
+  std::set<Path> used_;
+};
+
+}  // namespace tosaref

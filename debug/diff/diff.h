@@ -1,0 +1,60 @@
+#pragma once
+
+// Compares a device's tensors with ours, and finds the operators that add an error.
+
+#include "debug/diff/causes.h"
+#include "debug/diff/difference.h"
+
+namespace tosaref {
+
+struct DiffOptions {
+  Path device_dir;
+  Path map;
+  bool finds_causes = true;
+};
+
+/// One tensor that the device has given.
+struct DiffRow {
+  enum Status {
+    equal,      ///< to ours
+    inherited,  ///< it differs, and is just what the device's own earlier tensors give
+    tolerated,  ///< it adds an error that is allowed
+    diverges,
+    not_judged,  ///< the device's earlier tensors lead to no defined result here
+  };
+
+  Link link;
+  Path file;
+  Status status = equal;
+  Difference total;  ///< from our run
+  Difference added;  ///< from what the device's earlier tensors give
+
+  /// The operators since the tensors that the device has given, in run order. Only where an error
+  /// is added.
+  std::vector<Event> suspects;
+  /// Set where several inexact operators are suspects, for which the specification has no bound.
+  std::optional<double> estimated_allowance;
+  /// An earlier row that diverges, and has suspects in common with this one.
+  std::optional<Index> overlaps;
+  std::vector<Cause> causes;
+  std::string details;
+  std::vector<HeatMap> heat_maps;
+
+  Event event;
+  [[nodiscard]] const Value& value() const { return event.output(link.output); }
+};
+
+struct Diff {
+  /// Null if nothing diverges.
+  [[nodiscard]] const DiffRow* first() const;
+  [[nodiscard]] Index count(DiffRow::Status status) const;
+
+  std::vector<DiffRow> rows;  ///< in run order
+  Index computed = 0;         ///< the tensors that our run computes
+  std::vector<std::string> unused_files;
+};
+
+/// The result points into the subject.
+Diff diff(const Subject& subject, const DiffOptions& options);
+
+}  // namespace tosaref

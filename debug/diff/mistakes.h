@@ -1,0 +1,22 @@
+#pragma once
+
+// The usual mistakes in implementing an operator.
+
+#include <optional>
+#include <span>
+
+#include "conformance/catalogue/sketch.h"
+
+namespace tosaref {
+
+struct Mistake {
+  /// Completes a report on a device's tensor, such as "equal under DOUBLE_ROUND".
+  std::string_view cause;
+  /// The operator's first result with that mistake, or nothing if it cannot be made there. It may
+  /// change the sketch, but not the memory of its tensors. It may throw a Failure.
+  std::optional<Tensor> (*make)(Sketch& sketch);
+};
+
+std::span<const Mistake> usual_mistakes();
+
+}  // namespace tosaref

@@ -1,0 +1,127 @@
+#include "debug/dump.h"
+
+#include <set>
+
+#include "reference_model/dataflow.h"
+#include "schema/npy.h"
+
+namespace tosaref {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view dump_format = "tosaref-dump";
+constexpr Rule overwrites_nothing{Verdict::not_run, "dump.folder",
+                                  "a --dump_dir whose files of these names are an earlier dump's"};
+constexpr Rule selects_tensors{Verdict::not_run, "dump.selection",
+                               "a --dump_name and a --dump_operator that some tensor passes"};
+
+/// Empty unless the folder has an index of ours.
+std::set<Path> files_of_earlier_dump(const Path& folder) {
+  std::set<Path> files;
+  if (!fs::is_regular_file(folder / dump_index_file)) return files;
+  try {
+    const Json index = parse_json(folder / dump_index_file);
+    if (index.at("format") != dump_format) return files;
+    files.insert(dump_index_file);
+    for (const Json& entry : index.at("tensors"))
+      files.insert(Path(entry.at("file").get<std::string>()).filename());
+  } catch (const std::exception&) {
+    files.clear();
+  }
+  return files;
+}
+
+}  // namespace
+
+DumpNames::DumpNames(const Graph& graph) : graph_(graph) {
+  FileNames names;
+  for (const Region& region : graph.regions) {
+    const std::string prefix = stems_.empty() ? "" : region.name + "-";
+    std::vector<std::string>& stems = stems_.emplace_back(region.values.size());
+    // A name that needs no change keeps it, whatever others become.
+    for (const bool takes_plain : {true, false}) {
+      for (Index id : range(std::ssize(stems))) {
+        const std::string wanted = prefix + region.values[id].name;
+        if ((FileNames().claim(wanted) == wanted) == takes_plain) stems[id] = names.claim(wanted);
+      }
+    }
+  }
+}
+
+std::string DumpNames::stem(const Region& region, ValueId id, Index iteration) const {
+  const Index position = &region - graph_.regions.data();
+  const std::string& stem = stems_[position][id];
+  return position == 0 && iteration == 0 ? stem : fmt::format("{}.{}", stem, iteration);
+}
+
+Dump::Dump(const Graph& graph, Path folder, Selection selection)
+    : folder_(std::move(folder)),
+      selection_(std::move(selection)),
+      names_(graph),
+      unfinished_(folder_) {
+  const auto selects_one = [&](const Region& region) {
+    return std::ranges::any_of(region.nodes, [&](const Node& node) {
+      return selection_.allows_operator(to_string(node.op)) &&
+             std::ranges::any_of(node.outputs, [&](ValueId id) {
+               return selection_.allows_name(region.values[id].name);
+             });
+    });
+  };
+  const bool filters = !selection_.names.empty() || !selection_.operators.empty();
+  if (filters && std::ranges::none_of(graph.regions, selects_one))
+    fail(selects_tensors, "no tensor is selected");
+}
+
+void Dump::add(const FinishedStep& step) {
+  const Node& node = step.region.nodes[step.nodes.front()];
+  // Constants are in the graph already, so they come only when asked for by operator.
+  if (is_constant_node(node.op) && selection_.operators.empty()) return;
+  for (const ValueId id : node.outputs) {
+    const Value& value = step.region.values[id];
+    if (is_constant_node(node.op) && value.is_variable) continue;
+    const Index iteration = writes_[&value]++;
+    if (!selection_.allows_operator(to_string(node.op)) || !selection_.allows_name(value.name))
+      continue;
+
+    const std::string file = names_.stem(step.region, id, iteration) + ".npy";
+    OutputFiles written;
+    add_npy(written, unfinished_.path / file, Tensor::borrow(value.type, step.addresses[id]));
+    written.commit();
+    tensors_.push_back({{"name", value.name},
+                        {"file", file},
+                        {"operator", to_string(node.op)},
+                        {"type", to_string(value.type.dtype)},
+                        {"shape", std::vector<Index>(value.type.shape)},
+                        {"location", node.location},
+                        {"region", step.region.name},
+                        {"node", step.nodes.front()},
+                        {"iteration", iteration}});
+  }
+}
+
+void Dump::commit(Verdict verdict) {
+  std::string index =
+      fmt::format(R"({{"format": "{}", "version": 1, "verdict": "{}", "tensors": [)", dump_format,
+                  to_string(verdict));
+  std::vector<Path> files;
+  for (const Json& entry : tensors_) {
+    index += (files.empty() ? "\n" : ",\n") + one_line(entry);
+    files.emplace_back(entry["file"].get<std::string>());
+  }
+  write_file(unfinished_.path / dump_index_file, as_bytes(index + "\n]}\n"));
+  files.emplace_back(dump_index_file);
+
+  const std::set<Path> earlier = files_of_earlier_dump(folder_);
+  for (const Path& file : files) {
+    if (!earlier.contains(file) && fs::exists(fs::symlink_status(folder_ / file)))
+      concerning_file(folder_ / file, [] { fail(overwrites_nothing, "it exists already"); });
+  }
+  for (const Path& file : earlier) {
+    if (fs::is_regular_file(folder_ / file)) fs::remove(folder_ / file);
+  }
+  // The index comes last, so a dump that has one is whole.
+  for (const Path& file : files) fs::rename(unfinished_.path / file, folder_ / file);
+}
+
+}  // namespace tosaref

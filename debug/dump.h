@@ -1,0 +1,48 @@
+#pragma once
+
+// Every computed tensor of a run, as a folder of .npy files with an index.
+
+#include <unordered_map>
+
+#include "conformance/report/json.h"
+#include "conformance/selection.h"
+#include "reference_model/observer.h"
+#include "schema/files.h"
+
+namespace tosaref {
+
+inline constexpr std::string_view dump_index_file = "index.json";
+
+/// The names of a dump's files, without their suffix. They depend on the graph alone.
+class DumpNames {
+ public:
+  explicit DumpNames(const Graph& graph);
+  [[nodiscard]] std::string stem(const Region& region, ValueId id, Index iteration) const;
+
+ private:
+  const Graph& graph_;
+  std::vector<std::vector<std::string>> stems_;  ///< by region, and by ValueId
+};
+
+/// Collects the files out of sight, until commit().
+class Dump {
+ public:
+  /// The selection's names are those of tensors.
+  Dump(const Graph& graph, Path folder, Selection selection);
+
+  /// For a model with Options::single_step.
+  void add(const FinishedStep& step);
+
+  /// Replaces an earlier dump in the folder, and nothing else.
+  void commit(Verdict verdict);
+
+ private:
+  Path folder_;
+  Selection selection_;
+  DumpNames names_;
+  TemporaryFolder unfinished_;
+  std::unordered_map<const Value*, Index> writes_;
+  Json tensors_ = Json::array();
+};
+
+}  // namespace tosaref

@@ -1,0 +1,176 @@
+#include "debug/excerpt.h"
+
+#include <set>
+
+#include "conformance/suite.h"
+#include "core/region_builder.h"
+
+namespace tosaref {
+namespace {
+
+constexpr Rule folder_is_new{Verdict::not_run, "extract.folder",
+                             "a folder that is new or empty, so that nothing is overwritten"};
+constexpr Rule first_leads_to_last{Verdict::not_run, "extract.range",
+                                   "a --from that --tensor depends on"};
+
+class ExcerptBuilder {
+ public:
+  ExcerptBuilder(const Subject& subject, const Recording& recording)
+      : subject_(subject), recording_(recording) {}
+
+  void add(const Recorded& event) {
+    const Node& node = event.region->nodes[event.node];
+    std::vector<ValueId> inputs;
+    for (Index i : range(std::ssize(node.inputs)))
+      inputs.push_back(
+          operand(event.region->values[node.inputs[i]], event.sources[i], event.inputs[i]));
+    std::vector<ValueId> outputs;
+    for (Index i : range(std::ssize(event.outputs))) {
+      const Value& value = event.output(i);
+      outputs.push_back(results_[{event.number, i}] = main_.declare(value.type, claim(value.name)));
+    }
+    main_.connect(event.sketch(subject_).op, inputs, outputs, node.attributes()).location =
+        node.location;
+    add_subgraphs(node);
+  }
+
+  TestCase finish(const std::vector<Link>& outputs) {
+    for (const Link& link : outputs) main_.output(results_.at(link));
+    // A subgraph may be called "main" too.
+    while (std::ranges::count(subgraphs_, main_.region.name, &Region::name) > 0)
+      main_.region.name += "_";
+    TestCase test{{subject_.graph().version, {main_.region}}, inputs_};
+    for (const Region* region : subgraphs_) test.graph.regions.push_back(*region);
+    test.options = {.level = level_none,
+                    .limits = subject_.model.options().limits,
+                    .plugin = subject_.model.options().plugin};
+    return test;
+  }
+
+ private:
+  /// A variable is a new tensor after each write.
+  std::string claim(std::string name) {
+    while (!names_.insert(name).second) name += fmt::format("_{}", names_.size());
+    return name;
+  }
+
+  ValueId operand(const Value& value, const std::optional<Link>& source, const Tensor& tensor) {
+    ValueId& id = source ? results_.try_emplace(*source, -1).first->second
+                         : unlinked_.try_emplace(&value, -1).first->second;
+    if (id >= 0) return id;
+    if (tensor.type.dtype == DType::Size) {
+      id = main_.shape(
+          {tensor.data.as<Index>(), tensor.data.as<Index>() + tensor.type.shape.count()});
+      main_.region.values[id].name = claim(value.name);
+    } else if (source && recording_.events.at(source->event).is_constant) {
+      id = main_.constant(tensor, claim(value.name));
+    } else {
+      id = main_.input(tensor.type, claim(value.name));
+      inputs_.push_back(tensor);
+    }
+    return id;
+  }
+
+  void add_subgraphs(const Node& node) {
+    for (const Region* region : regions_called_by(subject_.graph(), node)) {
+      if (std::ranges::count(subgraphs_, region) > 0) continue;
+      subgraphs_.push_back(region);
+      for (const Node& inner : region->nodes) add_subgraphs(inner);
+    }
+  }
+
+  const Subject& subject_;
+  const Recording& recording_;
+  RegionBuilder main_;
+  std::vector<Tensor> inputs_;
+  std::map<Link, ValueId> results_;
+  std::map<const Value*, ValueId> unlinked_;
+  std::set<std::string> names_;
+  std::vector<const Region*> subgraphs_;
+};
+
+/// The events from `first` on that `last` depends on, in its own region.
+std::vector<Index> leading_to(const Recording& recording, Index first, Index last) {
+  std::set<Index> found{last};
+  const Region* region = recording.events.at(last).region;
+  for (auto each = found.rbegin(); each != found.rend(); ++each) {
+    for (const std::optional<Link>& source : recording.events.at(*each).sources) {
+      if (!source || source->event < first) continue;
+      const Recorded& event = recording.events.at(source->event);
+      if (event.computes() && event.region == region) found.insert(source->event);
+    }
+  }
+  return {found.begin(), found.end()};
+}
+
+}  // namespace
+
+void require_empty(const Path& folder) {
+  namespace fs = std::filesystem;
+  if (fs::exists(folder) && (!fs::is_directory(folder) || !fs::is_empty(folder)))
+    concerning_file(folder, [] { fail(folder_is_new, "it exists, and is not an empty folder"); });
+}
+
+void write_excerpt(const Path& folder, const Subject& subject, const Recording& recording,
+                   const std::vector<Index>& events, const std::vector<Link>& outputs) {
+  ExcerptBuilder builder(subject, recording);
+  bool is_exact = true;
+  for (const Index number : events) {
+    const Recorded& event = recording.events.at(number);
+    builder.add(event);
+    is_exact &= event.is_exact && !is_control_flow(event.op());
+  }
+  TestCase test = builder.finish(outputs);
+
+  // The specification has no bound for several inexact operators in a row.
+  const Recorded& last = recording.events.at(events.back());
+  const bool is_alone = events.size() == 1 && !is_control_flow(last.op());
+  TestMeta meta;
+  if (is_alone) {
+    test.accuracy = last.sketch(subject).accuracy();
+    meta.operator_name = to_string(last.sketch(subject).op);
+  }
+  const Region& main = test.graph.regions.front();
+  for (const Value* output : values_of(main, main.outputs)) {
+    meta.outputs.push_back(output->type);
+    if (is_alone || is_exact)
+      meta.compliance[output->name] = {test.accuracy, output->type.dtype, output->type.shape};
+  }
+  write_test(folder, test, meta, /*with_expected=*/!last.failure);
+}
+
+Index extract(const Subject& subject, const std::optional<TensorName>& first,
+              const TensorName& last, const Path& folder) {
+  require_empty(folder);
+  const Graph& graph = subject.graph();
+  last.require_in(graph);
+  if (first) first->require_in(graph);
+
+  Recording recording;
+  std::optional<Index> start;
+  std::optional<Index> end;
+  walk(subject, [&](const Moment& moment) {
+    if (moment.computes() && first && first->output_of(moment, graph)) start = moment.number;
+    if (moment.computes() && last.output_of(moment, graph)) end = moment.number;
+    if (moment.failure != nullptr && !end) throw Failure(*moment.failure);
+    if (start || end) {
+      recording.add(moment);
+    } else {
+      recording.add_without_tensors(moment);
+    }
+    return !end;
+  });
+  if (!end) last.refuse_as_not_computed();
+
+  const std::vector<Index> events = leading_to(recording, start.value_or(*end), *end);
+  if (first && events.front() != start) {
+    fail(first_leads_to_last, "no operator that {} depends on computes {}", quote(last.name),
+         quote(first->name));
+  }
+  std::vector<Link> outputs;
+  for (Index i : range(std::ssize(recording.events.at(*end).outputs))) outputs.push_back({*end, i});
+  write_excerpt(folder, subject, recording, events, outputs);
+  return std::ssize(events);
+}
+
+}  // namespace tosaref

@@ -1,0 +1,231 @@
+#include "debug/walk.h"
+
+#include <set>
+#include <unordered_map>
+
+namespace tosaref {
+namespace {
+
+constexpr Rule tensor_exists{Verdict::not_run, "debug.tensor_name",
+                             "a tensor that the run computes. The index.json of --dump_dir lists "
+                             "each, with its region and its iteration"};
+
+Options stepping(Options options) {
+  options.single_step = options.survives_failures = true;
+  return options;
+}
+
+bool is_exact(const Region& region, const Node& node) {
+  const Operand output(region.values[node.outputs.front()], nullptr);
+  return !may_be_inexact({*find_operator(node.op), node, {}, {&output, 1}});
+}
+
+class Walker {
+ public:
+  struct Ended {};
+
+  Walker(const Subject& subject, const Visitor& visit)
+      : subject_(subject), graph_(subject.graph()), visit_(visit) {
+    for (const Value* variable : subject.model.variables()) variables_[variable->name] = {variable};
+    for (const Region& region : graph_.regions) {
+      for (const Node& node : region.nodes) connect_subgraphs(region, node);
+    }
+  }
+
+  void run(const Watchdog& watchdog) {
+    Session session(subject_.model);
+    session.set_watchdog(watchdog);
+    if (subject_.loads_variables) subject_.files.load_variables(subject_.model, session);
+    for (auto& [name, variable] : variables_) variable.contents = session.variable(name);
+
+    const Region& main = graph_.regions.front();
+    std::vector<Tensor> inputs;
+    for (const ValueId id : main.inputs) {
+      Moment moment{{.region = &main, .node = no_node, .outputs = {id}}};
+      moment.results = {inputs.emplace_back(subject_.inputs[inputs.size()].copy())};
+      show(moment);
+    }
+    session.run(inputs, [&](const FinishedStep& step) { observe(step); });
+  }
+
+ private:
+  struct Variable {
+    const Value* declaration;
+    /// A copy, because an operator may write the variable that it reads.
+    Tensor contents;
+  };
+  struct Written {
+    Link last;
+    bool is_constant;
+  };
+
+  /// Each region has its own declaration of a variable.
+  const Value* identity(const Value& value) {
+    return value.is_variable ? variables_.at(value.name).declaration : &value;
+  }
+
+  void connect_subgraphs(const Region& region, const Node& node) {
+    const std::vector<const Region*> called = regions_called_by(graph_, node);
+    const bool is_loop = node.op == Op::WHILE_LOOP;
+    for (const Region* subgraph : called) {
+      for (Index i : range(std::ssize(subgraph->inputs))) {
+        auto& feeds = feeds_[&subgraph->values[subgraph->inputs[i]]];
+        feeds.push_back(&region.values[node.inputs[is_loop ? i : i + 1]]);
+        if (is_loop) feeds.push_back(&called.back()->values[called.back()->outputs[i]]);
+      }
+    }
+  }
+
+  void add_origins(const Value& value, std::vector<Link>& origins, std::set<const Value*>& seen) {
+    if (!seen.insert(identity(value)).second) return;
+    if (const auto found = written_.find(identity(value)); found != written_.end())
+      origins.push_back(found->second.last);
+    if (const auto found = feeds_.find(&value); found != feeds_.end()) {
+      for (const Value* feed : found->second) add_origins(*feed, origins, seen);
+    }
+  }
+
+  void observe(const FinishedStep& step) {
+    const Region& region = step.region;
+    const Node& node = region.nodes[step.nodes.front()];
+    if (node.outputs.empty()) return;
+    if (is_constant_node(node.op) && (region.values[node.outputs.front()].is_variable ||
+                                      std::ranges::count(region.inputs, node.outputs.front()) > 0))
+      return;
+
+    Moment moment{{.region = &region,
+                   .node = step.nodes.front(),
+                   .outputs = node.outputs,
+                   .is_constant = !is_control_flow(node.op) && node.op != Op::CUSTOM,
+                   .is_exact = is_exact(region, node)}};
+    moment.failure = step.failure;
+    std::set<const Value*> seen;
+    for (const ValueId id : node.inputs) {
+      const Value& value = region.values[id];
+      moment.inputs.push_back(value.is_variable ? variables_.at(value.name).contents
+                                                : Tensor::borrow(value.type, step.addresses[id]));
+      const auto found = written_.find(identity(value));
+      const bool is_linked = found != written_.end();
+      moment.sources.push_back(is_linked ? std::optional(found->second.last) : std::nullopt);
+      moment.is_constant &= is_linked && found->second.is_constant;
+      add_origins(value, moment.origins, seen);
+    }
+    for (const Region* subgraph : regions_called_by(graph_, node)) {
+      for (const Value* result : values_of(*subgraph, subgraph->outputs))
+        add_origins(*result, moment.origins, seen);
+    }
+    for (const ValueId id : node.outputs)
+      moment.results.push_back(Tensor::borrow(region.values[id].type, step.addresses[id]));
+    show(moment);
+  }
+
+  void show(Moment& moment) {
+    moment.number = events_++;
+    for (Index i : range(std::ssize(moment.outputs)))
+      moment.iterations.push_back(writes_[&moment.output(i)]++);
+    if (!visit_(moment)) throw Ended{};
+    for (Index i : range(std::ssize(moment.outputs))) {
+      const Value& value = moment.output(i);
+      written_[identity(value)] = {{moment.number, i}, moment.is_constant && !value.is_variable};
+      if (value.is_variable) variables_.at(value.name).contents = moment.results[i].copy();
+    }
+  }
+
+  const Subject& subject_;
+  const Graph& graph_;
+  const Visitor& visit_;
+  Index events_ = 0;
+  std::unordered_map<std::string, Variable> variables_;
+  std::unordered_map<const Value*, Written> written_;
+  std::unordered_map<const Value*, Index> writes_;
+  /// For a subgraph's argument, the values that can become it.
+  std::unordered_map<const Value*, std::vector<const Value*>> feeds_;
+};
+
+}  // namespace
+
+Subject::Subject(const Path& descriptor, const Options& options, bool loads_variables)
+    : files(TestFiles::read(descriptor, options.limits)),
+      model(files.load_model(stepping(options))),
+      inputs(files.read_inputs(model)),
+      loads_variables(loads_variables) {}
+
+void walk(const Subject& subject, const Visitor& visit, const Watchdog& watchdog) {
+  try {
+    concerning_file(subject.files.graph_path(), [&] { Walker(subject, visit).run(watchdog); });
+  } catch (const Walker::Ended&) {  // NOLINT(bugprone-empty-catch): the visitor has seen enough
+  }
+}
+
+const Recorded& Recording::add(const Moment& moment) {
+  Recorded recorded{moment};
+  for (Index i : range(std::ssize(moment.inputs))) {
+    const std::optional<Link>& source = moment.sources[i];
+    const auto known = source ? events.find(source->event) : events.end();
+    const bool is_held = known != events.end() && !known->second.results.empty();
+    recorded.inputs.push_back(is_held ? known->second.results[source->output]
+                                      : moment.inputs[i].copy());
+  }
+  for (const Tensor& result : moment.results) recorded.results.push_back(result.copy());
+  if (moment.failure != nullptr) recorded.failure = *moment.failure;
+  return events.emplace(moment.number, std::move(recorded)).first->second;
+}
+
+Sketch Recorded::sketch(const Subject& subject) const { return sketch_of(subject, *this, inputs); }
+
+Sketch sketch_of(const Subject& subject, const Event& event, const std::vector<Tensor>& inputs) {
+  const Node& node = event.region->nodes[event.node];
+  const bool only_copies = node.op == Op::VARIABLE_READ || node.op == Op::VARIABLE_WRITE;
+  const Op op = only_copies ? Op::IDENTITY : node.op;
+  std::vector<TensorType> outputs;
+  for (const Value* output : values_of(*event.region, event.outputs))
+    outputs.push_back(output->type);
+  Sketch sketch(op, inputs, outputs, node.attributes());
+  const Options& options = subject.model.options();
+  sketch.options = {.level = level_none,
+                    .limits = options.limits,
+                    .plugin = options.plugin,
+                    .engine = options.engine,
+                    .instruction_set = options.instruction_set,
+                    .threads = options.threads};
+  return sketch;
+}
+
+std::vector<const Region*> regions_called_by(const Graph& graph, const Node& node) {
+  if (!is_control_flow(node.op)) return {};
+  const Attributes& names = node.attributes();
+  const auto called = [&](const std::string& name) {
+    return &*std::ranges::find(graph.regions, name, &Region::name);
+  };
+  if (node.op == Op::COND_IF) return {called(names.then_graph), called(names.else_graph)};
+  return {called(names.cond_graph), called(names.body_graph)};
+}
+
+void TensorName::require_in(const Graph& graph) const {
+  const auto found = region.empty() ? graph.regions.begin()
+                                    : std::ranges::find(graph.regions, region, &Region::name);
+  if (found == graph.regions.end()) fail(tensor_exists, "no region is called {}", quote(region));
+  const auto has_it = [&](const Region& each) {
+    return std::ranges::count(each.values, name, &Value::name) > 0;
+  };
+  if (has_it(*found)) return;
+  const auto other = std::ranges::find_if(graph.regions, has_it);
+  fail(tensor_exists, "region {} has no tensor {}{}", quote(found->name), quote(name),
+       other == graph.regions.end() ? "" : ", but region " + quote(other->name) + " has");
+}
+
+std::optional<Index> TensorName::output_of(const Event& event, const Graph& graph) const {
+  if (region.empty() ? event.region != graph.regions.data() : event.region->name != region)
+    return std::nullopt;
+  for (Index i : range(std::ssize(event.outputs))) {
+    if (event.output(i).name == name && event.iterations[i] == iteration) return i;
+  }
+  return std::nullopt;
+}
+
+void TensorName::refuse_as_not_computed() const {
+  fail(tensor_exists, "no operator of this run computes {}{}", quote(name),
+       iteration > 0 ? fmt::format(" in iteration {}", iteration) : "");
+}
+
+}  // namespace tosaref

@@ -1,0 +1,108 @@
+#pragma once
+
+// Runs a test one operator at a time, and shows each with its operands.
+
+#include <functional>
+#include <map>
+#include <optional>
+
+#include "conformance/catalogue/sketch.h"
+#include "reference_model/dataflow.h"
+#include "reference_model/test_files.h"
+
+namespace tosaref {
+
+/// A test, loaded so that every tensor can be seen.
+struct Subject {
+  Subject(const Path& descriptor, const Options& options, bool loads_variables);
+
+  [[nodiscard]] const Graph& graph() const { return model.graph(); }
+
+  TestFiles files;
+  Model model;
+  std::vector<Tensor> inputs;
+  bool loads_variables;
+};
+
+/// One result of one event.
+struct Link {
+  Index event;
+  Index output;
+  auto operator<=>(const Link&) const = default;
+};
+
+/// One time that a node runs, or that the graph takes an input.
+struct Event {
+  [[nodiscard]] bool is_input() const { return node == no_node; }
+  [[nodiscard]] Op op() const { return is_input() ? Op::UNKNOWN : region->nodes[node].op; }
+  /// Whether it is an operator that computes, as opposed to an input or a constant.
+  [[nodiscard]] bool computes() const { return !is_input() && !is_constant_node(op()); }
+  [[nodiscard]] const Value& output(Index i) const { return region->values[outputs[i]]; }
+
+  Index number;  ///< in run order
+  const Region* region;
+  NodeId node;
+  std::vector<ValueId> outputs;
+  /// For each output, how often the run has written that tensor before.
+  std::vector<Index> iterations;
+  /// For each input, the result that it is. Empty for a subgraph's argument, and for a variable
+  /// that this run has not written.
+  std::vector<std::optional<Link>> sources;
+  /// Every result that can reach it with no other event between: through control flow too.
+  std::vector<Link> origins;
+  bool is_constant = false;  ///< it depends on constants alone
+  bool is_exact = true;      ///< the specification allows only one result
+};
+
+/// An event that has just happened. The tensors are the run's own memory.
+struct Moment : Event {
+  std::vector<Tensor> inputs;
+  /// A visitor that writes these changes the rest of the run. A constant's are read-only.
+  std::vector<Tensor> results;
+  /// If set, the results are zeros. The run goes on unless the visitor throws.
+  const Failure* failure = nullptr;
+};
+
+/// Returns false to end the run.
+using Visitor = std::function<bool(const Moment&)>;
+
+void walk(const Subject& subject, const Visitor& visit, const Watchdog& watchdog = {});
+
+/// An event with copies of its tensors.
+struct Recorded : Event {
+  /// The operator on these inputs, to be run alone.
+  [[nodiscard]] Sketch sketch(const Subject& subject) const;
+
+  std::vector<Tensor> inputs;
+  std::vector<Tensor> results;
+  std::optional<Failure> failure;
+};
+
+/// By event number. A tensor that several of them use is held once.
+class Recording {
+ public:
+  const Recorded& add(const Moment& moment);
+  void add_without_tensors(const Event& event) { events.emplace(event.number, Recorded{event}); }
+  std::map<Index, Recorded> events;
+};
+
+/// The same as Recorded::sketch(), on the run's own memory.
+Sketch sketch_of(const Subject& subject, const Event& event, const std::vector<Tensor>& inputs);
+
+/// The regions that an operator runs.
+std::vector<const Region*> regions_called_by(const Graph& graph, const Node& node);
+
+/// Which tensor of a run a user means.
+struct TensorName {
+  /// Throws a Failure unless the graph has such a tensor. It may still never be computed.
+  void require_in(const Graph& graph) const;
+  /// The position of this tensor among the event's outputs.
+  [[nodiscard]] std::optional<Index> output_of(const Event& event, const Graph& graph) const;
+  [[noreturn]] void refuse_as_not_computed() const;
+
+  std::string name;
+  std::string region;  ///< empty for the main one
+  Index iteration = 0;
+};
+
+}  // namespace tosaref

@@ -1,0 +1,14 @@
+#pragma once
+
+// The pages of docs/operators/, built into the program.
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace tosaref {
+
+/// An operator's page, or "README" for the index, as text for a terminal.
+std::optional<std::string> manual_page(std::string_view name);
+
+}  // namespace tosaref

@@ -1,0 +1,126 @@
+#include "manual/refresh/sections.h"
+
+#include <sstream>
+
+#include "core/text.h"
+#include "ops/operator.h"
+
+namespace tosaref::manual {
+namespace {
+
+std::string type_text(const ElementType& type) {
+  if (type.fixed != DType::Unknown) return std::string(to_string(type.fixed));
+  return type.column.empty() ? "any" : std::string(type.column);
+}
+
+std::string shape_text(const Argument& argument) {
+  const auto [least, most] = argument.ranks;
+  if (argument.is_scalar) return "[1]";
+  if (least == most) return fmt::format("rank {}", least);
+  return least > 0 ? fmt::format("rank {} or more", least) : "any rank";
+}
+
+std::string role_text(const Argument& argument, const std::string& role) {
+  if (argument.is_variable) return "variable";
+  if (argument.is_list) return role + " list";
+  return argument.is_constant ? "constant" : role;
+}
+
+std::string attribute_values(const AttributeUse& use) {
+  std::string text;
+  const Attributes attributes;
+  visit_attribute(attributes, use.name, [&]<class T>(const T& /*member*/) {
+    if constexpr (std::is_same_v<T, Shape>) text = "integers";
+    if constexpr (std::is_same_v<T, std::int32_t>) text = "integer";
+    if constexpr (std::is_same_v<T, bool>) text = "true or false";
+    if constexpr (std::is_same_v<T, DType>) text = "acc_t";
+    if constexpr (std::is_same_v<T, std::string>) text = "name";
+    if constexpr (std::is_same_v<T, Bytes>)
+      text = use.name.ends_with("_val") ? "in_out_t" : "bytes";
+    if constexpr (std::is_enum_v<T> && !std::is_same_v<T, DType>) {
+      for (const std::string_view name : std::span(names_of_mode<T>).subspan(1))
+        text += fmt::format("{}{}", text.empty() ? "" : ", ", name);
+    }
+  });
+  return text;
+}
+
+}  // namespace
+
+std::string table(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) text += fmt::format("| {:{}} ", row[i], widths[i]);
+    text += "|\n";
+    if (&row != rows.data()) continue;
+    for (const std::size_t width : widths) text += "|" + std::string(width + 2, '-');
+    text += "|\n";
+  }
+  return text;
+}
+
+std::string item(const std::string& text) {
+  std::string lines = "-";
+  std::size_t line_start = 0;
+  std::istringstream words(text);
+  for (std::string word; words >> word;) {
+    // A line that starts with an operator's sign would be taken for a list or a quotation.
+    if (lines.size() - line_start + word.size() >= 100 && word.find_first_of("+->") != 0) {
+      line_start = lines.size() + 1;
+      lines += "\n ";
+    }
+    lines += " " + word;
+  }
+  return lines + "\n";
+}
+
+std::string arguments_section(Op op) {
+  const Operator& definition = *find_operator(op);
+  std::vector<std::vector<std::string>> rows{{"Name", "Role", "Type", "Shape"}};
+  const auto add = [&](const std::vector<Argument>& arguments, const std::string& role) {
+    for (const Argument& each : arguments) {
+      rows.push_back({fmt::format("`{}`", each.name), role_text(each, role), type_text(each.type),
+                      shape_text(each)});
+    }
+  };
+  add(definition.inputs, "input");
+  for (const AttributeUse& each : definition.attributes) {
+    rows.push_back({fmt::format("`{}`", each.name), "attribute", attribute_values(each),
+                    each.length > 0 ? fmt::format("[{}]", each.length) : ""});
+  }
+  add(definition.outputs, "output");
+  return table(rows);
+}
+
+std::string types_section(Op op) {
+  const Operator& definition = *find_operator(op);
+  std::vector<std::vector<std::string>> rows{
+      {definition.columns.begin(), definition.columns.end()}};
+  rows.front().emplace_back("Needs");
+  for (const TypeRow& row : definition.rows) {
+    std::vector<std::string>& cells = rows.emplace_back();
+    for (const DType dtype : std::span(row.types).first(definition.columns.size()))
+      cells.emplace_back(to_string(dtype));
+    cells.push_back(to_string(row.needs));
+  }
+  return table(rows);
+}
+
+std::string rules_section(Op op) {
+  std::string text;
+  for (const Rule& rule : find_operator(op)->rules) {
+    text += item(fmt::format("`{}`, else {}: {}.", full_name(rule.name, op),
+                             to_string(rule.verdict), rule.expected));
+  }
+  return text.empty()
+             ? "Only [those that all operators share](README.md#rules-that-all-operators-share).\n"
+             : "Besides [those that all operators "
+               "share](README.md#rules-that-all-operators-share):\n\n" +
+                   text;
+}
+
+}  // namespace tosaref::manual

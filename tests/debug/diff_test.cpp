@@ -1,0 +1,166 @@
+#include "schema/npy.h"
+#include "tests/debug/networks.h"
+
+namespace tosaref::testing {
+namespace {
+
+using enum DType;
+using Json = nlohmann::json;
+using Names = std::vector<std::string>;
+
+Names with_status(const Json& diff, const std::string& status) {
+  Names names;
+  for (const Json& row : diff["tensors"]) {
+    if (row["status"] == status) names.push_back(row["tensor"]);
+  }
+  return names;
+}
+
+Names range_of(const Json& row) {
+  Names names;
+  for (const Json& each : row["range"]) names.push_back(each["tensor"]);
+  return names;
+}
+
+TEST_CASE_FIXTURE(Bench, "diff: it names the operator of a fault, and the cause") {
+  for (const auto& [fault, tensor, cause] : std::vector<std::array<std::string, 3>>{
+           {"zero point", "conv/sum", "equal without the input zero point"},
+           {"bias", "conv/sum", "equal without the bias"},
+           {"border", "conv/sum", R"("equal if padded with 0","only on the border")"},
+           {"channel", "conv/sum", "only in channel 17"},
+           {"wraps", "conv/out", "wrapped, not saturated"},
+           {"counts padding", "pool", "equal if padding is counted"},
+           {"no limit", "clamp", "equal without the upper limit"},
+           {"table", "table", "index is read as unsigned"},
+           {"NCHW", "table", "NCHW"},
+           {"rounds twice", "mix/out", "equal under DOUBLE_ROUND"}}) {
+    prepare(quantised_network, {fault});
+    const Json result = diff();
+    const std::string causes = result["first"]["causes"].dump();
+    CHECK(with_status(result, "diverges") == Names{tensor});
+    CHECK(result["first"]["tensor"] == tensor);
+    CHECK_MESSAGE(contains(causes, cause), causes);
+  }
+}
+
+TEST_CASE_FIXTURE(Bench, "diff: it tells two faults from what they pass on") {
+  prepare(quantised_network, {"counts padding", "rounds twice"});
+  const Json result = diff();
+  CHECK(with_status(result, "equal") == Names{"conv/sum", "conv/out", "wide"});
+  CHECK(with_status(result, "diverges") == Names{"pool", "mix/out"});
+  CHECK(with_status(result, "inherited") == Names{"clamp", "table", "mix/sum", "sum"});
+}
+
+TEST_CASE_FIXTURE(Bench,
+                  "diff: with some tensors missing it gives the range, and still the cause") {
+  prepare(quantised_network, {"counts padding"});
+  keep({"conv_out", "mix_sum", "sum"});
+  const Json first = diff()["first"];
+  CHECK(range_of(first) == Names{"pool", "clamp", "table", "mix/sum"});
+  CHECK(first["causes"][0] == "equal if padding is counted, in the AVG_POOL2D that gives 'pool'");
+
+  // The faulty tensor reaches the sum along another way too.
+  prepare(quantised_network, {"wraps"});
+  keep({"conv_sum", "pool", "sum"});
+  CHECK(diff()["tensors"][2]["overlaps"] == "pool");
+}
+
+TEST_CASE_FIXTURE(Bench,
+                  "diff: another order of summation is no divergence, and a float fault is") {
+  for (const std::set<std::string>& kept :
+       {std::set<std::string>{"conv1", "relu", "conv2", "tanh", "total"},
+        {"relu", "total"},
+        {"total"}}) {
+    prepare(float_network, {"another order"});
+    keep(kept);
+    const Json legal = diff();
+    CHECK(legal["first"].is_null());
+    CHECK(!with_status(legal, "tolerated").empty());
+
+    prepare(float_network, {"another order", "conv2"});
+    keep(kept);
+    const Json faulty = diff();
+    CHECK(with_status(faulty, "diverges") == Names{kept.contains("conv2") ? "conv2" : "total"});
+    CHECK(contains(faulty["first"]["causes"].dump(), "equal without the bias"));
+  }
+}
+
+TEST_CASE_FIXTURE(Bench, "diff: it follows a loop, and a wrong count does not hang it") {
+  prepare(looping_network, {"subtracts"});
+  Json result = diff();
+  CHECK(result["divergences"] == 1);
+  CHECK(result["first"]["region"] == "loop/body");
+  CHECK(result["first"]["iteration"] == 0);
+
+  keep({"y"});
+  CHECK(std::ranges::count(range_of(diff()["first"]), "doubled") == 3);
+
+  prepare(looping_network, {});
+  write("device/loop_body-next.1.npy", scalar(Int32, -2e9));
+  keep({"loop_body-next.1"});
+  result = diff();
+  CHECK(result["first"]["tensor"] == "next");
+  CHECK(result["first"]["iteration"] == 1);
+}
+
+TEST_CASE_FIXTURE(Bench, "diff: an operator that a wrong input makes unpredictable is not blamed") {
+  prepare(quantised_network, {"rounds twice"});
+  write("device/conv_sum.npy", tensor_of({Int32, {1, 12, 12, 20}}, {0}));
+  write("device/wide.npy", tensor_of({Int32, {1, 12, 12, 20}}, {INT32_MAX}));
+  const Json result = diff();
+  CHECK(with_status(result, "diverges") == Names{"conv/sum", "mix/out", "wide"});
+  CHECK(with_status(result, "not judged") == Names{"sum"});
+}
+
+TEST_CASE_FIXTURE(Bench,
+                  "diff: files may be raw, in folders, under other names or in another layout") {
+  prepare(quantised_network, {});
+  const TensorType maps{Int8, {1, 12, 12, 20}};
+  const Tensor pool = read_npy(path / "device/pool.npy", maps).copy();
+  const Tensor nchw = tensor_of(
+      {Int8, {1, 20, 12, 12}},
+      apply(Op::TRANSPOSE, {pool}, {Int8, {1, 20, 12, 12}}, {.perms = {0, 3, 1, 2}}).numbers);
+  write("raw/conv/out.bin", as_text(read_npy(path / "device/conv_out.npy", maps).data));
+  write("raw/layer 3", as_text(nchw.data));
+  write("raw/other.npy", pool);
+  REQUIRE(run("rm -r device && mv raw device").exit_code == 0);
+  write("map.json",
+        "\xEF\xBB\xBF"
+        R"({"tensors": {"pool": {"file": "layer 3", "layout": "nchw"}}})");
+  Json result = diff("--map map.json");
+  CHECK(with_status(result, "equal") == Names{"conv/out", "pool"});
+  CHECK(result["unused_files"] == Json{"other.npy"});
+
+  write("device/pool.npy", nchw);
+  CHECK(contains(diff()["first"]["causes"].dump(), "NCHW"));
+
+  const auto refusal = [&](const std::string& map) {
+    write("map.json", map);
+    const Outcome outcome =
+        run("tosaref diff test/desc.json device --map map.json --html page.html");
+    CHECK(outcome.exit_code == 3);
+    CHECK(!has("page.html"));
+    return outcome.text;
+  };
+  CHECK(contains(refusal(R"({"tensors": {"poll": "layer 3"}})"), "no tensor 'poll'"));
+  CHECK(contains(refusal(R"({"pool": "layer 3"})"), "the key 'pool'"));
+  CHECK(contains(refusal(R"({"layout": "NCHH"})"), "NCHH"));
+  CHECK(contains(refusal(R"({"tensors": {"sum": "layer 3"}})"), "2880 bytes"));
+  CHECK(contains(refusal(R"({"tensors": {"sum": "absent"}})"), "file.readable"));
+  CHECK(contains(refusal(std::string(100'000, '[')), "map.json"));
+  CHECK(contains(run("mkdir none; tosaref diff test/desc.json none").text, "diff.tensors"));
+}
+
+TEST_CASE_FIXTURE(Bench, "diff: the page keeps names as text, and the overlay names the nodes") {
+  prepare(quantised_network, {"channel"});
+  REQUIRE(run("mv device '<script>'").exit_code == 0);
+  CHECK(run("tosaref diff test/desc.json '<script>' --html page.html --overlay overlay.json")
+            .exit_code == 1);
+  CHECK(contains(read("page.html"), R"(\u003cscript>)"));
+  CHECK(contains(read("page.html"), "heat_maps\":[{"));
+  // Four constants come before the convolution.
+  CHECK(Json::parse(read("overlay.json"))["main"]["results"]["main/op4"]["value"] > 0);
+}
+
+}  // namespace
+}  // namespace tosaref::testing

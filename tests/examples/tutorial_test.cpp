@@ -1,0 +1,73 @@
+#include <sstream>
+
+#include "quant/scale.h"
+#include "tests/support/testing.h"
+
+namespace tosaref::testing {
+namespace {
+
+std::vector<std::string> lines_of(std::string_view text) {
+  std::istringstream stream{std::string(text)};
+  std::vector<std::string> lines;
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
+}
+
+TEST_CASE_FIXTURE(Folder,
+                  "tutorial: each command of debugging.md prints the lines that follow it") {
+  bool is_console = false;
+  Index commands = 0;
+  std::string output;
+  std::size_t position = 0;
+  for (const std::string& line :
+       lines_of(as_text(map_file(TOSAREF_SOURCE_DIR "/docs/debugging.md")))) {
+    if (line.starts_with("```")) {
+      is_console = line == "```console";
+    } else if (is_console && line.starts_with("$ ")) {
+      const Outcome outcome = run("TOSAREF='" TOSAREF_SOURCE_DIR "'; " + line.substr(2));
+      const bool finds_the_fault = contains(line, " diff ") || contains(line, " conform ");
+      REQUIRE_MESSAGE(outcome.exit_code == (finds_the_fault ? 1 : 0), line, "\n", outcome.text);
+      output = "\n" + outcome.text;
+      position = 0;
+      ++commands;
+    } else if (is_console && line != "...") {
+      position = output.find("\n" + line + "\n", position);
+      REQUIRE_MESSAGE(position++ != std::string::npos, line, output);
+    }
+  }
+  CHECK(commands > 10);
+}
+
+TEST_CASE("tutorial: the tables of quantised-arithmetic.md hold") {
+  Index rows = 0;
+  for (std::string line :
+       lines_of(as_text(map_file(TOSAREF_SOURCE_DIR "/docs/quantised-arithmetic.md")))) {
+    if (!line.starts_with('|')) continue;
+    std::ranges::replace(line, '|', ' ');
+    std::istringstream stream(line);
+    const Numbers cells{std::istream_iterator<double>(stream), {}};
+    const auto whole = [&](Index i) { return static_cast<Int32>(cells[i]); };
+    if (cells.size() == 4) {
+      CHECK(apply_scale_32(whole(0), {1690499128, 37}, Rounding::single) == whole(2));
+      CHECK(apply_scale_32(whole(0), {1690499128, 37}, Rounding::twice) == whole(3));
+    } else if (cells.size() == 6) {
+      const Scale scale = reciprocal_scale(whole(0));
+      CHECK(std::pair(scale.multiplier, scale.shift) == std::pair(whole(1), whole(2)));
+      CHECK(apply_scale_32(whole(3), scale, Rounding::single) == whole(5));
+    }
+    rows += cells.empty() ? 0 : 1;
+  }
+  CHECK(rows == 8);
+}
+
+TEST_CASE_FIXTURE(Folder, "manual: tosaref op prints a page without its links") {
+  const Outcome page = run("tosaref op avg_pool2d");
+  CHECK(contains(page.text, "AVG_POOL2D.pad_within_kernel"));
+  CHECK(contains(page.text, "-> output = int8[1,1,3,1] 1 2 -2"));
+  CHECK(!contains(page.text, "]("));
+  CHECK(contains(run("tosaref op").text, "Reduction: REDUCE_ALL, REDUCE_ANY"));
+  CHECK(run("tosaref op SOFTMAX").exit_code == 3);
+}
+
+}  // namespace
+}  // namespace tosaref::testing
