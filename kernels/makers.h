@@ -13,5 +13,6 @@ std::unique_ptr<const Kernel> make_chain(const RegionView& view, Nodes nodes);
 std::unique_ptr<const Kernel> make_fold(const RegionView& view, const Node& node);
 std::unique_ptr<const Kernel> make_resize(const RegionView& view, const Node& node);
 std::unique_ptr<const Kernel> make_movement(const RegionView& view, const Node& node);
+std::unique_ptr<const Kernel> make_gather(const RegionView& view, const Node& node);
 
 }  // namespace tosaref::kernels

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "quant/convert.h"
+#include "quant/element.h"
 #include "schema/npy_header.h"
 #include "schema/packing.h"
 
@@ -160,6 +161,12 @@ Tensor convert(const NpyHeader& header, const Buffer& data, const TensorType& wa
   const Buffer source = in_tensor_order(header, data);
   if (has_same_bits(header, wanted.dtype)) return {wanted, unpack(wanted.dtype, source)};
 
+  // int4 and int48 as we write them need only their range checked.
+  const Index count = wanted.shape.count();
+  if (header.kind == 'i' && header.item_size == element_size(wanted.dtype) &&
+      first_out_of_range(source.data(), wanted.dtype, count) == count) {
+    return {wanted, source};
+  }
   Tensor tensor = Tensor::allocate(wanted);
   with_element_type(wanted.dtype, [&]<class T>() {
     if constexpr (is_float<T>) {

@@ -178,7 +178,8 @@ TEST_CASE("kernels: pools, reductions and RESIZE") {
 TEST_CASE("kernels: data movement") {
   check_accepted(
       compare_rows({CONCAT, PAD, REVERSE, SLICE, TILE, TRANSPOSE, GATHER, SCATTER}, 24, 40),
-      {"concat_int8", "pad_fp32", "slice_int16", "transpose_int8", "transpose_fp32"});
+      {"gather_int32_int8", "concat_int8", "pad_fp32", "slice_int16", "transpose_int8",
+       "transpose_fp32"});
 }
 
 }  // namespace
