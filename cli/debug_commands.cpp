@@ -7,6 +7,7 @@
 #include "cli/outcome.h"
 #include "cli/progress.h"
 #include "debug/diff/diff_reports.h"
+#include "debug/dump.h"
 #include "debug/excerpt.h"
 #include "debug/explain.h"
 #include "debug/reduce.h"
@@ -23,7 +24,7 @@ that adds an error, and the cause if one of the usual mistakes gives the same te
   tosaref diff desc.json device/ --map names.json --html diff.html
 
 The files are NAME.npy, or NAME.bin for raw bytes, for any of the graph's tensors.
-Exit codes: 0 no divergence, 1 a divergence, 2 the test itself has no valid result, 3 not run.
+Exit codes: 0 no divergence, 1 a divergence, 2 no defined result to compare with, 3 not run.
 )";
 
 constexpr const char* explain_introduction =
@@ -111,12 +112,18 @@ int diff_command(const Words& words) {
 
   return with_unpredictable_as_error([&] {
     const Subject subject = subject_from(flags, operands[0]);
+    const Diff result = diff(subject, {operands[1], flags.text("map")});
     for (const char* name : {"html", "overlay"}) {
       const Path path = flags.text(name);
-      if (flags.has(name) && (subject.files.uses(path) || is_same_file(path, flags.text("map"))))
-        flags.refuse(name, "a file that is no part of the test");
+      const auto is_compared = [&](const DiffRow& row) {
+        return is_same_file(path, operands[1] / row.file);
+      };
+      if (flags.has(name) && (subject.files.uses(path) || is_same_file(path, flags.text("map")) ||
+                              is_same_file(path, Path(operands[1]) / dump_index_file) ||
+                              std::ranges::any_of(result.rows, is_compared))) {
+        flags.refuse(name, "a file that is neither the test's nor the device's");
+      }
     }
-    const Diff result = diff(subject, {operands[1], flags.text("map")});
 
     OutputFiles files;
     if (flags.has("html"))
@@ -126,7 +133,8 @@ int diff_command(const Words& words) {
     files.commit();
     fmt::print("{}",
                flags.is_on("json") ? diff_json(result) : diff_text(result, flags.is_on("all")));
-    return result.first() == nullptr ? 0 : 1;
+    if (result.first() != nullptr) return 1;
+    return result.count(DiffRow::not_judged) > 0 ? 2 : 0;
   });
 }
 
@@ -192,6 +200,12 @@ int reduce_command(const Words& words) {
                printable((folder / "desc.json").string()), counted(reduction.runs, "run"));
     for (const Event& event : reduction.operators)
       fmt::print("  {}, which gives {}\n", describe(event), quote(event.output(0).name));
+    if (!reduction.last_output.empty())
+      fmt::print("The device printed:\n{}", indented(reduction.last_output, "  | "));
+    if (!reduction.has_ever_passed)
+      fmt::print(
+          "It passed no part that was tried, so the fault may lie in the command, not in an "
+          "operator.\n");
     return 0;
   });
 }

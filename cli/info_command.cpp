@@ -61,11 +61,12 @@ void print_needs(const CheckedGraph& checked) {
 }  // namespace
 
 int info_command(const Words& words) {
-  const Flags flags(
-      introduction,
-      {{"Other", {{"custom_op_lib_path", "FILE", "A plug-in that implements CUSTOM operators"}}},
-       limit_flags()},
-      words);
+  const Flags flags(introduction,
+                    {{"Other",
+                      {{"custom_op_lib_path", "FILE", "A plug-in that implements CUSTOM operators"},
+                       {"tensors", "", "Also list every tensor that the main region computes"}}},
+                     limit_flags()},
+                    words);
   if (flags.answer_help()) return 0;
   Options options = options_from(flags);
   const Path path = graph_path(flags.operands(1, 1, "one graph").front(), options.limits);
@@ -86,6 +87,7 @@ int info_command(const Words& words) {
     const Region& main = graph.regions.front();
     print_values("Inputs", values_of(main, main.inputs));
     print_values("Outputs", values_of(main, main.outputs));
+    if (flags.is_on("tensors")) print_values("Tensors", computed_values(main));
   }
   print_values("Variables", at_none.variables);
   print_operator_counts(graph);

@@ -147,7 +147,7 @@ void run(const Flags& flags, OutputFiles& written, bool& may_report) {
     });
   };
   std::optional<Dump> dump;
-  if (flags.has("dump_dir")) dump.emplace(model.graph(), flags.required("dump_dir"), dumped);
+  if (flags.has("dump_dir")) dump.emplace(model.graph(), files, flags.required("dump_dir"), dumped);
   const Session::Reference results =
       dump ? run_with_dump(*dump, log.observer(), run_graph) : run_graph(log.observer());
   if (writes) files.add_results(results, session, written);

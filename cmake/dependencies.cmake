@@ -10,12 +10,13 @@ find_package(Threads REQUIRED)
 pkg_check_modules(sleef REQUIRED IMPORTED_TARGET sleef)
 
 # Loading the shared C++ library is a third of a small graph's run, so the programs hold their own.
+# The unwinder stays shared, because a process must have only one.
 # Debian's fmt 9 is shared only, and would load it after all.
 if(fmt_VERSION_MAJOR EQUAL 9 AND NOT TOSAREF_SANITIZE)
   add_library(tosaref_fmt STATIC cmake/fmt_instances.cpp)
   target_include_directories(tosaref_fmt SYSTEM PUBLIC
                              $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
-  target_link_options(tosaref_fmt INTERFACE -static-libstdc++ -static-libgcc)
+  target_link_options(tosaref_fmt INTERFACE -static-libstdc++)
 else()
   add_library(tosaref_fmt INTERFACE)
   target_link_libraries(tosaref_fmt INTERFACE fmt::fmt)

@@ -15,6 +15,9 @@ endif()
 # A fused multiply-add rounds once where the specification's loops round twice.
 add_compile_options(-ffp-contract=off -fno-math-errno)
 
+add_compile_options(-ffunction-sections -fdata-sections)
+add_link_options(LINKER:--gc-sections)
+
 # Sizes are signed here and unsigned in the standard library, so sign conversions are everywhere.
 add_compile_options(-Wall -Wextra -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${TOSAREF_WARNINGS_AS_ERRORS})

@@ -22,6 +22,15 @@ std::vector<const Value*> values_of(const Region& region, const std::vector<Valu
   return values;
 }
 
+std::vector<const Value*> computed_values(const Region& region) {
+  std::vector<const Value*> values;
+  for (const Node& node : region.nodes) {
+    if (node.op == Op::CONST || node.op == Op::CONST_SHAPE) continue;
+    for (const ValueId id : node.outputs) values.push_back(&region.values[id]);
+  }
+  return values;
+}
+
 std::vector<std::string> names_of(const std::vector<const Value*>& values) {
   std::vector<std::string> names;
   names.reserve(values.size());

@@ -66,6 +66,8 @@ struct Region {
 };
 
 std::vector<const Value*> values_of(const Region& region, const std::vector<ValueId>& ids);
+/// The results of all but the constants, in file order.
+std::vector<const Value*> computed_values(const Region& region);
 std::vector<std::string> names_of(const std::vector<const Value*>& values);
 
 struct Version {

@@ -52,11 +52,13 @@ DumpNames::DumpNames(const Graph& graph) : graph_(graph) {
 std::string DumpNames::stem(const Region& region, ValueId id, Index iteration) const {
   const Index position = &region - graph_.regions.data();
   const std::string& stem = stems_[position][id];
-  return position == 0 && iteration == 0 ? stem : fmt::format("{}.{}", stem, iteration);
+  return position == 0 && !region.values[id].is_variable ? stem
+                                                         : fmt::format("{}.{}", stem, iteration);
 }
 
-Dump::Dump(const Graph& graph, Path folder, Selection selection)
-    : folder_(std::move(folder)),
+Dump::Dump(const Graph& graph, const TestFiles& test, Path folder, Selection selection)
+    : test_(test),
+      folder_(std::move(folder)),
       selection_(std::move(selection)),
       names_(graph),
       unfinished_(folder_) {
@@ -100,6 +102,15 @@ void Dump::add(const FinishedStep& step) {
   }
 }
 
+bool Dump::is_result_file(const std::string& tensor, const Path& file) const {
+  const Descriptor& lists = test_.descriptor;
+  for (Index i : range(std::min(std::ssize(lists.ofm_name), std::ssize(lists.ofm_file)))) {
+    if (lists.ofm_name[i] == tensor && is_same_file(test_.output_dir / lists.ofm_file[i], file))
+      return true;
+  }
+  return false;
+}
+
 void Dump::commit(Verdict verdict) {
   std::string index =
       fmt::format(R"({{"format": "{}", "version": 1, "verdict": "{}", "tensors": [)", dump_format,
@@ -112,10 +123,16 @@ void Dump::commit(Verdict verdict) {
   write_file(unfinished_.path / dump_index_file, as_bytes(index + "\n]}\n"));
   files.emplace_back(dump_index_file);
 
-  const std::set<Path> earlier = files_of_earlier_dump(folder_);
-  for (const Path& file : files) {
-    if (!earlier.contains(file) && fs::exists(fs::symlink_status(folder_ / file)))
-      concerning_file(folder_ / file, [] { fail(overwrites_nothing, "it exists already"); });
+  std::set<Path> earlier = files_of_earlier_dump(folder_);
+  std::erase_if(earlier, [&](const Path& file) { return test_.uses(folder_ / file); });
+  for (Index i : range(std::ssize(files))) {
+    const Path path = folder_ / files[i];
+    if (i < std::ssize(tensors_) && is_result_file(tensors_[i]["name"], path)) continue;
+    concerning_file(path, [&] {
+      if (test_.uses(path)) fail(overwrites_nothing, "the test itself uses this file");
+      if (!earlier.contains(files[i]) && fs::exists(fs::symlink_status(path)))
+        fail(overwrites_nothing, "it exists already");
+    });
   }
   for (const Path& file : earlier) {
     if (fs::is_regular_file(folder_ / file)) fs::remove(folder_ / file);

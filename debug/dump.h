@@ -7,7 +7,7 @@
 #include "conformance/report/json.h"
 #include "conformance/selection.h"
 #include "reference_model/observer.h"
-#include "schema/files.h"
+#include "reference_model/test_files.h"
 
 namespace tosaref {
 
@@ -28,7 +28,7 @@ class DumpNames {
 class Dump {
  public:
   /// The selection's names are those of tensors.
-  Dump(const Graph& graph, Path folder, Selection selection);
+  Dump(const Graph& graph, const TestFiles& test, Path folder, Selection selection);
 
   /// For a model with Options::single_step.
   void add(const FinishedStep& step);
@@ -37,6 +37,9 @@ class Dump {
   void commit(Verdict verdict);
 
  private:
+  [[nodiscard]] bool is_result_file(const std::string& tensor, const Path& file) const;
+
+  const TestFiles& test_;
   Path folder_;
   Selection selection_;
   DumpNames names_;

@@ -150,7 +150,7 @@ Index extract(const Subject& subject, const std::optional<TensorName>& first,
   std::optional<Index> start;
   std::optional<Index> end;
   walk(subject, [&](const Moment& moment) {
-    if (moment.computes() && first && first->output_of(moment, graph)) start = moment.number;
+    if (first && first->output_of(moment, graph)) start = moment.number;
     if (moment.computes() && last.output_of(moment, graph)) end = moment.number;
     if (moment.failure != nullptr && !end) throw Failure(*moment.failure);
     if (start || end) {
@@ -163,9 +163,13 @@ Index extract(const Subject& subject, const std::optional<TensorName>& first,
   if (!end) last.refuse_as_not_computed();
 
   const std::vector<Index> events = leading_to(recording, start.value_or(*end), *end);
-  if (first && events.front() != start) {
-    fail(first_leads_to_last, "no operator that {} depends on computes {}", quote(last.name),
-         quote(first->name));
+  const auto reads_start = [&](Index event) {
+    return std::ranges::any_of(recording.events.at(event).sources, [&](const auto& source) {
+      return source && source->event == start;
+    });
+  };
+  if (first && start != end && std::ranges::none_of(events, reads_start)) {
+    fail(first_leads_to_last, "{} does not depend on {}", quote(last.name), quote(first->name));
   }
   std::vector<Link> outputs;
   for (Index i : range(std::ssize(recording.events.at(*end).outputs))) outputs.push_back({*end, i});

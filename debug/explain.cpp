@@ -92,7 +92,13 @@ Explanation explain(const Subject& subject, const Moment& moment, Index output,
                     const Shape& element) {
   const Value& value = moment.output(output);
   const Shape& shape = value.type.shape;
-  if (is_control_flow(moment.op())) fail(has_arithmetic, "a result of {}", moment.op());
+  if (is_control_flow(moment.op())) {
+    std::vector<std::string> regions;
+    for (const Region* each : regions_called_by(subject.graph(), moment.region->nodes[moment.node]))
+      regions.push_back(each->name);
+    fail(has_arithmetic, "a result of {}, which runs the regions {}", moment.op(),
+         quote_list(regions));
+  }
   const bool is_inside =
       element.rank() == shape.rank() &&
       std::ranges::equal(element, shape, [](Index at, Index size) { return 0 <= at && at < size; });
@@ -109,6 +115,11 @@ Explanation explain(const Subject& subject, const Moment& moment, Index output,
   std::vector<Tensor> results;
   attempt([&] { results = sketch.run(); });
   Trace::reach(-1);
+  // These copy their first input whole, and SCATTER then replaces some rows.
+  const bool copies =
+      sketch.op == Op::RESHAPE || sketch.op == Op::IDENTITY || sketch.op == Op::SCATTER;
+  if (copies && trace.steps.empty() && moment.failure == nullptr)
+    trace.add_access(sketch.inputs.front().data.data() + offset * element_size(value.type.dtype));
 
   Explanation explanation{heading(moment, sketch)};
   explanation.text += fmt::format("\n{}{}\n", quote(value.name), element);

@@ -43,16 +43,21 @@ class Reducer {
       fail(failure_carries_over, "the device {} on the test, and passes a copy of its operators",
            original);
     }
-    options_.on_failure(std::ssize(all_), symptom);
+    accept(all_, symptom);
 
     const Events smallest = shrink(all_, symptom);
     write_excerpt(folder, subject_, recording_, smallest, outputs_of(smallest));
-    Reduction reduction{.runs = runs_};
+    Reduction reduction{{}, runs_, has_ever_passed_, accepted_output_};
     for (const Index number : smallest) reduction.operators.push_back(recording_.events.at(number));
     return reduction;
   }
 
  private:
+  void accept(const Events& events, const std::string& symptom) {
+    accepted_output_ = latest_output_;
+    options_.on_failure(std::ssize(events), symptom);
+  }
+
   /// Zeller's delta debugging: keep one part, else drop one, else cut finer.
   Events shrink(Events events, const std::string& symptom) {
     Index parts = 2;
@@ -74,7 +79,7 @@ class Reducer {
         events = std::move(candidate);
         parts = is_inverted ? parts - 1 : 2;
         has_shrunk = true;
-        options_.on_failure(std::ssize(events), symptom);
+        accept(events, symptom);
       }
       if (!has_shrunk && parts == size) break;
       parts = std::min(has_shrunk ? parts : 2 * parts, std::ssize(events));
@@ -124,9 +129,11 @@ class Reducer {
     ++runs_;
     const ProcessOutcome outcome = run_device(options_.device, test.files.descriptor_path,
                                               output_dir, options_.timeout_seconds, options_.stop);
+    latest_output_ = outcome.last_output;
+    while (latest_output_.ends_with('\n')) latest_output_.pop_back();
     // These two are the shell's.
     if (outcome.exit_code == 126 || outcome.exit_code == 127)
-      fail(device_starts, "it {}: {}", outcome.ending, printable(outcome.last_output));
+      fail(device_starts, "it {}: {}", outcome.ending, printable(latest_output_));
     if (outcome.exit_code != 0) return outcome.ending;
 
     bool diverges = false;
@@ -137,6 +144,7 @@ class Reducer {
       diverges = diff(test, {.device_dir = output_dir, .finds_causes = false}).first() != nullptr;
     });
     if (!has_all || !faults.empty()) return "leaves no usable output";
+    has_ever_passed_ |= !diverges;
     return diverges ? "gives wrong results" : "";
   }
 
@@ -147,6 +155,9 @@ class Reducer {
   std::set<Events> tried_;
   TemporaryFolder work_;
   Index runs_ = 0;
+  bool has_ever_passed_ = false;
+  std::string latest_output_;
+  std::string accepted_output_;
 };
 
 }  // namespace

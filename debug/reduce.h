@@ -21,6 +21,8 @@ struct Reduction {
   /// In run order. Empty if the device does not fail.
   std::vector<Event> operators;
   Index runs = 0;
+  bool has_ever_passed = false;
+  std::string last_output;  ///< the end of what the device printed on the smallest test
 };
 
 /// Writes into `folder` a test on which the device fails as it does on the whole, and of which no

@@ -27,14 +27,13 @@ class Walker {
   Walker(const Subject& subject, const Visitor& visit)
       : subject_(subject), graph_(subject.graph()), visit_(visit) {
     for (const Value* variable : subject.model.variables()) variables_[variable->name] = {variable};
-    for (const Region& region : graph_.regions) {
-      for (const Node& node : region.nodes) connect_subgraphs(region, node);
-    }
   }
 
   void run(const Watchdog& watchdog) {
     Session session(subject_.model);
     session.set_watchdog(watchdog);
+    session.set_call_observer({[&](const Region& region, const Node& node) { call(region, node); },
+                               [&](const Region& subgraph) { return_from(subgraph); }});
     if (subject_.loads_variables) subject_.files.load_variables(subject_.model, session);
     for (auto& [name, variable] : variables_) variable.contents = session.variable(name);
 
@@ -54,6 +53,14 @@ class Walker {
     /// A copy, because an operator may write the variable that it reads.
     Tensor contents;
   };
+  using Origins = std::set<Link>;
+  struct ActiveCall {
+    std::vector<const Region*> subgraphs;
+    bool is_loop;
+    std::vector<Origins> list;  ///< of the tensors that it passes on
+    Origins conditions;
+    Index runs = 0;
+  };
   struct Written {
     Link last;
     bool is_constant;
@@ -64,30 +71,55 @@ class Walker {
     return value.is_variable ? variables_.at(value.name).declaration : &value;
   }
 
-  void connect_subgraphs(const Region& region, const Node& node) {
-    const std::vector<const Region*> called = regions_called_by(graph_, node);
-    const bool is_loop = node.op == Op::WHILE_LOOP;
-    for (const Region* subgraph : called) {
-      for (Index i : range(std::ssize(subgraph->inputs))) {
-        auto& feeds = feeds_[&subgraph->values[subgraph->inputs[i]]];
-        feeds.push_back(&region.values[node.inputs[is_loop ? i : i + 1]]);
-        if (is_loop) feeds.push_back(&called.back()->values[called.back()->outputs[i]]);
-      }
-    }
+  [[nodiscard]] Origins origins_of(const Value& value) {
+    if (const auto found = written_.find(identity(value)); found != written_.end())
+      return {found->second.last};
+    const auto found = arguments_.find(&value);
+    return found == arguments_.end() ? Origins{} : found->second;
   }
 
-  void add_origins(const Value& value, std::vector<Link>& origins, std::set<const Value*>& seen) {
-    if (!seen.insert(identity(value)).second) return;
-    if (const auto found = written_.find(identity(value)); found != written_.end())
-      origins.push_back(found->second.last);
-    if (const auto found = feeds_.find(&value); found != feeds_.end()) {
-      for (const Value* feed : found->second) add_origins(*feed, origins, seen);
+  void call(const Region& region, const Node& node) {
+    ActiveCall& active =
+        calls_.emplace_back(ActiveCall{regions_called_by(graph_, node), node.op == Op::WHILE_LOOP});
+    for (const Value* input : values_of(region, node.inputs))
+      active.list.push_back(origins_of(*input));
+    if (!active.is_loop) {
+      active.conditions = active.list.front();
+      active.list.erase(active.list.begin());
+    }
+    bind_arguments();
+  }
+
+  void return_from(const Region& subgraph) {
+    ActiveCall& active = calls_.back();
+    std::vector<Origins> results;
+    for (const Value* output : values_of(subgraph, subgraph.outputs))
+      results.push_back(origins_of(*output));
+    const bool was_condition = active.is_loop && active.runs++ % 2 == 0;
+    if (was_condition) {
+      active.conditions = results.front();
+    } else {
+      active.list = std::move(results);
+    }
+    if (active.is_loop) bind_arguments();
+  }
+
+  void bind_arguments() {
+    for (const Region* subgraph : calls_.back().subgraphs) {
+      for (Index i : range(std::ssize(subgraph->inputs)))
+        arguments_[&subgraph->values[subgraph->inputs[i]]] = calls_.back().list[i];
     }
   }
 
   void observe(const FinishedStep& step) {
     const Region& region = step.region;
     const Node& node = region.nodes[step.nodes.front()];
+    Origins origins;
+    if (is_control_flow(node.op)) {
+      origins = calls_.back().conditions;
+      for (const Origins& each : calls_.back().list) origins.insert(each.begin(), each.end());
+      calls_.pop_back();
+    }
     if (node.outputs.empty()) return;
     if (is_constant_node(node.op) && (region.values[node.outputs.front()].is_variable ||
                                       std::ranges::count(region.inputs, node.outputs.front()) > 0))
@@ -99,7 +131,6 @@ class Walker {
                    .is_constant = !is_control_flow(node.op) && node.op != Op::CUSTOM,
                    .is_exact = is_exact(region, node)}};
     moment.failure = step.failure;
-    std::set<const Value*> seen;
     for (const ValueId id : node.inputs) {
       const Value& value = region.values[id];
       moment.inputs.push_back(value.is_variable ? variables_.at(value.name).contents
@@ -108,12 +139,9 @@ class Walker {
       const bool is_linked = found != written_.end();
       moment.sources.push_back(is_linked ? std::optional(found->second.last) : std::nullopt);
       moment.is_constant &= is_linked && found->second.is_constant;
-      add_origins(value, moment.origins, seen);
+      if (!is_control_flow(node.op)) origins.merge(origins_of(value));
     }
-    for (const Region* subgraph : regions_called_by(graph_, node)) {
-      for (const Value* result : values_of(*subgraph, subgraph->outputs))
-        add_origins(*result, moment.origins, seen);
-    }
+    moment.origins.assign(origins.begin(), origins.end());
     for (const ValueId id : node.outputs)
       moment.results.push_back(Tensor::borrow(region.values[id].type, step.addresses[id]));
     show(moment);
@@ -138,8 +166,8 @@ class Walker {
   std::unordered_map<std::string, Variable> variables_;
   std::unordered_map<const Value*, Written> written_;
   std::unordered_map<const Value*, Index> writes_;
-  /// For a subgraph's argument, the values that can become it.
-  std::unordered_map<const Value*, std::vector<const Value*>> feeds_;
+  std::vector<ActiveCall> calls_;
+  std::unordered_map<const Value*, Origins> arguments_;
 };
 
 }  // namespace
@@ -209,6 +237,11 @@ void TensorName::require_in(const Graph& graph) const {
     return std::ranges::count(each.values, name, &Value::name) > 0;
   };
   if (has_it(*found)) return;
+  for (const Value& value : found->values) {
+    if (FileNames().claim(value.name) == name)
+      fail(tensor_exists, "{} is the name of a file; its tensor is {}", quote(name),
+           quote(value.name));
+  }
   const auto other = std::ranges::find_if(graph.regions, has_it);
   fail(tensor_exists, "region {} has no tensor {}{}", quote(found->name), quote(name),
        other == graph.regions.end() ? "" : ", but region " + quote(other->name) + " has");

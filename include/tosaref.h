@@ -43,7 +43,7 @@ tosaref_error* tosaref_options_new(tosaref_options** options);
 void tosaref_options_free(tosaref_options* options);
 /* The value is checked when a model is made. */
 tosaref_error* tosaref_options_set(tosaref_options* options, const char* name, const char* value);
-/* Asks for any tensor of the main region. Without this, the outputs are the graph's own. */
+/* Asks for any tensor of the main region. Those that are asked for replace the graph's outputs. */
 tosaref_error* tosaref_options_add_output(tosaref_options* options, const char* tensor_name);
 
 /* ---- A model is a graph that has passed every static check. It keeps a copy of all that it needs.
@@ -78,7 +78,8 @@ void tosaref_session_free(tosaref_session* session);
 /* An input keeps its value until it is set again. */
 tosaref_error* tosaref_session_set_input(tosaref_session* session, const char* name, int32_t dtype,
                                          const void* data, size_t count);
-/* After a failure there are no outputs, and the variables are as they were. */
+/* Outputs stay until the next run. After a failure there are none, and the variables are as they
+ * were. */
 tosaref_error* tosaref_session_run(tosaref_session* session);
 tosaref_error* tosaref_session_get_output(const tosaref_session* session, const char* name,
                                           int32_t dtype, void* data, size_t count);

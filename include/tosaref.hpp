@@ -203,7 +203,7 @@ class Session {
     for (const TensorInfo& each : tensors) {
       if (each.name == name) return each;
     }
-    return {};
+    return {name, TOSAREF_INT8, {}, 0, 0};
   }
 
   template <class T, class Function>

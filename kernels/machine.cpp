@@ -6,6 +6,7 @@
 #include <atomic>
 #include <thread>
 #include <unsupported/Eigen/CXX11/ThreadPool>
+#include <utility>
 
 #include "core/parallel.h"
 #include "quant/float_environment.h"
@@ -25,8 +26,14 @@ const simd::Routines& routines_of([[maybe_unused]] InstructionSet set) {
 struct Job {
   Job(Index parts, const Machine::Task& task) : parts(parts), task(task) {}
 
-  void work(std::byte* scratch) {
+  void work(std::byte* scratch, const std::function<void()>& between_parts = {}) {
     for (Index part = started++; part < parts; part = started++) {
+      try {
+        if (is_accepted && between_parts) between_parts();
+      } catch (...) {
+        interruption = std::current_exception();
+        is_accepted = false;
+      }
       if (is_accepted && !task(part, scratch)) is_accepted = false;
       ++finished;
     }
@@ -37,6 +44,7 @@ struct Job {
   std::atomic<Index> started = 0;
   std::atomic<Index> finished = 0;
   std::atomic<bool> is_accepted = true;
+  std::exception_ptr interruption;
 };
 
 }  // namespace
@@ -60,7 +68,9 @@ void Machine::drop_inherited_pool() {
 
 Index Machine::parts_for(Index cycles) const {
   constexpr Index least_worth_sharing = 40'000;
-  return std::clamp<Index>(cycles / least_worth_sharing, 1, threads_);
+  constexpr Index most_without_interruption = 300'000'000;
+  return std::max(std::clamp<Index>(cycles / least_worth_sharing, 1, threads_),
+                  round_up(cycles / most_without_interruption, threads_));
 }
 
 bool Machine::run(Index parts, Index scratch_bytes, const Task& task) {
@@ -80,8 +90,9 @@ bool Machine::run(Index parts, Index scratch_bytes, const Task& task) {
       job->work(scratch);
     });
   }
-  job->work(scratch_.front().data());
+  job->work(scratch_.front().data(), between_parts);
   while (job->finished < parts) std::this_thread::yield();
+  if (job->interruption) std::rethrow_exception(std::exchange(job->interruption, nullptr));
   return job->is_accepted;
 }
 

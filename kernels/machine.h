@@ -27,6 +27,8 @@ class Machine {
   bool run(Index parts, Index scratch_bytes, const Task& task);
 
   const simd::Routines& routines;
+  /// Is called on the thread that calls run(), and may throw to stop it.
+  std::function<void()> between_parts;
 
  private:
   struct Pool;

@@ -12,8 +12,11 @@ struct tosaref_error {
 
 namespace {
 
-/// For when there is no memory left to describe an error.
-const tosaref_error out_of_memory{Verdict::not_run, "out of memory\n"};
+/// For when there is no memory left to describe an error. Its text is short enough to need none.
+const tosaref_error* out_of_memory() {
+  static const tosaref_error error{Verdict::not_run, "out of memory\n"};
+  return &error;
+}
 
 tosaref_error error_of(const std::vector<Diagnostic>& diagnostics) {
   tosaref_error error{verdict_of(diagnostics)};
@@ -43,12 +46,12 @@ tosaref_error* tosaref::error_in(const std::function<void()>& work) noexcept {
     const std::vector<Diagnostic> diagnostics = attempt(work);
     return diagnostics.empty() ? nullptr : new tosaref_error(error_of(diagnostics));
   } catch (const std::bad_alloc&) {
-    return const_cast<tosaref_error*>(&out_of_memory);
+    return const_cast<tosaref_error*>(out_of_memory());
   }
 }
 
 void tosaref_error_free(tosaref_error* error) {
-  if (error != &out_of_memory) delete error;
+  if (error != out_of_memory()) delete error;
 }
 
 int32_t tosaref_error_verdict(const tosaref_error* error) {

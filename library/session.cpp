@@ -10,9 +10,12 @@ using namespace tosaref;
 
 namespace {
 
-constexpr Rule name_exists{Verdict::not_run, "library.name", "a name from that list"};
+constexpr Rule name_exists{
+    Verdict::not_run, "library.name",
+    "a name from that list. Other outputs are chosen in the model's options"};
 constexpr Rule elements_match{Verdict::not_run, "library.elements",
-                              "the tensor's own type, and its number of elements"};
+                              "the tensor's own type, and its number of elements. In C++, uint8_t "
+                              "stands for bool or fp8, and uint16_t for fp16 or bf16"};
 constexpr Rule offset_inside{Verdict::not_run, "library.offset",
                              "a row-major offset inside the tensor"};
 constexpr Rule value_fits{Verdict::not_run, "library.value",

@@ -11,6 +11,7 @@ target_link_libraries(_core PRIVATE tosaref_cli)
 # Other modules of the process bring their own C++ library and FlatBuffers.
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 
-install(TARGETS _core DESTINATION tosaref COMPONENT python)
-install(TARGETS tosaref tosa_reference_model tosa_verify DESTINATION tosaref/bin COMPONENT python)
-install(FILES _tosaref_command.py DESTINATION . COMPONENT python)
+set(in_wheel COMPONENT python EXCLUDE_FROM_ALL)
+install(TARGETS _core DESTINATION tosaref ${in_wheel})
+install(TARGETS tosaref tosa_reference_model tosa_verify DESTINATION tosaref/bin ${in_wheel})
+install(FILES _tosaref_command.py DESTINATION . ${in_wheel})

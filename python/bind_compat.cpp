@@ -1,5 +1,7 @@
 // The work of tosaref.compat.run, in one call because it must cost only microseconds.
 
+#include <algorithm>
+
 #include "cli/run_log.h"
 #include "python/binding.h"
 #include "reference_model/option_names.h"
@@ -10,19 +12,31 @@
 namespace tosaref::python {
 namespace {
 
-std::vector<Tensor> run(Graph graph, const nb::list& arrays, const Settings& settings) {
+/// As in Arm's module, a graph that is in error before it runs is a ValueError.
+Model load(const Buffer& contents, const Options& options) {
+  const WithoutGil without_gil;
+  try {
+    return Model(parse_graph(contents), options);
+  } catch (Failure& failure) {
+    if (failure.verdict() != Verdict::error) throw;
+    std::string text;
+    for (const Diagnostic& each : failure.diagnostics) text += to_string(each);
+    std::ranges::replace_if(
+        text, [](unsigned char letter) { return letter > 127; }, '?');
+    throw nb::value_error(text.c_str());
+  }
+}
+
+std::vector<Tensor> run(const Buffer& contents, const nb::list& arrays, const Settings& settings) {
   cli::RunLog log(settings);
   Options options = options_from(settings);
   options.single_step = log.follows_each_node();
   log.describe(options);
 
-  const Model model = [&] {
-    const nb::gil_scoped_release without_gil;
-    return Model(std::move(graph), options);
-  }();
+  const Model model = load(contents, options);
   std::vector<Tensor> inputs = inputs_of(model.inputs(), arrays);
 
-  const nb::gil_scoped_release without_gil;
+  const WithoutGil without_gil;
   for (Tensor& input : inputs) {
     if (input.type.dtype == DType::Bool) input.data = unpack(DType::Bool, input.data);
   }
@@ -40,7 +54,7 @@ std::vector<Tensor> run(Graph graph, const nb::list& arrays, const Settings& set
                       : session.run(inputs, log.observer());
 }
 
-/// What the graph says of its outputs, right or wrong.
+/// For a run that has failed.
 nb::list declared_outputs(nb::handle contents) {
   const Graph graph = parse_graph(copy_of(contents));
   nb::list types;
@@ -54,7 +68,7 @@ nb::list declared_outputs(nb::handle contents) {
 
 void bind_compat(nb::module_& module) {
   module.def("run_once", [](nb::handle contents, const nb::list& arrays, const nb::dict& settings) {
-    return to_python(run(parse_graph(copy_of(contents)), arrays, settings_of(settings)));
+    return to_python(run(copy_of(contents), arrays, settings_of(settings)));
   });
   module.def("declared_outputs", declared_outputs);
 }

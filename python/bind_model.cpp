@@ -9,10 +9,15 @@ namespace {
 
 constexpr Rule not_cancelled{Verdict::not_run, "run.interrupted", "a run that is left to finish"};
 
+constexpr Rule not_running{Verdict::not_run, "run.in_progress",
+                           "no use of a model with variables in the middle of one of its runs, "
+                           "as from a signal handler or a process forked at that moment"};
+
 /// A graph that is read once, and planned for each choice of outputs.
 struct LoadedGraph {
   Options options;
   std::string file;
+  Buffer contents;
   Graph graph;
 };
 
@@ -21,41 +26,58 @@ struct Plan {
   std::string file;
 };
 
-struct Runner {
-  Runner(const Plan& plan, std::optional<int> threads) : plan(plan), session(plan.model, threads) {}
+class Runner {
+ public:
+  Runner(const Plan& plan, std::optional<int> threads)
+      : plan_(plan), session_(plan.model, threads) {}
 
   Session::Reference run(const nb::list& arrays, bool with_bounds) {
-    const std::vector<Tensor> inputs = inputs_of(plan.model.inputs(), arrays);
-    const nb::gil_scoped_release without_gil;
-    session.set_watchdog([this, handle_signals = signal_watchdog()] {
+    const std::vector<Tensor> inputs = inputs_of(plan_.model.inputs(), arrays);
+    session().set_watchdog([this, handle_signals = signal_watchdog()] {
       if (is_cancelled) fail(not_cancelled, "the batch is cancelled");
       handle_signals();
     });
-    return concerning_file(plan.file, [&] {
-      return with_bounds ? session.run_with_bounds(inputs)
-                         : Session::Reference{session.run(inputs)};
+    is_running_ = true;
+    const std::unique_ptr<bool, void (*)(bool*)> end(&is_running_,
+                                                     [](bool* flag) { *flag = false; });
+    const WithoutGil without_gil;
+    return concerning_file(plan_.file, [&] {
+      return with_bounds ? session_.run_with_bounds(inputs)
+                         : Session::Reference{session_.run(inputs)};
     });
   }
 
-  Plan plan;
-  Session session;
+  Session& session() {
+    if (is_running_) fail(not_running, "the model is running");
+    return session_;
+  }
+
   std::atomic<bool> is_cancelled = false;
+
+ private:
+  Plan plan_;
+  Session session_;
+  bool is_running_ = false;  ///< guarded by the GIL
 };
 
 /// `source` is a path as a string, or a file's contents.
 LoadedGraph load(nb::handle source, const nb::dict& settings) {
   const bool is_path = nb::isinstance<nb::str>(source);
-  LoadedGraph loaded{options_from(settings_of(settings)), is_path ? text_of(source) : ""};
-  const Buffer contents = is_path ? Buffer() : copy_of(source);
-  const nb::gil_scoped_release without_gil;
-  loaded.graph = is_path ? read_graph_copy(loaded.file) : parse_graph(contents);
+  LoadedGraph loaded{options_from(settings_of(settings)), is_path ? path_of(source) : ""};
+  if (!is_path) loaded.contents = copy_of(source);
+  const WithoutGil without_gil;
+  concerning_file(loaded.file, [&] {
+    // A copy, so that the file may change while the model lives.
+    if (is_path) loaded.contents = Buffer::copy_of(map_file(loaded.file).bytes());
+    loaded.graph = parse_graph(loaded.contents);
+  });
   return loaded;
 }
 
 Plan plan_for(const LoadedGraph& loaded, const nb::tuple& outputs) {
   Options options = loaded.options;
   for (const nb::handle name : outputs) options.outputs.push_back(text_of(name));
-  const nb::gil_scoped_release without_gil;
+  const WithoutGil without_gil;
   return {concerning_file(loaded.file, [&] { return Model(loaded.graph, options); }), loaded.file};
 }
 
@@ -70,11 +92,19 @@ nb::list describe(const std::vector<const Value*>& values, bool as_declared = fa
 
 void bind_model(nb::module_& module) {
   module.def("load", load);
-  nb::class_<LoadedGraph>(module, "LoadedGraph").def("plan", plan_for);
+  nb::class_<LoadedGraph>(module, "LoadedGraph")
+      .def("plan", plan_for)
+      .def("contents", [](const LoadedGraph& loaded) {
+        return nb::bytes(loaded.contents.data(), loaded.contents.size());
+      });
 
   nb::class_<Plan>(module, "Plan")
       .def("inputs", [](const Plan& plan) { return describe(plan.model.inputs(), true); })
       .def("outputs", [](const Plan& plan) { return describe(plan.model.outputs()); })
+      .def("tensors",
+           [](const Plan& plan) {
+             return describe(computed_values(plan.model.graph().regions.front()));
+           })
       .def("variables", [](const Plan& plan) { return describe(plan.model.variables()); });
 
   nb::class_<Runner>(module, "Runner")
@@ -86,16 +116,16 @@ void bind_model(nb::module_& module) {
            })
       .def("cancel", [](Runner& runner) { runner.is_cancelled = true; })
       .def("variable",
-           [](const Runner& runner, nb::handle name) {
-             return to_python(runner.session.variable(text_of(name)));
+           [](Runner& runner, nb::handle name) {
+             return to_python(runner.session().variable(text_of(name)));
            })
       .def("set_variable",
            [](Runner& runner, nb::handle name, nb::handle tensor) {
-             runner.session.set_variable(text_of(name), tensor_of(tensor));
+             runner.session().set_variable(text_of(name), tensor_of(tensor));
            })
-      .def("reset_variables", [](Runner& runner) { runner.session.reset_variables(); })
+      .def("reset_variables", [](Runner& runner) { runner.session().reset_variables(); })
       .def("copy_variables",
-           [](Runner& runner, const Runner& from) { runner.session.copy_variables(from.session); });
+           [](Runner& runner, Runner& from) { runner.session().copy_variables(from.session()); });
 }
 
 }  // namespace tosaref::python

@@ -19,7 +19,7 @@ nb::tuple verify(nb::handle result, nb::handle reference, nb::handle bounds,
   const std::array tensors{tensor_of(result), tensor_of(reference),
                            bounds.is_none() ? Tensor{} : tensor_of(bounds)};
   const Judgement judgement = [&] {
-    const nb::gil_scoped_release without_gil;
+    const WithoutGil without_gil;
     return judge(tensors[0], tensors[1], tensors[2], accuracy);
   }();
 
@@ -38,7 +38,7 @@ void bind_tensor_tools(nb::module_& module) {
   module.def("verify", verify, nb::arg("result"), nb::arg("reference"), nb::arg("bounds").none(),
              nb::arg("mode"), nb::arg("parameters"));
   module.def("save_hex", [](nb::handle path, nb::handle tensor, Index per_line) {
-    write_file(text_of(path), as_bytes(hex_text(tensor_of(tensor), per_line)));
+    write_file(path_of(path), as_bytes(hex_text(tensor_of(tensor), per_line)));
   });
 }
 

@@ -1,9 +1,8 @@
 #include "python/binding.h"
 
-#include <nanobind/ndarray.h>
-
 #include "core/diagnostic.h"
 #include "core/stopwatch.h"
+#include "quant/element.h"
 #include "schema/report.h"
 
 namespace tosaref::python {
@@ -11,6 +10,10 @@ namespace {
 
 constexpr Rule input_count{Verdict::not_run, "run.inputs", "one array for each input"};
 constexpr Rule input_size{Verdict::not_run, "run.inputs", "as many bytes as the input has"};
+
+constexpr Rule values_fit{Verdict::not_run, "run.input_values",
+                          "values in the range of their type"};
+constexpr Rule path_is_text{Verdict::not_run, "file.name", "a path without a NUL character"};
 
 nb::object checked(PyObject* result) {
   if (result == nullptr) throw nb::python_error();
@@ -33,13 +36,19 @@ void raise_in_python(const std::exception_ptr& thrown, void* /*payload*/) {
 
 nb::str to_python(std::string_view text) {
   return nb::borrow<nb::str>(
-      checked(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "surrogateescape")));
+      nb::bytes(text.data(), text.size()).attr("decode")("utf-8", "surrogateescape"));
 }
 
 std::string text_of(nb::handle text) {
   const auto bytes = nb::borrow<nb::bytes>(
       checked(PyUnicode_AsEncodedString(text.ptr(), "utf-8", "surrogateescape")));
   return {bytes.c_str(), bytes.size()};
+}
+
+std::string path_of(nb::handle text) {
+  std::string path = text_of(text);
+  if (path.find('\0') != std::string::npos) fail(path_is_text, "{}", quote(path));
+  return path;
 }
 
 Buffer copy_of(nb::handle object) {
@@ -61,11 +70,8 @@ nb::tuple to_python(const TensorType& type, nb::handle bytes) {
 }
 
 nb::tuple to_python(const Tensor& tensor) {
-  const nb::capsule owner(new Buffer(tensor.data),
-                          [](void* buffer) noexcept { delete static_cast<Buffer*>(buffer); });
-  const auto size = static_cast<std::size_t>(tensor.type.size_in_bytes());
-  return to_python(tensor.type,
-                   nb::ndarray<nb::numpy, std::uint8_t>(tensor.data.data(), {size}, owner).cast());
+  // A copy, because our large buffers are padded to whole huge pages.
+  return to_python(tensor.type, nb::bytearray(tensor.data.data(), tensor.type.size_in_bytes()));
 }
 
 nb::list to_python(const std::vector<Tensor>& tensors) {
@@ -81,6 +87,10 @@ Tensor tensor_of(nb::handle triple) {
                 copy_of(triple[2])};
   if (tensor.data.size() != tensor.type.size_in_bytes())
     fail(input_size, "{} bytes for {}", tensor.data.size(), tensor.type);
+  const auto& [dtype, shape] = tensor.type;
+  if (const Index at = first_out_of_range(tensor.data.data(), dtype, shape.count());
+      at < shape.count())
+    fail(values_fit, "{} in {}", stored_integer_at(tensor.data.data(), dtype, at), tensor.type);
   return tensor;
 }
 
@@ -105,7 +115,7 @@ std::function<void()> signal_watchdog() {
   return [since_last = Stopwatch()]() mutable {
     // Taking the GIL can mean waiting 5 ms for another thread.
     if (since_last.seconds() < 0.1) return;
-    const nb::gil_scoped_acquire gil;
+    const WithGil gil;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
     since_last = {};
   };

@@ -13,6 +13,7 @@
 
 #include "core/graph.h"
 #include "core/settings.h"
+#include "python/gil.h"
 
 namespace tosaref::python {
 
@@ -21,6 +22,7 @@ namespace nb = nanobind;
 /// Text from users' files need not be UTF-8. These two keep every byte of it.
 nb::str to_python(std::string_view text);
 std::string text_of(nb::handle text);
+std::string path_of(nb::handle text);
 
 /// The bytes of a contiguous array, or of anything else with a buffer. A copy, because another
 /// thread could change the original during a run.

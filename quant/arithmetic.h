@@ -51,9 +51,9 @@ T wrapping_mul(T a, T b) {
   }
 }
 
-/// A quotient of floats, in fp32 unless they are wider.
-template <class Real>
-Real divide(Real a, Real b) {
+/// Of two value_of()s. An integer quotient is rounded towards zero.
+template <class Number>
+Number divide(Number a, Number b) {
   return noted(a / b, "divide", "{} / {}", a, b);
 }
 

@@ -56,6 +56,7 @@ void locate(Failure& failure, const Region& region, NodeId id, const Call& op) {
 
 Executor::Executor(const Program& program, int threads)
     : program_(program), machine_(program.checked.options.instruction_set, threads) {
+  machine_.between_parts = [this] { allow_interruption(); };
   const CheckedGraph& checked = program.checked;
   for (const Value* value : checked.variables)
     variables.push_back({Buffer::allocate(value->type.size_in_bytes()), false});
@@ -119,8 +120,10 @@ void Executor::run_main(std::span<const Operand> inputs, std::span<const Operand
 void Executor::run_region(std::string_view name, std::span<const Operand> inputs,
                           std::span<const Operand> outputs) {
   ++depth_;
-  run(frames_[program_.checked.index_of(*program_.checked.find_region(name))], inputs, outputs);
+  const Region& region = *program_.checked.find_region(name);
+  run(frames_[program_.checked.index_of(region)], inputs, outputs);
   --depth_;
+  if (call_observer.on_return) call_observer.on_return(region);
 }
 
 void Executor::prepare(Frame& frame) {
@@ -250,6 +253,8 @@ void Executor::run_loops(Frame& frame, NodeId id) {
     }
     const TypeRow& row = *frame.checked.nodes[id].row;
     const Loops loops = program_.checked.options.precise ? row.precise_loops : row.loops;
+    if (call_observer.on_call && is_control_flow(node.op))
+      call_observer.on_call(frame.region, node);
     loops(op);
     if (!wanted_bounds_.empty() && depth_ == 0) compute_bounds(op, loops);
   } catch (Failure& failure) {

@@ -41,6 +41,7 @@ class Executor final : public Context {
   };
   std::vector<Variable> variables;
   Watchdog watchdog;
+  CallObserver call_observer;
 
  private:
   /// The memory of one region. No region runs inside itself, so one frame for each is enough.

@@ -19,6 +19,12 @@ struct FinishedStep {
 
 using Observer = std::function<void(const FinishedStep&)>;
 
+/// Follows control flow, between the steps that an Observer sees.
+struct CallObserver {
+  std::function<void(const Region&, const Node&)> on_call;  ///< before a COND_IF or a WHILE_LOOP
+  std::function<void(const Region&)> on_return;             ///< after each run of a subgraph
+};
+
 /// Is called often during a run, also inside long operators and loops. It may throw to stop the
 /// run.
 using Watchdog = std::function<void()>;

@@ -21,6 +21,9 @@ constexpr Rule plugin_is_ours{
     "a plug-in for tosaref's C interface. Arm's is made of its own C++ classes, so it cannot be "
     "loaded; docs/custom-operators.md shows how to port one"};
 
+constexpr Rule plugin_returns{Verdict::not_run, "plugin.returns",
+                              "a function that returns its verdict, as the C interface asks"};
+
 /// What a plug-in's function says of a node. Empty for a valid one.
 std::optional<Diagnostic> ask(int (*function)(const tosaref_custom_call*), const Arguments& op,
                               bool with_data) {
@@ -43,7 +46,12 @@ std::optional<Diagnostic> ask(int (*function)(const tosaref_custom_call*), const
       .attributes = reinterpret_cast<const std::uint8_t*>(attributes.data()),
       .message_size = message.size() - 1,
       .message = message.data()};
-  const int verdict = function(&call);
+  int verdict = TOSAREF_VALID;
+  try {
+    verdict = function(&call);
+  } catch (...) {
+    fail(plugin_returns, "{} throws an exception", printable(op.attributes.operator_name));
+  }
   if (verdict == TOSAREF_VALID) return std::nullopt;
   return diagnose(
       verdict == TOSAREF_UNPREDICTABLE ? plugin_accepts_values : plugin_accepts_arguments, "{}: {}",

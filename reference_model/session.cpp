@@ -122,6 +122,10 @@ void Session::copy_variables(const Session& source) {
 
 void Session::set_watchdog(Watchdog watchdog) { executor_->watchdog = std::move(watchdog); }
 
+void Session::set_call_observer(CallObserver observer) {
+  executor_->call_observer = std::move(observer);
+}
+
 void Session::zero_unwritten_variables() {
   for (Executor::Variable& variable : executor_->variables) variable.is_written = true;
 }

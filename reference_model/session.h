@@ -46,6 +46,7 @@ class Session {
   void copy_variables(const Session& source);
 
   void set_watchdog(Watchdog watchdog);
+  void set_call_observer(CallObserver observer);
 
  private:
   Reference execute(std::span<const Tensor> inputs, bool wants_bounds, const Observer& observer);

@@ -235,7 +235,13 @@ Accuracy parse_accuracy(const std::string& mode, const std::string& parameters) 
   const Json given = Json::parse(parameters, nullptr, /*allow_exceptions=*/false);
   if (!given.is_object()) fail(parameters_known, "{}", printable(parameters));
   const Json entry{{"mode", mode}, {info_key(mode), given}};
-  const Accuracy accuracy = read_accuracy({&entry, ""});
+  Accuracy accuracy;
+  const std::vector<Diagnostic> faults = attempt([&] { accuracy = read_accuracy({&entry, ""}); });
+  if (!faults.empty() && faults.front().rule != meta_valid.name) throw Failure(faults);
+  if (!faults.empty()) {
+    const std::string& found = faults.front().found;
+    fail(parameters_known, "{}, for mode {}", found.substr(found.find('.') + 1), mode);
+  }
   Json known = Json::object();
   visit_parameters(accuracy, Writer{known});
   for (const auto& [key, value] : given.items()) {

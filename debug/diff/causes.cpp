@@ -58,6 +58,7 @@ std::vector<Cause> prove_causes(const Suspects& suspects) {
   std::vector<Cause> causes;
   for (const Mistake& mistake : usual_mistakes()) {
     if (causes.size() >= most_causes) break;
+    if (suspects.events.size() > most_tried_alone && !mistake.is_often_everywhere) continue;
     const std::string text(mistake.cause);
     const Trial everywhere = try_mistake(suspects, mistake, std::nullopt);
     if (everywhere.mistaken.size() == 1 && everywhere.matches) {

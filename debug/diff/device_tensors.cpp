@@ -1,7 +1,9 @@
 #include "debug/diff/device_tensors.h"
 
 #include <numeric>
+#include <ranges>
 
+#include "debug/diff/difference.h"
 #include "quant/element.h"
 #include "schema/npy.h"
 #include "schema/packing.h"
@@ -20,7 +22,8 @@ constexpr Rule raw_size{
     Verdict::not_run, "diff.raw",
     "the tensor's elements and nothing else, little-endian and without padding"};
 
-/// In order of preference.
+constexpr Rule files_agree{Verdict::not_run, "diff.files",
+                           "one value for each tensor: remove the other file, or write a --map"};
 constexpr std::array suffixes{".npy", ".bin", ".raw", ".dat"};
 
 Index rank_of_suffix(const Path& file) {
@@ -114,12 +117,47 @@ DeviceTensors::DeviceTensors(const Subject& subject, const Path& folder, const P
     if (file.filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
     } else if (rank_of_suffix(file) < std::ssize(suffixes) && !entry->is_directory()) {
-      Path& known = files_.try_emplace(Path(file).replace_extension(), file).first->second;
-      if (rank_of_suffix(file) < rank_of_suffix(known)) known = file;
+      files_.emplace(Path(file).replace_extension(), file);
     }
   }
   if (!map.empty()) read_map(map, true);
   if (fs::exists(folder / dump_index_file)) read_map(folder / dump_index_file, false);
+  reserve_results();
+}
+
+void DeviceTensors::reserve_results() {
+  // Only a run tells which write of a variable is its last.
+  std::map<std::string, std::pair<const Value*, Index>> last_writes;
+  if (!subject_.model.variables().empty()) {
+    walk(subject_, [&](const Moment& moment) {
+      for (Index i : range(std::ssize(moment.outputs))) {
+        const Value& value = moment.output(i);
+        if (value.is_variable) last_writes[value.name] = {&value, moment.iterations[i]};
+      }
+      return moment.failure == nullptr;
+    });
+  }
+  const auto reserve = [&](const Path& stem, const Value& value) {
+    if (value.is_variable && !last_writes.contains(value.name)) return;
+    const auto [first, last] = files_.equal_range(stem);
+    for (const auto& [name, file] : std::ranges::subrange(first, last)) {
+      if (!listed_files_.insert(file).second) continue;
+      results_.emplace(value.is_variable ? last_writes[value.name] : std::pair(&value, Index{0}),
+                       file);
+    }
+  };
+
+  const Descriptor& descriptor = subject_.files.descriptor;
+  const std::vector<const Value*> outputs = subject_.model.outputs();
+  for (Index i : range(std::min(std::ssize(outputs), std::ssize(descriptor.ofm_file))))
+    reserve(Path(descriptor.ofm_file[i]).stem(), *outputs[i]);
+  for (const Value* variable : subject_.model.variables()) {
+    const Index i = std::ranges::find(descriptor.variable_name, variable->name) -
+                    descriptor.variable_name.begin();
+    if (i < std::min(std::ssize(descriptor.variable_name), std::ssize(descriptor.variable_file)))
+      reserve(Path(descriptor.variable_file[i]).stem(), *variable);
+  }
+  for (const Value* variable : subject_.model.variables()) reserve(variable->name, *variable);
 }
 
 void DeviceTensors::read_map(const Path& path, bool is_explicit) {
@@ -130,6 +168,7 @@ void DeviceTensors::read_map(const Path& path, bool is_explicit) {
                             fields.value("iteration", Index{0})};
     Entry entry{Path(fields.value("file", "")).lexically_normal()};
     if (fields.contains("layout")) entry.layout = layout_from(fields["layout"]);
+    entry.is_explicit = is_explicit;
     if (is_explicit) tensor.require_in(subject_.graph());
     // A user may keep only some files of a dump.
     if (!is_explicit && !fs::is_regular_file(folder_ / entry.file)) return;
@@ -157,45 +196,57 @@ void DeviceTensors::read_map(const Path& path, bool is_explicit) {
   });
 }
 
-std::optional<DeviceTensors::Entry> DeviceTensors::find(const Event& event, Index output) const {
-  const std::string& name = event.output(output).name;
+std::vector<DeviceTensors::Entry> DeviceTensors::find(const Event& event, Index output) const {
+  const Value& value = event.output(output);
   const Index iteration = event.iterations[output];
-  const auto listed = listed_.find({event.region->name, name, iteration});
-  Entry entry = listed == listed_.end() ? Entry{} : listed->second;
-  if (!entry.file.empty()) return entry;
+  const auto listed = listed_.find({event.region->name, value.name, iteration});
+  const Entry named = listed == listed_.end() ? Entry{} : listed->second;
+  std::vector<Entry> entries;
+  if (!named.file.empty()) entries.push_back(named);
+  if (!entries.empty() && named.is_explicit) return entries;
 
-  std::vector<std::string> stems{names_.stem(*event.region, event.outputs[output], iteration)};
-  if (event.region == subject_.graph().regions.data() && iteration == 0) {
-    stems.insert(stems.begin(), name);
-    const std::vector<const Value*> outputs = subject_.model.outputs();
-    const std::vector<std::string>& files = subject_.files.descriptor.ofm_file;
-    for (Index i : range(std::min(std::ssize(outputs), std::ssize(files)))) {
-      // A variable's file has what the last write left.
-      if (outputs[i]->name == name && !outputs[i]->is_variable)
-        stems.push_back(Path(files[i]).stem());
+  const auto [first_result, last_result] = results_.equal_range({&value, iteration});
+  for (const auto& [key, file] : std::ranges::subrange(first_result, last_result))
+    entries.push_back({file, named.layout});
+
+  std::set<std::string> stems{names_.stem(*event.region, event.outputs[output], iteration)};
+  if (event.region == subject_.graph().regions.data() && !value.is_variable)
+    stems.insert(value.name);
+  for (const std::string& stem : stems) {
+    const auto [first, last] = files_.equal_range(stem);
+    for (const auto& [name, file] : std::ranges::subrange(first, last)) {
+      if (!listed_files_.contains(file)) entries.push_back({file, named.layout});
     }
   }
-  for (const std::string& stem : stems) {
-    const auto found = files_.find(stem);
-    if (found == files_.end() || listed_files_.contains(found->second)) continue;
-    entry.file = found->second;
-    return entry;
-  }
-  return std::nullopt;
+  return entries;
 }
 
 std::optional<DeviceTensors::Found> DeviceTensors::read(const Event& event, Index output) {
-  std::optional<Entry> entry = find(event, output);
-  if (!entry) return std::nullopt;
-  used_.insert(entry->file);
   const Value& value = event.output(output);
+  std::optional<Found> found;
+  for (const Entry& entry : find(event, output)) {
+    used_.insert(entry.file);
+    Found next = read(entry, value);
+    if (!found) {
+      found = std::move(next);
+    } else if (difference_of(next.tensor, found->tensor).count > 0) {
+      concerning_file(folder_, [&] {
+        fail(files_agree, "{} and {} both stand for {}, and differ", quote(found->file.string()),
+             quote(next.file.string()), quote(value.name));
+      });
+    }
+  }
+  return found;
+}
+
+DeviceTensors::Found DeviceTensors::read(const Entry& entry, const Value& value) const {
   const Shape& shape = value.type.shape;
-  const Path file = folder_ / entry->file;
-  std::optional<Layout>& layout = entry->layout;
+  const Path file = folder_ / entry.file;
+  std::optional<Layout> layout = entry.layout;
   if (!layout && usual_layout_ && usual_layout_->perms.rank() == shape.rank())
     layout = usual_layout_;
 
-  Found found{entry->file};
+  Found found{entry.file};
   try {
     if (layout && layout->perms.rank() != shape.rank())
       fail(map_valid, "layout {} for {}", printable(layout->name), value.type);
@@ -213,6 +264,7 @@ std::optional<DeviceTensors::Found> DeviceTensors::read(const Event& event, Inde
   } catch (Failure& failure) {
     failure.diagnostics.front().file = file;
     failure.diagnostics.front().tensor = value.name;
+    if (layout) failure.diagnostics.front().found += ", in the layout " + printable(layout->name);
     throw;
   }
   if (layout) found.tensor = layout->undo(found.tensor.data, value.type);

@@ -39,7 +39,7 @@ class DeviceTensors {
     std::string unannounced_layout;
   };
 
-  /// Throws a Failure if there is a file, and it cannot be this tensor.
+  /// Throws a Failure if a file cannot be this tensor, or two disagree.
   std::optional<Found> read(const Event& event, Index output);
 
   /// The tensor files that read() has never returned.
@@ -49,18 +49,23 @@ class DeviceTensors {
   struct Entry {
     Path file;
     std::optional<Layout> layout;
+    bool is_explicit = false;  ///< from a --map, which overrules any other file
   };
   using Key = std::tuple<std::string, std::string, Index>;  ///< region, tensor, iteration
 
   void read_map(const Path& path, bool is_explicit);
-  [[nodiscard]] std::optional<Entry> find(const Event& event, Index output) const;
+  /// Reserves the files that the descriptor names for the last value of their tensors.
+  void reserve_results();
+  [[nodiscard]] std::vector<Entry> find(const Event& event, Index output) const;
+  [[nodiscard]] Found read(const Entry& entry, const Value& value) const;
 
   const Subject& subject_;
   Path folder_;
   DumpNames names_;
-  std::map<std::string, Path> files_;  ///< by their place in the folder, without the suffix
+  std::multimap<std::string, Path> files_;  ///< by their place in the folder, without the suffix
   std::map<Key, Entry> listed_;
   std::set<Path> listed_files_;
+  std::multimap<std::pair<const Value*, Index>, Path> results_;  ///< by tensor and iteration
   std::optional<Layout> usual_layout_;
   std::set<Path> used_;
 };

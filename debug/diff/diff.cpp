@@ -8,6 +8,7 @@
 #include "debug/diff/diff.h"
 
 #include "debug/diff/device_tensors.h"
+#include "debug/diff/history.h"
 #include "debug/diff/tolerance.h"
 
 namespace tosaref {
@@ -19,17 +20,9 @@ constexpr Rule has_tensors{Verdict::not_run, "diff.tensors",
 
 constexpr Index most_explained = 10;
 
-std::string layout_cause(const std::string& name) {
-  return fmt::format("equal if the device's tensor is {}", name);
-}
-
-/// Another layout in which the device's bytes pass.
-std::optional<std::string> find_layout(const Tensor& found,
-                                       const std::function<bool(const Tensor&)>& passes) {
-  for (const Layout& layout : other_layouts(found.type.shape)) {
-    if (passes(layout.undo(found.data, found.type))) return layout.name;
-  }
-  return std::nullopt;
+void blame_layout(DiffRow& row, const std::string& name) {
+  row.causes.push_back({fmt::format("equal if the device's tensor is {}", name)});
+  row.details += "If the device is meant to store it so, give its layout in a --map.\n";
 }
 
 class Comparison {
@@ -40,17 +33,15 @@ class Comparison {
   Diff run() {
     compare_with_ours();
     diff_.unused_files = device_.unused_files();
-    if (diff_.rows.empty()) {
-      concerning_file(options_.device_dir, [&] {
-        fail(has_tensors, "no tensor of the graph among these files: {}",
-             quote_list(diff_.unused_files));
-      });
+    if (diff_.count(DiffRow::not_judged) == 0) {
+      require_computed_tensor();
+      return std::move(diff_);
     }
-    if (diff_.count(DiffRow::not_judged) == 0) return std::move(diff_);
     find_added_errors();
     if (!undecided_.empty()) estimate_allowances();
-    find_overlaps();
+    find_ranges();
     if (options_.finds_causes && diff_.first() != nullptr) explain_divergences();
+    diff_.events = std::move(history_.events);
     return std::move(diff_);
   }
 
@@ -59,19 +50,12 @@ class Comparison {
   using Key = std::pair<const Value*, Index>;
   using Found = DeviceTensors::Found;
 
-  /// What the runs that follow the device know of an event.
-  struct Followed {
-    Event event;
-    std::vector<bool> is_given;  ///< by output
-    bool has_failed;
-  };
-
   static Key key_of(const Event& event, Index output) {
     return {&event.output(output), event.iterations[output]};
   }
 
   void compare_with_ours() {
-    const auto compare = [&](const Moment& moment) {
+    walk(subject_, [&](const Moment& moment) {
       if (moment.failure != nullptr) throw Failure(*moment.failure);
       ++our_events_;
       for (Index i : range(std::ssize(moment.results))) {
@@ -79,8 +63,7 @@ class Comparison {
         if (const std::optional<Found> found = device_.read(moment, i)) add_row(moment, i, *found);
       }
       return true;
-    };
-    walk(subject_, compare);
+    });
   }
 
   void add_row(const Moment& moment, Index output, const Found& found) {
@@ -89,6 +72,18 @@ class Comparison {
     if (row.total.count > 0 || !found.unannounced_layout.empty()) row.status = DiffRow::not_judged;
     rows_[key_of(moment, output)] = std::ssize(diff_.rows);
     diff_.rows.push_back(std::move(row));
+  }
+
+  void require_computed_tensor() const {
+    const auto tells_something = [&](const DiffRow& row) {
+      const std::vector<const Value*> outputs = subject_.model.outputs();
+      return row.event.computes() || std::ranges::count(outputs, &row.value()) > 0;
+    };
+    if (std::ranges::any_of(diff_.rows, tells_something)) return;
+    concerning_file(options_.device_dir, [&] {
+      fail(has_tensors, "no tensor that the graph computes among these files: {}",
+           quote_list(diff_.unused_files));
+    });
   }
 
   /// Runs the graph, and puts the device's tensors in place of ours after `before` and `at_row`
@@ -110,9 +105,9 @@ class Comparison {
         if (row == rows_.end()) continue;
         const Found found = device_.read(moment, i).value();
         at_row(moment, row->second, found);
-        if (!is_constant_node(moment.op()))
-          std::copy_n(found.tensor.data.data(), found.tensor.type.size_in_bytes(),
-                      moment.results[i].data.data());
+        if (is_constant_node(moment.op())) continue;
+        std::copy_n(found.tensor.data.data(), found.tensor.type.size_in_bytes(),
+                    moment.results[i].data.data());
       }
       return moment.number < 4 * our_events_ + 1000;
     };
@@ -124,23 +119,17 @@ class Comparison {
     }
   }
 
-  /// The event, and all before it whose results reach it unseen.
-  [[nodiscard]] std::vector<Index> suspects_of(Index last) const {
-    std::set<Index> found{last};
-    for (auto each = found.rbegin(); each != found.rend(); ++each) {
-      for (const Link& origin : followed_[*each].event.origins) {
-        const Followed& source = followed_[origin.event];
-        if (source.event.computes() && !source.is_given[origin.output]) found.insert(origin.event);
-      }
-    }
-    return {found.begin(), found.end()};
+  [[nodiscard]] Sketch sketch_of(const Moment& moment) const {
+    return tosaref::sketch_of(subject_, moment, moment.inputs);
   }
 
   void find_added_errors() {
     const auto remember = [&](const Moment& moment) {
-      Followed& followed = followed_.emplace_back(Followed{moment, {}, moment.failure != nullptr});
+      std::vector<bool> is_given;
       for (Index i : range(std::ssize(moment.results)))
-        followed.is_given.push_back(rows_.contains(key_of(moment, i)));
+        is_given.push_back(rows_.contains(key_of(moment, i)));
+      const bool is_loose = !moment.is_exact && !is_correctly_rounded(sketch_of(moment));
+      history_.add(moment, is_given, is_loose, moment.failure != nullptr);
     };
     follow(remember, [&](const Moment& moment, Index position, const Found& found) {
       if (diff_.rows[position].status == DiffRow::not_judged) judge_row(moment, position, found);
@@ -150,76 +139,79 @@ class Comparison {
   void judge_row(const Moment& moment, Index position, const Found& found) {
     DiffRow& row = diff_.rows[position];
     const Tensor& ours = moment.results[row.link.output];
+    const History::Unseen& unseen = history_.unseen_before(moment.number);
     row.link.event = moment.number;
-    row.added = difference_of(found.tensor, ours);
-    if (row.added.count == 0 && moment.failure == nullptr && found.unannounced_layout.empty()) {
-      row.status = DiffRow::inherited;
-      return;
-    }
+    if (moment.failure != nullptr) row.details = to_string(moment.failure->diagnostics.front());
+    if (moment.failure != nullptr || unseen.has_spoilt) return;
 
-    const std::vector<Index> suspects = suspects_of(moment.number);
-    if (std::ranges::any_of(suspects, [&](Index each) { return followed_[each].has_failed; })) {
-      row.added = {};
-      row.details = moment.failure == nullptr ? "" : to_string(moment.failure->diagnostics.front());
-      return;
-    }
-    for (const Index each : suspects) row.suspects.push_back(followed_[each].event);
-    if (!std::all_of(row.suspects.begin(), row.suspects.end() - 1, std::mem_fn(&Event::is_exact))) {
+    row.added = difference_of(found.tensor, ours);
+    // Correct rounding fixes a float but for fusion, which is too small to excuse a wrong integer.
+    const bool needs_estimate =
+        is_floating_point(ours.type.dtype) ? unseen.has_inexact : unseen.has_loose;
+    if (row.added.count == 0 && found.unannounced_layout.empty()) {
+      row.status = DiffRow::inherited;
+    } else if (needs_estimate) {
       undecided_[position] = ours.copy();
     } else {
-      decide(position, found, assess_row(moment, row, found.tensor, ours));
+      decide(row, found, assess_row(moment, position, found.tensor));
     }
+    if (row.status == DiffRow::diverges && is_constant_node(moment.op()))
+      history_.spoil_constant(moment.number);
   }
 
-  /// For a row whose allowance is known, if it needs one.
-  [[nodiscard]] Assessment assess_row(const Moment& moment, const DiffRow& row, const Tensor& found,
-                                      const Tensor& ours) const {
-    if (moment.is_exact || row.estimated_allowance)
-      return assess(found, ours, row.estimated_allowance.value_or(0));
-    return assess(sketch_of(subject_, moment, moment.inputs), row.link.output, found, ours);
+  [[nodiscard]] Assessment assess_row(const Moment& moment, Index position,
+                                      const Tensor& found) const {
+    const Index output = diff_.rows[position].link.output;
+    const Tensor& ours = moment.results[output];
+    if (const auto estimate = allowances_.find(position); estimate != allowances_.end())
+      return estimate->second.assess(found, ours);
+    if (!moment.computes() || is_control_flow(moment.op())) return assess_exactly(found, ours);
+    return assess(sketch_of(moment), output, found, ours);
   }
 
-  void decide(Index position, const Found& found, Assessment assessment) {
-    DiffRow& row = diff_.rows[position];
-    row.status = assessment.passes ? DiffRow::tolerated : DiffRow::diverges;
+  static void decide(DiffRow& row, const Found& found, Assessment assessment) {
+    const bool is_in_order = found.unannounced_layout.empty();
+    row.status = assessment.passes && is_in_order ? DiffRow::tolerated : DiffRow::diverges;
     row.details = std::move(assessment.text);
-    if (found.unannounced_layout.empty()) return;
-    row.status = DiffRow::diverges;
-    row.details += fmt::format("The file's shape shows that it is {}. A --map can announce that.\n",
-                               found.unannounced_layout);
-    if (assessment.passes) row.causes = {{layout_cause(found.unannounced_layout)}};
+    if (!is_in_order) blame_layout(row, found.unannounced_layout);
+    if (!is_in_order && !assessment.passes) row.causes.clear();
   }
 
   void estimate_allowances() {
     std::set<Key> noisy;
+    std::set<Index> listed;
     for (const auto& [position, ours] : undecided_) {
-      for (const Event& event : diff_.rows[position].suspects) {
-        if (!event.is_exact) noisy.insert(key_of(event, 0));
+      for (const Index event : history_.range_of(diff_.rows[position].link.event, listed)) {
+        if (!history_.events[event].is_exact) noisy.insert(key_of(history_.events[event], 0));
       }
     }
     Random random(1);
     const auto add_noise = [&](const Moment& moment) {
       if (noisy.contains(key_of(moment, 0)) && moment.failure == nullptr)
-        attempt(
-            [&] { disturb(sketch_of(subject_, moment, moment.inputs), moment.results, random); });
+        attempt([&] { disturb(sketch_of(moment), moment.results, random); });
     };
     follow(add_noise, [&](const Moment& moment, Index position, const Found& found) {
       const auto ours = undecided_.find(position);
       if (ours == undecided_.end()) return;
       DiffRow& row = diff_.rows[position];
-      row.estimated_allowance = allowance_for(moment.results[row.link.output], ours->second);
-      decide(position, found, assess_row(moment, row, found.tensor, ours->second));
+      Allowance allowance(ours->second, moment.results[row.link.output]);
+      row.estimated_allowance = allowance.typical();
+      decide(row, found, allowance.assess(found.tensor, ours->second));
+      if (row.status == DiffRow::diverges && std::ssize(allowances_) < most_explained)
+        allowances_.emplace(position, std::move(allowance));
+      undecided_.erase(ours);
     });
-    undecided_.clear();
   }
 
-  void find_overlaps() {
+  void find_ranges() {
+    std::set<Index> listed;
     std::map<Index, Index> first_row_of;
     for (Index position : range(std::ssize(diff_.rows))) {
       DiffRow& row = diff_.rows[position];
       if (row.status != DiffRow::diverges) continue;
-      for (const Event& event : row.suspects) {
-        const Index first = first_row_of.try_emplace(event.number, position).first->second;
+      row.suspects = history_.range_of(row.link.event, listed);
+      for (const Index event : row.suspects) {
+        const Index first = first_row_of.try_emplace(event, position).first->second;
         if (first != position && !row.overlaps) row.overlaps = first;
       }
     }
@@ -232,50 +224,65 @@ class Comparison {
       const DiffRow& row = diff_.rows[position];
       if (row.status != DiffRow::diverges || std::ssize(explained) == most_explained) continue;
       explained.insert(position);
-      for (const Event& event : row.suspects) wanted.insert(event.number);
+      wanted.insert(row.suspects.begin(), row.suspects.end());
     }
-    // A result that the device has given is not the one that later operators read.
+    // Each keeps its own inputs: a result that the device gives is not the one that others read.
     std::map<Index, Recorded> recorded;
     const auto record = [&](const Moment& moment) {
       if (wanted.contains(moment.number)) recorded.emplace(moment.number, Recording().add(moment));
     };
     follow(record, [&](const Moment& moment, Index position, const Found& found) {
-      if (explained.contains(position)) explain_row(moment, diff_.rows[position], found, recorded);
+      if (explained.contains(position)) explain_row(moment, position, found.tensor, recorded);
     });
   }
 
-  void explain_row(const Moment& moment, DiffRow& row, const Found& found,
-                   const std::map<Index, Recorded>& recorded) const {
+  /// What rounding alone explains in a float tensor. That is far less than a sum's bound.
+  [[nodiscard]] std::optional<Allowance> rounding_in(const Moment& moment, Index position) const {
+    const Index output = diff_.rows[position].link.output;
+    if (!is_floating_point(moment.results[output].type.dtype)) return std::nullopt;
+    if (allowances_.contains(position)) return allowances_.at(position);
+    if (moment.is_exact) return std::nullopt;
+    const Recorded noisy = Recording().add(moment);
+    Random random(1);
+    disturb(sketch_of(moment), noisy.results, random);
+    return Allowance(moment.results[output], noisy.results[output]);
+  }
+
+  void explain_row(const Moment& moment, Index position, const Tensor& found,
+                   const std::map<Index, Recorded>& recorded) {
+    DiffRow& row = diff_.rows[position];
     const Tensor& ours = moment.results[row.link.output];
-    const Assessment assessment = assess_row(moment, row, found.tensor, ours);
+    Assessment assessment = assess_row(moment, position, found);
     if (assessment.passes) return;
+    const std::optional<Allowance> rounding = rounding_in(moment, position);
+    if (rounding) {
+      if (Assessment closer = rounding->assess(found, ours); !closer.passes)
+        assessment = std::move(closer);
+    }
     row.heat_maps = heat_maps_of(ours.type.shape, assessment.fails);
 
     // A mistake proves nothing unless it accounts for nearly all of the error.
-    double allowance = row.estimated_allowance.value_or(0);
-    if (!moment.is_exact && !row.estimated_allowance) {
-      const Recorded noisy = Recording().add(moment);
-      Random random(1);
-      disturb(noisy.sketch(subject_), noisy.results, random);
-      allowance = allowance_for(noisy.results[row.link.output], ours);
-    }
-    allowance = std::min(allowance, row.added.largest / 8);
-    const auto are_close = [&](const Tensor& a, const Tensor& b) {
-      return difference_of(a, b).largest <= allowance;
+    const auto are_alike = [&](const Tensor& device, const Tensor& mistaken) {
+      const Difference rest = difference_of(device, mistaken);
+      return rest.largest == 0 || (rounding && rest.relative < row.added.relative / 16 &&
+                                   rounding->assess(device, mistaken).passes);
     };
-
-    if (const auto layout =
-            find_layout(found.tensor, [&](const Tensor& t) { return are_close(t, ours); }))
-      row.causes.push_back({layout_cause(*layout)});
-    if (row.causes.empty() && moment.computes() && !is_control_flow(moment.op()) &&
-        row.link.output == 0) {
-      Suspects suspects{subject_, {}, [&](const Tensor& t) { return are_close(found.tensor, t); }};
-      for (const Event& event : row.suspects) {
-        if (!is_control_flow(event.op())) suspects.events.push_back(&recorded.at(event.number));
-      }
-      for (Cause& cause : prove_causes(suspects)) row.causes.push_back(std::move(cause));
+    for (const Layout& layout : other_layouts(found.type.shape)) {
+      if (row.causes.empty() && row.added.largest > 0 &&
+          are_alike(layout.undo(found.data, found.type), ours))
+        blame_layout(row, layout.name);
     }
-    for (std::string& pattern : patterns_of(found.tensor, ours, assessment.fails))
+    if (row.causes.empty() && moment.computes() && !is_control_flow(moment.op()) &&
+        row.link.output == 0 && row.added.largest > 0) {
+      Suspects suspects{
+          subject_, {}, [&](const Tensor& mistaken) { return are_alike(found, mistaken); }};
+      for (const Index event : row.suspects) {
+        if (!is_control_flow(recorded.at(event).op()))
+          suspects.events.push_back(&recorded.at(event));
+      }
+      row.causes = prove_causes(suspects);
+    }
+    for (std::string& pattern : patterns_of(found, ours, assessment.fails))
       row.causes.push_back({std::move(pattern)});
   }
 
@@ -285,9 +292,10 @@ class Comparison {
   Diff diff_;
   std::map<Key, Index> rows_;
   Index our_events_ = 0;
-  std::vector<Followed> followed_;
+  History history_;
   /// By row: our tensor from the device's earlier ones, where the allowance is yet to be estimated.
   std::map<Index, Tensor> undecided_;
+  std::map<Index, Allowance> allowances_;  ///< by row, for the first that diverge
 };
 
 }  // namespace

@@ -29,9 +29,8 @@ struct DiffRow {
   Difference total;  ///< from our run
   Difference added;  ///< from what the device's earlier tensors give
 
-  /// The operators since the tensors that the device has given, in run order. Only where an error
-  /// is added.
-  std::vector<Event> suspects;
+  /// For a divergence: the events since the tensors that the device has given, in run order.
+  std::vector<Index> suspects;
   /// Set where several inexact operators are suspects, for which the specification has no bound.
   std::optional<double> estimated_allowance;
   /// An earlier row that diverges, and has suspects in common with this one.
@@ -52,6 +51,7 @@ struct Diff {
   std::vector<DiffRow> rows;  ///< in run order
   Index computed = 0;         ///< the tensors that our run computes
   std::vector<std::string> unused_files;
+  std::vector<Event> events;  ///< of the run that follows the device, if any tensor differs
 };
 
 /// The result points into the subject.

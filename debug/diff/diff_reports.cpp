@@ -25,22 +25,20 @@ std::string tensor_name(const Event& event, Index output) {
          (iteration > 0 ? fmt::format(" in iteration {}", iteration) : "");
 }
 
-const Event* suspect(const DiffRow& row, const Cause& cause) {
-  if (!cause.event || row.suspects.size() == 1) return nullptr;
-  return &*std::ranges::find(row.suspects, *cause.event, &Event::number);
+std::string cause_text(const Diff& diff, const DiffRow& row, const Cause& cause) {
+  if (!cause.event || row.suspects.size() == 1) return cause.text;
+  const Event& event = diff.events[*cause.event];
+  return fmt::format("{}, in the {} that gives {}", cause.text, event.op(), tensor_name(event, 0));
 }
 
-std::string cause_text(const DiffRow& row, const Cause& cause) {
-  const Event* event = suspect(row, cause);
-  return event == nullptr ? cause.text
-                          : fmt::format("{}, in the {} that gives {}", cause.text, event->op(),
-                                        tensor_name(*event, 0));
+std::string error_text(double error, const TensorType& type) {
+  return is_floating_point(type.dtype) ? fmt::format("{:.4g}", error) : fmt::format("{}", error);
 }
 
 std::string difference_text(const Difference& difference, const TensorType& type) {
   if (difference.count == 0) return "none";
-  return fmt::format("{} of {}, by up to {:.7g}", difference.count,
-                     counted(type.shape.count(), "element"), difference.largest);
+  return fmt::format("{} of {}, by up to {}", difference.count,
+                     counted(type.shape.count(), "element"), error_text(difference.largest, type));
 }
 
 std::string divergence_text(const Diff& diff, const DiffRow& row) {
@@ -59,7 +57,7 @@ std::string divergence_text(const Diff& diff, const DiffRow& row) {
                              row.suspects.size()));
     const Index size = std::ssize(row.suspects);
     for (Index i : range(size)) {
-      const Event& event = row.suspects[i];
+      const Event& event = diff.events[row.suspects[i]];
       if (i < 6 || i >= size - 6)
         add("", fmt::format("  {} {}", event.op(), tensor_name(event, 0)));
       if (i == 6 && size > 12) add("", "  ...");
@@ -75,8 +73,8 @@ std::string divergence_text(const Diff& diff, const DiffRow& row) {
     add("in all", difference_text(row.total, type));
   if (row.estimated_allowance)
     add("allowed",
-        fmt::format("{:.3g}, an estimate for the whole range", *row.estimated_allowance));
-  for (const Cause& cause : row.causes) add("cause", cause_text(row, cause));
+        fmt::format("about {:.3g}, an estimate for the whole range", *row.estimated_allowance));
+  for (const Cause& cause : row.causes) add("cause", cause_text(diff, row, cause));
   return text + indented(row.details, "    ") + "\n";
 }
 
@@ -86,36 +84,47 @@ std::string table_text(const Diff& diff, bool lists_all) {
   const auto add = [&](const auto&... cells) {
     text += fmt::format("  {:<10} {:<17} {:>9} {:>10} {:>9} {:>10}  {}\n", cells...);
   };
+  const DiffRow* first = diff.first();
   Index listed = 0;
   Index left_out = 0;
   for (const DiffRow& row : diff.rows) {
     const bool is_news = row.status == DiffRow::diverges || row.status == DiffRow::not_judged;
-    if (!lists_all && (row.status == DiffRow::equal || diff.first() == nullptr) && !is_news)
-      continue;
-    if (!lists_all && (listed >= most_listed || (&row < diff.first() && !is_news))) {
+    if (!lists_all && (row.status == DiffRow::equal || first == nullptr) && !is_news) continue;
+    if (!lists_all && (listed >= most_listed || (!is_news && &row < first))) {
       ++left_out;
       continue;
     }
     if (listed++ == 0) add("", "operator", "differ", "by up to", "added", "by up to", "tensor");
     add(status_names[row.status], operator_name(row.event), row.total.count,
-        fmt::format("{:.4g}", row.total.largest), row.added.count,
-        fmt::format("{:.4g}", row.added.largest), tensor_name(row.event, row.link.output));
+        error_text(row.total.largest, row.value().type), row.added.count,
+        error_text(row.added.largest, row.value().type), tensor_name(row.event, row.link.output));
   }
   if (left_out > 0) text += fmt::format("  {} more differ; --all lists every tensor\n", left_out);
   return text.empty() ? text : text + "\n";
 }
 
+/// A wide tolerance can hide a fault, which then stands out here.
+std::string largest_tolerated_text(const Diff& diff) {
+  const auto tolerated = [](const DiffRow& row) {
+    return row.status == DiffRow::tolerated ? row.added.relative : -1;
+  };
+  const DiffRow& row = *std::ranges::max_element(diff.rows, {}, tolerated);
+  if (tolerated(row) < 0) return "";
+  return fmt::format(
+      "The largest tolerated error is {:.2g} of the RMS value, in the {} that gives {}{}\n",
+      row.added.relative, operator_name(row.event), tensor_name(row.event, row.link.output),
+      row.estimated_allowance ? ", under an estimated allowance" : "");
+}
+
 std::string summary_of(const Diff& diff) {
-  std::string text =
-      fmt::format("The graph computes {}, and {} compared:", counted(diff.computed, "tensor"),
-                  diff.rows.size() == 1 ? "1 is" : fmt::format("{} are", diff.rows.size()));
+  std::string text = fmt::format("{} compared:", counted(std::ssize(diff.rows), "tensor"));
   for (Index status : range(std::ssize(status_names))) {
     if (const Index count = diff.count(static_cast<DiffRow::Status>(status)); count > 0) {
       text += fmt::format("{} {} {}", text.back() == ':' ? "" : ",", count,
                           status == DiffRow::diverges ? "divergent" : status_names[status]);
     }
   }
-  return text;
+  return text + fmt::format(". The graph computes {}.", diff.computed);
 }
 
 /// An infinite error becomes null.
@@ -144,8 +153,8 @@ Json json_of(const Diff& diff, const DiffRow& row, bool has_heat_maps) {
   if (row.status != DiffRow::diverges) return json;
 
   json["range"] = json["causes"] = Json::array();
-  for (const Event& event : row.suspects) json["range"].push_back(json_of(event, 0));
-  for (const Cause& cause : row.causes) json["causes"].push_back(cause_text(row, cause));
+  for (const Index event : row.suspects) json["range"].push_back(json_of(diff.events[event], 0));
+  for (const Cause& cause : row.causes) json["causes"].push_back(cause_text(diff, row, cause));
   if (row.overlaps) json["overlaps"] = diff.rows[*row.overlaps].value().name;
   for (const HeatMap& map : has_heat_maps ? row.heat_maps : std::vector<HeatMap>{}) {
     // In thousandths, of which any failure gets at least one.
@@ -189,13 +198,18 @@ std::string describe(const Event& event) {
 }
 
 std::string diff_text(const Diff& diff, bool lists_all) {
-  std::string text = diff.first() == nullptr ? "No divergence.\n\n" : "";
+  std::string text;
+  if (diff.first() == nullptr) {
+    text = diff.count(DiffRow::not_judged) == 0 ? "No divergence.\n\n"
+                                                : "Undecided: on the device's own tensors, the "
+                                                  "graph has no defined result for some.\n\n";
+  }
   Index detailed = 0;
   for (const DiffRow& row : diff.rows) {
     if (row.status == DiffRow::diverges && detailed++ < most_detailed)
       text += divergence_text(diff, row);
   }
-  text += table_text(diff, lists_all) + summary_of(diff) + "\n";
+  text += table_text(diff, lists_all) + summary_of(diff) + "\n" + largest_tolerated_text(diff);
   if (!diff.unused_files.empty())
     text += fmt::format("These files match no tensor: {}\n", quote_list(diff.unused_files));
   return text;

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <ranges>
 #include <set>
 
 #include "conformance/data/tensors.h"
@@ -73,6 +74,7 @@ class PatternFinder {
     for (Index axis : range(shape_.rank())) look_along(axis);
     if (shape_.rank() == 4 && shape_.count(1, 3) > 1) look_at_border(patterns_.size() > before);
     look_at_values();
+    look_at_whole();
     return patterns_;
   }
 
@@ -144,9 +146,58 @@ class PatternFinder {
     } else if (is_shared(error)) {
       add("every wrong element is {} too {}", std::fabs(error(first)),
           error(first) > 0 ? "high" : "low");
+    } else if (has_one_error_per_channel()) {
+      add("each channel is off by a constant, as with a wrong bias");
+    } else if (const double gain = value(first) / number_at(expected_, first);
+               is_floating_point(dtype) && std::ranges::all_of(failing_, [&](Index i) {
+                 return std::fabs(value(i) - gain * number_at(expected_, i)) <=
+                        std::fabs(error(i)) / 8;
+               })) {
+      add("every wrong element is about {:.3g} times the right one", gain);
     }
     if (dtype != DType::Bool && is_shared(flipped) && std::has_single_bit(flipped(first)))
       add("only in bit {}", std::countr_zero(flipped(first)));
+  }
+
+  [[nodiscard]] bool has_one_error_per_channel() const {
+    const Index channels = shape_.back();
+    const auto error = [&](Index i) { return number_at(found_, i) - number_at(expected_, i); };
+    return shape_.count() >= 8 * channels &&
+           std::ranges::all_of(failing_,
+                               [&](Index i) { return error(i) == error(i % channels); }) &&
+           std::ssize(failing_) % (shape_.count() / channels) == 0;
+  }
+
+  /// Mistakes in storing the tensor, which any operator can make.
+  void look_at_whole() {
+    if (failing_.size() < 8) return;
+    const DType dtype = found_.type.dtype;
+    const Index size = element_size(dtype);
+    const auto found = [&](Index i) { return bits_at(found_.data.data(), dtype, i); };
+    const auto wanted = [&](Index i) { return bits_at(expected_.data.data(), dtype, i); };
+    const auto holds = [&](auto at) {
+      return std::ranges::all_of(std::views::iota(Index{0}, shape_.count()), at);
+    };
+    if (holds([&](Index i) { return found(i) == __builtin_bswap64(wanted(i)) >> (64 - 8 * size); }))
+      add("equal if the device's tensor is big-endian");
+    if (dtype == DType::Int8 && holds([&](Index i) { return found(i) == (wanted(i) ^ 0x80); }))
+      add("equal if the device's tensor is uint8, with 128 added");
+
+    for (Index axis : range(shape_.rank())) {
+      const Index stride = shape_.count(axis + 1, shape_.rank());
+      for (const Index step : {-1, 1}) {
+        // The position that has no neighbour may hold anything, but cannot be all that fails.
+        Index inner_failures = 0;
+        const auto has_moved = [&](Index i) {
+          const Index from = i / stride % shape_[axis] - step;
+          if (from < 0 || from >= shape_[axis]) return true;
+          inner_failures += found(i) != wanted(i) ? 1 : 0;
+          return found(i) == wanted(i - step * stride);
+        };
+        if (holds(has_moved) && inner_failures >= 8)
+          add("equal if moved by {:+} along axis {}", step, axis);
+      }
+    }
   }
 
   const Tensor& found_;
@@ -174,8 +225,10 @@ Difference difference_of(const Tensor& found, const Tensor& expected) {
     const T* theirs = found.data.as<T>();
     for (Index i : range(found.type.shape.count())) {
       const auto wanted = static_cast<double>(value_of(ours[i]));
-      const double error = error_of(static_cast<double>(value_of(theirs[i])), wanted);
-      difference.count += error > 0 ? 1 : 0;
+      const auto given = static_cast<double>(value_of(theirs[i]));
+      const double error = error_of(given, wanted);
+      const bool is_other_zero = wanted == 0 && std::signbit(given) != std::signbit(wanted);
+      difference.count += error > 0 || is_other_zero ? 1 : 0;
       difference.largest = std::max(difference.largest, error);
       if (!std::isfinite(error + wanted)) continue;
       squared_errors += error * error;

@@ -9,7 +9,7 @@
 
 namespace tosaref {
 
-/// Any NaN equals any NaN, and the two zeros are equal.
+/// Any NaN equals any NaN. The two zeros differ, by 0.
 struct Difference {
   Index count = 0;     ///< of the elements that differ
   double largest = 0;  ///< infinite where only one side is finite
@@ -19,7 +19,7 @@ struct Difference {
 
 Difference difference_of(const Tensor& found, const Tensor& expected);
 
-/// The distance between two elements, by the same rules.
+/// The distance between two elements.
 double error_of(double found, double expected);
 
 /// Where a tensor fails, as the share of failing elements in each cell of a small grid.

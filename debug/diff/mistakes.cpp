@@ -141,9 +141,20 @@ Tensor averaged(Sketch& sketch, Halves halves) {
   });
 }
 
+Result truncated(const Sketch& sketch) {
+  if (sketch.accuracy().mode == Accuracy::exact) return none;
+  const Tensor precise = sketch.run_precisely().outputs.front();
+  const NumberFormat format = format_of(sketch.outputs[0].type.dtype);
+  return made(sketch.outputs[0].type, [&](Index i) {
+    const double exact = number_at(precise, i);
+    return std::isnormal(exact) ? std::trunc(exact / format.ulp(exact)) * format.ulp(exact) : exact;
+  });
+}
+
 Result rounding(Sketch& sketch, Halves halves) {
   const TensorType& type = sketch.outputs[0].type;
-  if (is_floating_point(type.dtype)) return none;
+  if (is_floating_point(type.dtype))
+    return halves == Halves::towards_zero ? truncated(sketch) : none;
   if (sketch.op == RESCALE) return rescaled(sketch, halves, false);
   if (sketch.op == AVG_POOL2D) return averaged(sketch, halves);
   if (sketch.op == CAST && is_floating_point(sketch.dtype()))
@@ -177,6 +188,16 @@ Result wrapped(Sketch& sketch) {
   if (sketch.op != NEGATE) return none;
   const double zero_points = number_at(sketch["input1_zp"], 0) + number_at(sketch["output_zp"], 0);
   return changed(input, [&](double x) { return zero_points - x; });
+}
+
+/// The sum may then wrap or saturate. This takes it to saturate.
+Result clipped_early(Sketch& sketch) {
+  if (sketch.op != RESCALE && sketch.op != AVG_POOL2D) return none;
+  const double zero_point = number_at(sketch["output_zp"], 0);
+  const NumberFormat format = format_of(sketch.outputs[0].type.dtype);
+  return changed(without(sketch, {"output_zp"}).value(), [&](double x) {
+    return std::clamp(x + zero_point, format.lowest, format.highest);
+  });
 }
 
 Result saturated(Sketch& sketch) {
@@ -276,6 +297,17 @@ Result without_limit(Sketch& sketch, bool is_upper) {
   return result_of(sketch);
 }
 
+/// With the top bit inverted, signed order is unsigned order.
+Result compared_as_unsigned(Sketch& sketch) {
+  if (!sketch.has_attribute("nan_mode") || sketch.op == CLAMP || sketch.dtype() != DType::Int8)
+    return none;
+  const auto inverted = [](const Tensor& tensor) {
+    return changed(tensor, [](double x) { return x + 128; });
+  };
+  for (Tensor& input : sketch.inputs) input = inverted(input);
+  return sketch.op == ARGMAX ? result_of(sketch) : inverted(result_of(sketch));
+}
+
 Result table_moved(Sketch& sketch, Index by, bool rotates) {
   return with_input(sketch, {"table"}, [&](const Tensor& table) {
     const Index size = table.type.shape.count();
@@ -318,17 +350,23 @@ const Names input_zero_points{"input_zp", "input1_zp", "A_zp"};
 const Names weight_zero_points{"weight_zp", "B_zp"};
 
 constexpr auto mistakes = std::to_array<Mistake>({
-    {"equal under DOUBLE_ROUND", [](S& s) { return under(s, Rounding::twice); }},
-    {"equal under SINGLE_ROUND", [](S& s) { return under(s, Rounding::single); }},
-    {"equal if truncated downwards, not rounded", [](S& s) { return rounding(s, Halves::down); }},
+    {"equal under DOUBLE_ROUND", [](S& s) { return under(s, Rounding::twice); }, true},
+    {"equal under SINGLE_ROUND", [](S& s) { return under(s, Rounding::single); }, true},
+    {"equal if truncated downwards, not rounded", [](S& s) { return rounding(s, Halves::down); }, true},
     {"equal if truncated towards zero, not rounded",
      [](S& s) { return rounding(s, Halves::towards_zero); }},
     {"equal if halves round away from zero",
-     [](S& s) { return rounding(s, Halves::away_from_zero); }},
-    {"equal if halves round to even", [](S& s) { return rounding(s, Halves::to_even); }},
+     [](S& s) { return rounding(s, Halves::away_from_zero); }, true},
+    {"equal if halves round to even", [](S& s) { return rounding(s, Halves::to_even); }, true},
     {"equal under INEXACT_ROUND", [](S& s) { return under(s, Rounding::inexact); }},
     {"equal if wrapped, not saturated", wrapped},
     {"equal if saturated, not wrapped", saturated},
+    {"equal if clipped before the output zero point is added", clipped_early},
+    {"equal if saturated at -127",
+     [](S& s) -> Result {
+       if (s.op != RESCALE || s.outputs[0].type.dtype != DType::Int8) return none;
+       return changed(result_of(s), [](double x) { return std::max(x, -127.); });
+     }},
     {"equal with the other value of `round`",
      [](S& s) { return with_attribute(s, "round", [](auto& a) { a.round = !a.round; }); }},
 
@@ -388,9 +426,9 @@ constexpr auto mistakes = std::to_array<Mistake>({
     {"equal with the operands rounded to fp16", [](S& s) { return with_operands_in(s, DType::Fp16); }},
 
     {"equal if padding is counted",
-     [](S& s) { return s.op == AVG_POOL2D ? padded_with(s, number_at(s["input_zp"], 0)) : none; }},
+     [](S& s) { return s.op == AVG_POOL2D ? padded_with(s, number_at(s["input_zp"], 0)) : none; }, true},
     {"equal if padded with 0",
-     [](S& s) { return s.op == PAD ? without(s, {"pad_const"}) : padded_with(s, 0); }},
+     [](S& s) { return s.op == PAD ? without(s, {"pad_const"}) : padded_with(s, 0); }, true},
     {"equal with the padding on the other side", padding_swapped},
 
     {"equal with the kernel flipped", kernel_flipped},
@@ -399,6 +437,13 @@ constexpr auto mistakes = std::to_array<Mistake>({
        return misread(s, "weight", s.op == DEPTHWISE_CONV2D ? Shape{1, 0, 2, 3} : Shape{0, 2, 1, 3});
      }},
     {"equal if the weights are read as OIHW", [](S& s) { return misread(s, "weight", {0, 3, 1, 2}); }},
+    {"equal if the weights are stored as OIHW",
+     [](S& s) -> Result {
+       if (s.op != CONV2D) return none;
+       return with_input(s, {"weight"}, [](const Tensor& weight) {
+         return Tensor{weight.type, transposed(weight, {0, 3, 1, 2}).data};
+       });
+     }},
     {"equal if the weights are read as HWIO", [](S& s) { return misread(s, "weight", {1, 2, 3, 0}); }},
     {"equal if the input is read as NCHW", [](S& s) { return misread(s, "input", {0, 3, 1, 2}); }},
     {"equal if the result is written as NCHW",
@@ -424,6 +469,12 @@ constexpr auto mistakes = std::to_array<Mistake>({
        std::swap<Tensor>(s.inputs[first], s.inputs[first + 1]);
        return result_of(s);
      }},
+    {"equal if the maximum starts at 0",
+     [](S& s) -> Result {
+       if (s.op != MAX_POOL2D && s.op != REDUCE_MAX) return none;
+       return changed(result_of(s), [](double x) { return std::max(x, 0.); });
+     }},
+    {"equal if compared as unsigned", compared_as_unsigned},
     {"equal without the upper limit", [](S& s) { return without_limit(s, true); }},
     {"equal without the lower limit", [](S& s) { return without_limit(s, false); }},
     {"equal if the table's index is read as unsigned", [](S& s) { return table_moved(s, 128, true); }},

@@ -15,6 +15,8 @@ struct Mistake {
   /// The operator's first result with that mistake, or nothing if it cannot be made there. It may
   /// change the sketch, but not the memory of its tensors. It may throw a Failure.
   std::optional<Tensor> (*make)(Sketch& sketch);
+  /// A device can make it in every operator, and still give plausible results.
+  bool is_often_everywhere = false;
 };
 
 std::span<const Mistake> usual_mistakes();

@@ -1,24 +1,67 @@
 #include "debug/diff/tolerance.h"
 
 #include <cmath>
+#include <map>
 
 #include "debug/diff/difference.h"
 #include "quant/number_format.h"
-#include "reference_model/precise.h"
 
 namespace tosaref {
 namespace {
 
-Assessment assess(const Tensor& found, const Tensor& reference, const Tensor& bounds,
-                  const Accuracy& accuracy, bool has_statistics) {
-  Assessment assessment{.fails = std::vector<bool>(found.type.shape.count())};
+Assessment assessment_of(const Judgement& judgement, std::vector<bool> fails) {
+  return {judgement.passes(), std::move(fails), judgement.passes() ? "" : to_string(judgement)};
+}
+
+Assessment assess_by(const Accuracy& accuracy, const Tensor& found, const Tensor& reference,
+                     const Tensor& bounds, bool has_statistics) {
+  std::vector<bool> fails(found.type.shape.count());
   Judgement judgement = judge(found, reference, bounds, accuracy, [&](const auto& element) {
-    assessment.fails[element.offset] = !element.passes;
+    fails[element.offset] = !element.passes;
   });
   if (!has_statistics) judgement.statistics.clear();
-  assessment.passes = judgement.passes();
-  if (!assessment.passes) assessment.text = to_string(judgement);
-  return assessment;
+  return assessment_of(judgement, std::move(fails));
+}
+
+Assessment assess_as_given(const Sketch& sketch, Index output, const Tensor& found,
+                           const Tensor& ours) {
+  const Accuracy accuracy = sketch.accuracy();
+  Assessment assessment;
+  if (accuracy.mode == Accuracy::exact) {
+    assessment = assess_exactly(found, ours);
+  } else {
+    const auto [references, bounds] = sketch.run_precisely();
+    // The limit on a dot product's variance is meant for many random sums. Real data can break it
+    // in any order of summation, and then does so in ours.
+    constexpr Index least_sums = 1000;
+    const bool has_statistics = accuracy.mode == Accuracy::dot_product &&
+                                found.type.shape.count() >= least_sums &&
+                                judge(ours, references[output], bounds[output], accuracy).passes();
+    assessment = assess_by(accuracy, found, references[output], bounds[output], has_statistics);
+  }
+  if (!assessment.passes || !has_special_value_table(sketch.op)) return assessment;
+
+  const Judgement table = judge_special_values(sketch.inputs.front(), found, ours);
+  for (const Judgement::Element& each : table.worst) assessment.fails[each.offset] = true;
+  return assessment_of(table, std::move(assessment.fails));
+}
+
+/// Returns whether any input had a subnormal that a device may take for zero.
+bool flush_inputs(Sketch& sketch) {
+  bool has_changed = false;
+  for (Tensor& input : sketch.inputs) {
+    if (!is_floating_point(input.type.dtype)) continue;
+    const NumberFormat format = format_of(input.type.dtype);
+    if (!format.may_flush) continue;
+    input = input.copy();
+    for (Index i : range(input.type.shape.count())) {
+      const double value = number_at(input, i);
+      if (value == 0 || !(std::fabs(value) < format.normal_min)) continue;
+      store_number(input, i, std::copysign(0, value));
+      has_changed = true;
+    }
+  }
+  return has_changed;
 }
 
 double largest_finite_error(const Tensor& found, const Tensor& expected) {
@@ -30,35 +73,36 @@ double largest_finite_error(const Tensor& found, const Tensor& expected) {
   return largest;
 }
 
-}  // namespace
-
-Assessment assess(const Sketch& sketch, Index output, const Tensor& found, const Tensor& ours) {
-  const Accuracy accuracy = sketch.accuracy();
-  const auto [references, bounds] = sketch.run_precisely();
-  // The limit on a dot product's variance is meant for many random sums. Real data can break it in
-  // any order of summation, and then does so in ours.
-  constexpr Index least_sums = 1000;
-  const bool has_statistics = accuracy.mode == Accuracy::dot_product &&
-                              found.type.shape.count() >= least_sums &&
-                              judge(ours, references[output], bounds[output], accuracy).passes();
-  return assess(found, references[output], bounds[output], accuracy, has_statistics);
+/// The median of the magnitudes that are neither zero nor infinite.
+double usual_magnitude(const Tensor& tensor) {
+  std::vector<double> magnitudes = numbers_of(tensor);
+  std::erase_if(magnitudes, [](double each) { return each == 0 || !std::isfinite(each); });
+  if (magnitudes.empty()) return 0;
+  const auto middle = magnitudes.begin() + std::ssize(magnitudes) / 2;
+  std::ranges::nth_element(magnitudes, middle, {}, [](double each) { return std::fabs(each); });
+  return std::fabs(*middle);
 }
 
-Assessment assess(const Tensor& found, const Tensor& ours, double allowance) {
-  if (allowance == 0) return assess(found, ours, {}, {}, false);
+}  // namespace
 
-  Assessment assessment{.fails = std::vector<bool>(found.type.shape.count())};
-  Judgement judgement{.mode = "estimated", .type = found.type};
-  for (Index i : range(found.type.shape.count())) {
-    Judgement::Element element{i, number_at(found, i), number_at(ours, i), 0, allowance, false};
-    element.error = error_of(element.result, element.reference);
-    if (element.error <= allowance) continue;
-    assessment.fails[i] = true;
-    judgement.add_failure(element);
-  }
-  assessment.passes = judgement.passes();
-  if (!assessment.passes) assessment.text = to_string(judgement);
+Assessment assess_exactly(const Tensor& found, const Tensor& ours) {
+  return assess_by({}, found, ours, {}, false);
+}
+
+Assessment assess(const Sketch& sketch, Index output, const Tensor& found, const Tensor& ours) {
+  Assessment assessment = assess_as_given(sketch, output, found, ours);
+  Sketch flushed = sketch;
+  if (assessment.passes || !flush_inputs(flushed)) return assessment;
+  attempt([&] {
+    Assessment other = assess_as_given(flushed, output, found, flushed.run()[output]);
+    if (other.passes) assessment = std::move(other);
+  });
   return assessment;
+}
+
+bool is_correctly_rounded(const Sketch& sketch) {
+  const Accuracy accuracy = sketch.accuracy();
+  return accuracy.mode == Accuracy::ulps && accuracy.ulp <= 0.5 && !accuracy.ulp_lower;
 }
 
 void disturb(const Sketch& sketch, const std::vector<Tensor>& results, Random& random) {
@@ -87,10 +131,62 @@ void disturb(const Sketch& sketch, const std::vector<Tensor>& results, Random& r
   }
 }
 
-double allowance_for(const Tensor& disturbed, const Tensor& ours) {
+Allowance::Allowance(const Tensor& ours, const Tensor& disturbed) {
+  const Index count = ours.type.shape.count();
   // The largest of few errors is a poor sample, so a small tensor gets a wider margin.
-  const double margin = 4 + 32 / static_cast<double>(ours.type.shape.count());
-  return margin * largest_finite_error(disturbed, ours);
+  const double margin = 4 + 32 / static_cast<double>(count);
+  const double usual = usual_magnitude(ours);
+  const auto exponent_of = [&](double value) {
+    return std::ilogb(
+        std::clamp(std::isnan(value) ? 0 : std::fabs(value), std::max(usual, 0x1p-200), 0x1p200));
+  };
+  const auto spread_at = [&](Index i) {
+    return error_of(number_at(disturbed, i), number_at(ours, i));
+  };
+
+  // One element's change is one sample. It borrows those of all that are not much larger.
+  std::map<int, double> largest{{exponent_of(0), 0}};
+  for (Index i : range(count)) {
+    double& known = largest[exponent_of(number_at(ours, i))];
+    if (std::isfinite(spread_at(i))) known = std::max(known, spread_at(i));
+  }
+  double so_far = 0;
+  for (auto& [exponent, spread] : largest) spread = so_far = std::max(so_far, spread);
+  const auto limit_for = [&](double value) {
+    return margin * std::prev(largest.upper_bound(exponent_of(value) + 2))->second;
+  };
+
+  typical_ = limit_for(0);
+  total_limit_ = 2;
+  for (Index i : range(count)) {
+    const double spread = spread_at(i);
+    const double limit =
+        limits_.emplace_back(std::isinf(spread) ? spread : limit_for(number_at(ours, i)));
+    if (spread > 0 && std::isfinite(spread)) total_limit_ += margin * spread / limit;
+  }
+}
+
+Assessment Allowance::assess(const Tensor& found, const Tensor& expected) const {
+  Judgement judgement{.mode = "estimated", .type = found.type};
+  std::vector<bool> fails(limits_.size());
+  std::vector<bool> differs(limits_.size());
+  double total = 0;
+  for (Index i : range(std::ssize(limits_))) {
+    Judgement::Element element{i, number_at(found, i), number_at(expected, i),
+                               0, limits_[i],          false};
+    element.error = error_of(element.result, element.reference);
+    differs[i] = element.error > 0;
+    fails[i] = element.error > element.bound;
+    if (fails[i]) judgement.add_failure(element);
+    if (differs[i] && !fails[i] && std::isfinite(element.bound))
+      total += element.error / element.bound;
+  }
+  if (judgement.passes() && total > total_limit_) {
+    judgement.statistics.push_back(
+        fmt::format("The mean error is {:.3g} times its estimated limit", total / total_limit_));
+    fails = std::move(differs);
+  }
+  return assessment_of(judgement, std::move(fails));
 }
 
 }  // namespace tosaref

@@ -13,18 +13,34 @@ struct Assessment {
   std::string text;         ///< the worst elements
 };
 
+/// By the specification's rules for a result that must be exact.
+Assessment assess_exactly(const Tensor& found, const Tensor& ours);
+
 /// By the specification's requirement for this operator, on the sketch's inputs. `ours` is
 /// tosaref's result for them.
 Assessment assess(const Sketch& sketch, Index output, const Tensor& found, const Tensor& ours);
 
-/// Each element may be this far from ours. With 0, the specification's rules for exact results
-/// hold.
-Assessment assess(const Tensor& found, const Tensor& ours, double allowance);
+/// Whether the specification fixes the result of an inexact operator, but for ties.
+bool is_correctly_rounded(const Sketch& sketch);
 
 /// Changes our results of an inexact operator at random, by about as much as a legal device may.
 void disturb(const Sketch& sketch, const std::vector<Tensor>& results, Random& random);
 
-/// The allowance for a tensor that such changes, in the operators before it, have moved this far.
-double allowance_for(const Tensor& disturbed, const Tensor& ours);
+/// An estimate of how far a legal device may be from our tensor.
+class Allowance {
+ public:
+  /// `disturbed` is what the tensor becomes under disturb(), in its operator or those before it.
+  Allowance(const Tensor& ours, const Tensor& disturbed);
+
+  [[nodiscard]] Assessment assess(const Tensor& found, const Tensor& expected) const;
+  /// For an element of the usual magnitude.
+  [[nodiscard]] double typical() const { return typical_; }
+
+ private:
+  std::vector<double> limits_;  ///< by element
+  double typical_ = 0;
+  /// For the sum over the elements of error / limit, which one bias in all of them would exceed.
+  double total_limit_ = 0;
+};
 
 }  // namespace tosaref

@@ -12,7 +12,7 @@ constexpr Rule divisor_not_zero{Verdict::unpredictable, "divisor_not_zero",
 constexpr auto loops = []<class T>(Call& op) {
   elementwise(op, [](T dividend, T divisor) {
     if (divisor == 0) fail(divisor_not_zero, "{} / 0", dividend);
-    const std::int64_t quotient = value_of(dividend) / value_of(divisor);
+    const std::int64_t quotient = divide(value_of(dividend), value_of(divisor));
     if (!fits<T>(quotient)) {
       fail(no_overflow, "{} / {} = {}, outside {}", dividend, divisor, quotient, dtype_of<T>);
     }

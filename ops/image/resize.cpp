@@ -168,6 +168,7 @@ Accuracy accuracy(const Arguments& op) {
   const Operand& input = op.input("input");
   double largest = 0;
   for (Index i : range(input.count())) largest = std::max(largest, std::fabs(input.number(i)));
+  largest = std::min(largest, std::numeric_limits<double>::max());  // JSON has no infinity
   return {.mode = Accuracy::max_relative, .max = largest, .scale = 0.006, .ulp_bound = 20};
 }
 

@@ -13,6 +13,7 @@ from ._tensors import Array, Outputs, TensorInfo, array_of, as_tensor, infos_of,
 
 Inputs: TypeAlias = Mapping[str, ArrayLike] | Sequence[ArrayLike] | ArrayLike
 Names: TypeAlias = str | Iterable[str] | None
+Choice: TypeAlias = str | Iterable[str | TensorInfo] | None
 
 
 class _Plan:
@@ -24,8 +25,15 @@ class _Plan:
         self.idle_runners: list[_core.Runner] = []
 
 
-def _as_tuple(names: Names) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else () if names is None else tuple(names)
+def _as_tuple(outputs: Choice) -> tuple[str, ...]:
+    """Empty for the usual outputs."""
+    if outputs is None:
+        return ()
+    chosen = [outputs] if isinstance(outputs, str) else outputs
+    names = tuple(each.name if isinstance(each, TensorInfo) else each for each in chosen)
+    if not names:
+        _core.refuse("run.output_name", "an empty list of outputs", "at least one name, or None")
+    return names
 
 
 def _as_text(setting: object) -> str:
@@ -49,14 +57,14 @@ class Model:
         self,
         graph: str | os.PathLike[str] | bytes | bytearray | memoryview,
         *,
-        outputs: Names = None,
+        outputs: Choice = None,
         tosa_level: str | None = None,
         profile: Names = None,
         extension: Names = None,
         custom_op_lib_path: str | os.PathLike[str] | None = None,
         precise_mode: bool = False,
         engine: str | None = None,
-        threads: int = 0,
+        threads: int | None = None,
         instruction_set: str | None = None,
         max_tensor_size: int | str | None = None,
         max_memory: int | str | None = None,
@@ -69,17 +77,39 @@ class Model:
             if name not in ("self", "graph", "outputs") and value is not None
         }
         source = os.fsdecode(graph) if isinstance(graph, os.PathLike) else graph
-        loaded = _core.load(source, settings)
-        self._plan_for = functools.lru_cache(maxsize=4)(functools.partial(_Plan, loaded))
-        self._usual_plan = self._plan_for(_as_tuple(outputs))
+        self._loaded = _core.load(source, settings)
+        chosen = _as_tuple(outputs)
+        self._keywords = {**settings, "outputs": chosen or None}
+        self._plan_for = functools.lru_cache(maxsize=4)(functools.partial(_Plan, self._loaded))
+        self._usual_plan = self._plan_for(chosen)
         self._inputs = infos_of(self._usual_plan.core.inputs())
         self._variables = infos_of(self._usual_plan.core.variables())
-        self._jobs = int(threads) or len(os.sched_getaffinity(0))
+        self._jobs = int(threads or 0) or len(os.sched_getaffinity(0))
 
         # The one runner that holds the variables, and its plan.
-        self._state_lock = threading.RLock()
+        self._locks: dict[int, threading.RLock] = {}
         self._state = _core.Runner(self._usual_plan.core, None)
         self._state_plan = self._usual_plan
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy, or a pickle, has variables of its own, with the values that these have now."""
+        with self._state_lock:
+            values = {info.name: self.get_variable(info.name) for info in self._variables}
+        return functools.partial(Model, **self._keywords), (self._loaded.contents(),), values  # type: ignore[arg-type]
+
+    def __setstate__(self, variables: dict[str, Array]) -> None:
+        for name, value in variables.items():
+            self.set_variable(name, value)
+
+    @property
+    def _state_lock(self) -> "threading.RLock":
+        # A forked child may have inherited its parent's in the hands of a thread that it lacks.
+        return self._locks.setdefault(os.getpid(), threading.RLock())
+
+    @property
+    def tensors(self) -> tuple[TensorInfo, ...]:
+        """All that the main region computes, in the file's order. Any can be an output."""
+        return infos_of(self._usual_plan.core.tensors())
 
     @property
     def inputs(self) -> tuple[TensorInfo, ...]:
@@ -93,7 +123,7 @@ class Model:
     def variables(self) -> tuple[TensorInfo, ...]:
         return self._variables
 
-    def run(self, inputs: Inputs = (), *, outputs: Names = None) -> Outputs:
+    def run(self, inputs: Inputs = (), *, outputs: Choice = None) -> Outputs:
         """Takes a dict by name, a list or tuple by position, or the one input's array.
 
         `outputs` names any tensors to return from this run. A run that fails or is interrupted
@@ -102,12 +132,12 @@ class Model:
         return self._run(inputs, outputs, with_bounds=False)[0]
 
     def run_with_bounds(
-        self, inputs: Inputs = (), *, outputs: Names = None
+        self, inputs: Inputs = (), *, outputs: Choice = None
     ) -> tuple[Outputs, Outputs]:
         """In precise mode: the references and the bounds that verify() takes."""
         return self._run(inputs, outputs, with_bounds=True)
 
-    def run_batch(self, inputs: Inputs, *, outputs: Names = None) -> Outputs:
+    def run_batch(self, inputs: Inputs, *, outputs: Choice = None) -> Outputs:
         """Runs samples in parallel. Inputs and outputs have a leading sample axis.
 
         In an input, that axis may take the place of a leading 1. An input without it serves every
@@ -138,7 +168,7 @@ class Model:
         with self._state_lock:
             self._state.reset_variables()
 
-    def _plan(self, outputs: Names) -> _Plan:
+    def _plan(self, outputs: Choice) -> _Plan:
         names = _as_tuple(outputs)
         return self._plan_for(names) if names else self._usual_plan
 
@@ -150,10 +180,11 @@ class Model:
             return [inputs[name] for name in names]
         values: list[Any] = list(inputs) if isinstance(inputs, list | tuple | Outputs) else [inputs]
         if len(values) != len(names):
-            _core.refuse("run.inputs", f"a list of {len(values)}", f"an array for each of {names}")
+            wanted = f"an array for each of {names}. np.stack() joins the samples of a batch"
+            _core.refuse("run.inputs", f"a list of {len(values)}", wanted)
         return values
 
-    def _run(self, inputs: Inputs, outputs: Names, with_bounds: bool) -> tuple[Outputs, Outputs]:
+    def _run(self, inputs: Inputs, outputs: Choice, with_bounds: bool) -> tuple[Outputs, Outputs]:
         plan = self._plan(outputs)
         arrays = list(map(as_tensor, self._in_order(inputs), self._inputs))
         if self._variables:

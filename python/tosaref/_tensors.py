@@ -1,7 +1,7 @@
 """Tensors as numpy arrays."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -45,14 +45,14 @@ class TensorInfo:
         return DTYPES[self.type]
 
 
-class Outputs(Sequence[Array]):
+class Outputs:
     """The arrays of one run, by position or by name. Like a tuple, it iterates over the arrays."""
 
     def __init__(self, names: Iterable[str], arrays: Iterable[Array]) -> None:
         self._names = tuple(names)
         self._arrays = tuple(arrays)
 
-    def __getitem__(self, key: int | str) -> Array:  # type: ignore[override]
+    def __getitem__(self, key: int | str) -> Array:
         if not isinstance(key, str):
             return self._arrays[key]
         if key not in self._names:
@@ -66,7 +66,10 @@ class Outputs(Sequence[Array]):
         return iter(self._arrays)
 
     def __contains__(self, name: object) -> bool:
-        return name in self._names
+        return isinstance(name, str) and name in self._names
+
+    def values(self) -> tuple[Array, ...]:
+        return self._arrays
 
     def keys(self) -> tuple[str, ...]:
         return self._names
@@ -82,7 +85,7 @@ def infos_of(descriptions: Iterable[tuple[str, list[int], str]]) -> tuple[Tensor
     return tuple(TensorInfo(name, kind, tuple(shape)) for kind, shape, name in descriptions)
 
 
-def array_of(raw: RawTensor) -> Array:
+def array_of(raw: tuple[str, list[int], bytearray]) -> Array:
     kind, shape, data = raw
     return np.ndarray(shape, DTYPES[kind], data)
 
@@ -100,19 +103,22 @@ def with_type(value: ArrayLike, info: TensorInfo) -> Array:
         return array
     if info.type == "int4" and array.dtype == ml_dtypes.int4:
         return array.astype(np.int8)
-    _core.refuse(
-        "array.dtype",
-        f"{array.dtype} for {info.name!r}, which is {info.type}",
-        f"an array of {info.dtype}. astype() converts values, and view() takes bit patterns",
-    )
+    module = "np" if hasattr(np, info.dtype.name) else "ml_dtypes"
+    remedy = {
+        "V": f"These are bit patterns: take .view({module}.{info.dtype})",
+        "numbers": "astype() converts values, and view() takes bit patterns",
+        "other": "np.load() reads one from a file",
+    }["V" if array.dtype.type is np.void else "other" if array.dtype.kind in "OSU" else "numbers"]
+    found = f"{array.dtype} for {info.name!r}, which must be {info.type}"
+    _core.refuse("array.dtype", found, f"an array of {info.dtype}. {remedy}")
 
 
 def as_tensor(value: ArrayLike, info: TensorInfo) -> Array:
     array = with_type(value, info)
     if array.shape != info.shape:
-        _core.refuse(
-            "array.shape", f"shape {array.shape} for {info.name!r}", f"shape {info.shape}"
-        )
+        has_samples = info.shape in (array.shape[1:], (1, *array.shape[1:]))
+        expected = f"shape {info.shape}" + ("; run_batch() takes many" if has_samples else "")
+        _core.refuse("array.shape", f"shape {array.shape} for {info.name!r}", expected)
     return np.ascontiguousarray(array)
 
 
@@ -123,10 +129,12 @@ def raw_of(value: ArrayLike, info: TensorInfo) -> RawTensor:
 def info_of(value: ArrayLike, name: str, kind: str | None = None) -> TensorInfo:
     """The tensor that an array stands for, where no graph says so."""
     array = native(value)
+    if kind is None and array.dtype == ml_dtypes.int4:
+        kind = "int4"
     kind = kind or next((kind for kind, dtype in DTYPES.items() if dtype == array.dtype), None)
     if kind not in DTYPES:
         found = f"{kind or array.dtype} for {name!r}"
-        _core.refuse("array.dtype", found, f"one of TOSA's types: {', '.join(DTYPES)}")
+        _core.refuse("array.dtype", found, f"one of the TOSA types {list(DTYPES)}")
     return TensorInfo(name, kind, array.shape)
 
 

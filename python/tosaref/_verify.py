@@ -45,10 +45,13 @@ def verify(
 ) -> Judgement:
     """Judges a device's result by a compliance mode, such as mode="ULP", ulp=0.5.
 
-    `reference` and `bounds` come from a model in precise mode, so their floats are float64.
+    For a tolerance as the specification means it, `reference` and `bounds` come from a model in
+    precise mode. A reference in the result's own type will do as well.
     """
     info = info_of(result, "result")
     precise_type = "fp64" if info.type.startswith(("fp", "bf")) else info.type
+    if precise_type == "fp64" and np.asarray(reference).dtype == info.dtype:
+        reference = np.asarray(reference).astype(np.float64)
     passes, failing, worst, text = _core.verify(
         raw_of(result, info),
         raw_of(reference, TensorInfo("reference", precise_type, info.shape)),

@@ -36,6 +36,9 @@ class GraphStatus(enum.IntEnum):
     def __str__(self) -> str:
         return f"GraphStatus.{self.name}"
 
+    def __bool__(self) -> bool:
+        return True  # as each of Arm's is
+
 
 def run(
     tosa_binary: bytes | bytearray,
@@ -55,8 +58,8 @@ def run(
 ) -> tuple[list[Array], GraphStatus]:
     """Runs a graph once, on the bytes of its inputs in the graph's order.
 
-    Raises ValueError for a graph that cannot be read, or inputs of the wrong size. Unless the
-    status is valid, the diagnostics go to standard error and the outputs are zeros.
+    Raises ValueError for a graph that is unreadable or in error, or inputs of the wrong size.
+    Unless the status is valid, the diagnostics go to standard error and the outputs are zeros.
     """
     settings = {"tosa_level": tosa_level}
     if debug_filename or debug_mode or dump_intermediates or verbosity != "NONE":
@@ -87,12 +90,8 @@ def run(
 
 
 def _explain(error: Exception, tosa_binary: bytes | bytearray) -> list[Array]:
-    try:
-        outputs = _core.declared_outputs(tosa_binary)
-    except GraphError:
-        raise ValueError(str(error)) from error
     print(error, file=sys.stderr)
-    return [_zeros(kind, shape) for kind, shape, _ in outputs]
+    return [_zeros(kind, shape) for kind, shape, _ in _core.declared_outputs(tosa_binary)]
 
 
 def _zeros(kind: str, shape: list[int]) -> Array:

@@ -1,3 +1,4 @@
+#include "conformance/suite.h"
 #include "schema/npy.h"
 #include "tests/debug/networks.h"
 
@@ -95,6 +96,10 @@ TEST_CASE_FIXTURE(Bench, "diff: it follows a loop, and a wrong count does not ha
   keep({"y"});
   CHECK(std::ranges::count(range_of(diff()["first"]), "doubled") == 3);
 
+  prepare(looping_network, {"subtracts"});
+  keep({"loop_body-doubled.1"});
+  CHECK(range_of(diff()["first"]) == Names{"doubled", "doubled"});
+
   prepare(looping_network, {});
   write("device/loop_body-next.1.npy", scalar(Int32, -2e9));
   keep({"loop_body-next.1"});
@@ -110,6 +115,89 @@ TEST_CASE_FIXTURE(Bench, "diff: an operator that a wrong input makes unpredictab
   const Json result = diff();
   CHECK(with_status(result, "diverges") == Names{"conv/sum", "mix/out", "wide"});
   CHECK(with_status(result, "not judged") == Names{"sum"});
+}
+
+/// y = second(first(x), other), with the one input x.
+struct Pair : Bench {
+  void prepare(Op first, Op second, const Tensor& x, DType result,
+               const std::vector<Tensor>& others = {}) const {
+    RegionBuilder main;
+    std::vector operands{main.add(first, {main.input(x.type, "x")}, x.type)};
+    main.region.values[operands[0]].name = "middle";
+    for (const Tensor& each : others)
+      operands.push_back(main.constant(each, fmt::format("c{}", operands.size())));
+    main.output(main.add(second, operands, {result, x.type.shape}), "y");
+    REQUIRE(run("rm -rf test device; mkdir device").exit_code == 0);
+    write_test(path / "test", {graph_of(main), {x}}, {});
+  }
+};
+
+TEST_CASE_FIXTURE(Pair, "diff: an estimated allowance hides no gross fault") {
+  // One large element must not excuse the small ones.
+  Numbers x(64, 0);
+  x[0] = 20;
+  prepare(Op::EXP, Op::NEGATE, list(Fp32, x), Fp32, {scalar(Fp32, 0), scalar(Fp32, 0)});
+  Numbers y(64, -1.01);
+  y[0] = -std::exp(20.0);
+  write("device/y.npy", list(Fp32, y));
+  CHECK(diff()["first"]["added"]["elements"] == 63);
+
+  // One tie must not excuse every bit.
+  x.assign(64, 1);
+  x[0] = 0;
+  prepare(Op::EXP, Op::GREATER, list(Fp32, x), Bool, {scalar(Fp32, 1)});
+  y.assign(64, 0);
+  write("device/y.npy", list(Bool, y));
+  CHECK(diff()["divergences"] == 1);
+
+  // Correctly rounded operators excuse no integer.
+  prepare(Op::FLOOR, Op::CAST, list(Fp32, {1.5, 2.5}), Int8);
+  write("device/y.npy", list(Int8, {1, 3}));
+  CHECK(diff()["divergences"] == 1);
+}
+
+TEST_CASE_FIXTURE(Pair, "diff: zeros, subnormals and constants get the blame that is due") {
+  prepare(Op::ABS, Op::RECIPROCAL, list(Fp32, {-0.0, 1}), Fp32);
+  write("device/middle.npy", list(Fp32, {-0.0, 1}));
+  write("device/y.npy", list(Fp32, {-inf, 1}));
+  CHECK(with_status(diff(), "diverges") == Names{"middle"});
+
+  prepare(Op::ABS, Op::MUL, list(Fp16, {3e-5, 1}), Fp16, {scalar(Fp16, 100), scalar(Int8, 0)});
+  write("device/y.npy", list(Fp16, {0, 100}));
+  CHECK(with_status(diff(), "tolerated") == Names{"y"});
+
+  prepare(Op::ABS, Op::ADD, list(Int32, {1, 2}), Int32, {scalar(Int32, 5)});
+  write("device/c1.npy", scalar(Int32, -5));
+  write("device/y.npy", list(Int32, {-4, -3}));
+  CHECK(with_status(diff(), "diverges") == Names{"c1"});
+
+  // A legal cosine below 0 leaves POW without a result.
+  prepare(Op::COS, Op::POW, list(Fp32, {1.5707962}), Fp32, {scalar(Fp32, 2)});
+  write("device/middle.npy", list(Fp32, {-1e-7}));
+  write("device/y.npy", list(Fp32, {999}));
+  const Outcome outcome = run("tosaref diff test/desc.json device");
+  CHECK(outcome.exit_code == 2);
+  CHECK(outcome.text.starts_with("Undecided"));
+}
+
+TEST_CASE_FIXTURE(Bench, "diff: a result's file is its own, and a variable's is its last value") {
+  RegionBuilder main;
+  const TensorType type{Int32, {1}};
+  const ValueId state = main.variable("v", type, scalar(Int32, 1).data);
+  const ValueId middle = main.declare(type, "a_b");
+  main.connect(Op::ADD, {state, main.input(type)}, {state});
+  main.connect(Op::ADD, {state, state}, {state});
+  main.connect(Op::ADD, {state, state}, {middle});
+  main.output(main.add(Op::ADD, {middle, middle}, type), "a/b");
+  write_test(path / "test", {graph_of(main), {scalar(Int32, 2)}}, {});
+  write("device/a_b.npy", scalar(Int32, 24));
+  write("device/v.npy", scalar(Int32, 6));
+  write("device/v.0.npy", scalar(Int32, 3));
+  CHECK(with_status(diff(), "equal") == Names{"v", "v", "a/b"});
+
+  CHECK(run("tosaref diff test/desc.json device --html device/v.npy").exit_code == 3);
+  write("device/v.1.bin", std::string(4, '\0'));
+  CHECK(contains(run("tosaref diff test/desc.json device").text, "diff.files"));
 }
 
 TEST_CASE_FIXTURE(Bench,

@@ -36,6 +36,11 @@ TEST_CASE_FIXTURE(Bench, "dump: it replaces an earlier dump, and nothing else") 
   CHECK(run("ls -A dump").text == "count.npy\nindex.json\ny.npy\n");
   CHECK(read("dump/y.npy") == "mine");
   CHECK(run(dump + std::string("--dump_name absent")).exit_code == 3);
+
+  // A file of an earlier dump stays if it is this run's input.
+  CHECK(run(dump + std::string("--dump_name looped")).exit_code == 0);
+  CHECK(run(dump + std::string("--dump_name count --ifm_file ../dump/looped.npy")).exit_code == 0);
+  CHECK(has("dump/looped.npy"));
 }
 
 TEST_CASE_FIXTURE(Bench,
@@ -142,9 +147,7 @@ TEST_CASE_FIXTURE(Bench, "debug: every operator can be explained, extracted and 
     if (is_control_flow(node->op)) continue;
 
     const std::string text = explain(subject, {output.name}, Shape(output.type.shape.size())).text;
-    const bool may_read_nothing =
-        std::set{Op::RESHAPE, Op::IDENTITY, Op::SCATTER, Op::VARIABLE_READ, Op::ARGMAX}.contains(
-            node->op);
+    const bool may_read_nothing = node->op == Op::ARGMAX;  // along an axis of size 1
     CHECK_MESSAGE((may_read_nothing || contains(text, "\n  read ")), text);
   }
   CHECK(seen.size() > 150);
@@ -179,6 +182,9 @@ TEST_CASE_FIXTURE(Bench, "reduce: it keeps the way of failing, and all that it t
   const std::string reduce = "tosaref reduce test/desc.json --output_dir other --sut ";
   CHECK(run(reduce + "'tosa_reference_model --test_desc {desc} --output_dir {output_dir}'")
             .exit_code == 1);
+  CHECK(contains(
+      run("tosaref reduce test/desc.json --output_dir typo --sut 'false {desc} {output_dir}'").text,
+      "It passed no part"));
   CHECK(run(reduce + "'absent {desc} {output_dir}'").exit_code == 3);
   CHECK(!has("other"));
 }

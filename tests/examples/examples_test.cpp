@@ -39,6 +39,27 @@ TEST_CASE_FIXTURE(Folder, "examples: DynamicStitch, with and without its plug-in
   CHECK_MESSAGE(contains(bad.text, "index 1 of list 0 is 4"), bad.text);
 }
 
+TEST_CASE_FIXTURE(Folder, "examples: an exception from a plug-in becomes a diagnostic") {
+  write("throws.cpp", R"(#include <tosaref_plugin.h>
+    const tosaref_custom_operator stitch{"tosaref.example", "DynamicStitch", nullptr,
+                                         [](const tosaref_custom_call*) -> int { throw 1; }};
+    const tosaref_plugin plugin{TOSAREF_PLUGIN_VERSION, 1, &stitch};
+    const tosaref_plugin* tosaref_get_plugin() { return &plugin; })");
+  REQUIRE(run("c++ -shared -fPIC -I '" TOSAREF_SOURCE_DIR "/include' throws.cpp -o throws.so")
+              .exit_code == 0);
+  const Outcome outcome = run(example("dynamic_stitch") + " --custom_op_lib_path throws.so");
+  CHECK(outcome.exit_code == 3);
+  CHECK_MESSAGE(contains(outcome.text, "plugin.returns"), outcome.text);
+}
+
+TEST_CASE_FIXTURE(Folder, "examples: tosaref hex writes the testbench's vectors") {
+  // A quarter of 0, 2, -2, 6, -6, 521, 522 and -503, with halves going up, less 3.
+  CHECK(run("tosaref hex '" TOSAREF_SOURCE_DIR
+            "/examples/testbench/desc.json' --output_dir . --per_line 4")
+            .exit_code == 0);
+  CHECK(read("result.hex").ends_with("\nfffdfefd\n807f7ffc\n"));
+}
+
 TEST_CASE_FIXTURE(Folder, "examples: a plug-in for Arm's model is named as such") {
   write("arm.c", "int getCustomOpCreationFuncs(void) { return 0; }\n");
   REQUIRE(run("cc -shared -fPIC arm.c -o arm.so").exit_code == 0);

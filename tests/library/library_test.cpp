@@ -211,7 +211,7 @@ TEST_CASE("library: null is an error, never a crash") {
        {tosaref_model_load(nullptr, nullptr, &model), tosaref_model_load("a", nullptr, nullptr),
         tosaref_model_parse(nullptr, 8, nullptr, &model), tosaref_session_new(nullptr, &none),
         tosaref_options_set(nullptr, "threads", "1"), tosaref_session_run(nullptr),
-        tosaref_session_set_input(session.get(), nullptr, TOSAREF_INT32, &model, 2),
+        tosaref_session_set_input(session.get(), nullptr, TOSAREF_INT32, Ints(2).data(), 2),
         tosaref_session_set_input(session.get(), "x", TOSAREF_INT32, nullptr, 2),
         tosaref_session_get_variable(session.get(), "total", TOSAREF_INT32, nullptr, 2)}) {
     CHECK(rule_of(error) == "library.argument");

@@ -74,3 +74,17 @@ def square(size):
     tensors.append(tensor("zero", "fp32", [1], np.float32([0])))
     operators = [node("CONST", [], ["zero"]), node("MATMUL", ["x", "x", "zero", "zero"], ["y"])]
     return graph(region("main", ["x"], ["y"], tensors, operators))
+
+
+def long_convolution():
+    """A graph of one operator that takes many minutes, and its inputs."""
+    shapes = {"x": [1, 1024, 1024, 16], "w": [16, 513, 513, 16], "y": [1, 512, 512, 16]}
+    tensors = [tensor(name, "fp32", shape) for name, shape in shapes.items()]
+    tensors.append(tensor("zero", "fp32", [1], np.float32([0])))
+    window = {"pad": [0] * 4, "stride": [1, 1], "dilation": [1, 1], "acc_type": "FP32"}
+    operators = [
+        node("CONST", [], ["zero"]),
+        node("CONV2D", ["x", "w", "zero", "zero", "zero"], ["y"], "Conv2dAttribute", **window),
+    ]
+    inputs = [np.ones(shapes[name], np.float32) for name in "xw"]
+    return graph(region("main", ["x", "w"], ["y"], tensors, operators)), inputs

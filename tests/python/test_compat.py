@@ -7,6 +7,8 @@ from graphs import ACCUMULATOR, ADD, one
 
 from tosaref.compat import GraphStatus, run
 
+RANK_7 = one("ABS", "int32", [1] * 7)
+
 
 def test_inputs_are_raw_bytes():
     (y,), status = run(bytearray(ADD), [np.uint8([1, 0, 0, 0, 2, 0, 0, 0]), np.int32([[3], [4]])])
@@ -37,11 +39,7 @@ def test_a_failure_gives_a_status_with_arrays_and_says_why(capsys):
     (y,), status = run(ADD, [np.int32([0, 2**30])] * 2)
     assert (status, y.shape) == (GraphStatus.TOSA_UNPREDICTABLE, (2,))
     assert "ADD.no_overflow" in capsys.readouterr().err
-    assert run(one("EXP", "int32"), [y])[1] == GraphStatus.TOSA_ERROR
-
-    rank_7 = one("ABS", "int32", [1] * 7)
-    assert run(rank_7, [np.int32([1])])[1] == GraphStatus.TOSA_VALID
-    assert run(rank_7, [np.int32([1])], tosa_level="EIGHTK")[1] == GraphStatus.TOSA_ERROR
+    assert run(RANK_7, [np.int32([1])])[1] == GraphStatus.TOSA_VALID
 
 
 @pytest.mark.parametrize(
@@ -49,13 +47,15 @@ def test_a_failure_gives_a_status_with_arrays_and_says_why(capsys):
     [
         (b"no graph", [], {}),
         (b"", [], {}),
+        (one("EXP", "int32"), [np.int32([1, 2])], {}),
+        (RANK_7, [np.int32([1])], {"tosa_level": "EIGHTK"}),
         (ADD, [np.int32([1, 2])], {}),
         (ADD, [np.int32([1, 2]), np.int32([1])], {}),
         (ADD, [np.int32([1, 2]), np.array([None])], {}),
         (ADD, [np.int32([1, 2])] * 2, {"tosa_level": "8K"}),
         (ADD, [np.int32([1, 2])] * 2, {"verbosity": "LOUD"}),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_unsuitable_arguments_raise_value_error(graph, inputs, keywords):
     with pytest.raises(ValueError):

@@ -1,3 +1,4 @@
+import copy
 import gc
 import multiprocessing
 import pickle
@@ -137,6 +138,54 @@ def test_variables_persist_whatever_outputs_are_asked_for():
     assert rule_broken_by(model.set_variable, "x", ints(1, 2)) == "run.variable_name"
 
 
+def test_a_copy_has_variables_of_its_own():
+    model = tosaref.Model(ACCUMULATOR, outputs="sum", max_memory="1M")
+    model.run(ints(10, 20))
+    for other in (copy.copy(model), pickle.loads(pickle.dumps(model))):
+        assert other.run(ints(1, 1))["sum"].tolist() == [12, 23]
+    assert model.get_variable("total").tolist() == [11, 22]
+    assert model.run(ints(0, 0), outputs=model.tensors).keys() == ("sum", "total", "y")
+    assert rule_broken_by(model.run, ints(0, 0), outputs=[]) == "run.output_name"
+
+
+def python(program):
+    """Runs it in a process of its own."""
+    imports = "import os, signal, threading, time, tosaref.compat; from graphs import *"
+    return subprocess.run(
+        [sys.executable, "-c", f"{imports}\n{program}"],
+        cwd=Path(__file__).parent,
+        capture_output=True,
+        timeout=60,
+    )
+
+
+@pytest.mark.parametrize("given", ["ADD, [np.int32([1, 2])] * 2", "ENDLESS, np.array([True])"])
+def test_python_can_end_while_a_daemon_thread_runs(given):
+    child = python(f"""
+g, x = {given}
+def loop():
+    while True: tosaref.Model(g).run(x)
+threading.Thread(target=loop, daemon=True).start()
+class Slow:
+    def __del__(self, sleep=time.sleep): sleep(0.3)
+slow = Slow()
+time.sleep(0.1)""")
+    assert (child.returncode, child.stderr) == (0, b"")
+
+
+def test_a_signal_handler_cannot_enter_a_run_in_progress():
+    child = python("""
+with_variable = json.loads(ENDLESS)
+block = with_variable["regions"][0]["blocks"][0]
+block["tensors"].append(tensor("v", "bool", [1], variable=True))
+block["operators"].append(node("IDENTITY", ["x"], ["v"]))
+model = tosaref.Model(json.dumps(with_variable).encode())
+signal.signal(signal.SIGALRM, lambda *_: model.run(np.array([False])))
+signal.setitimer(signal.ITIMER_REAL, 0.2)
+model.run(np.array([True]))""")
+    assert b"run.in_progress" in child.stderr
+
+
 def test_a_batch_has_a_leading_sample_axis():
     model = tosaref.Model(ADD, threads=3)
     a = np.arange(200, dtype=np.int32).reshape(100, 2)
@@ -209,18 +258,14 @@ def test_ten_thousand_models_leave_nothing_behind():
         "tosaref.Model(ENDLESS).run(np.array([True]))",
         "tosaref.Model(ENDLESS).run_batch(np.array([[False], [True], [True]]))",
         "tosaref.compat.run(ENDLESS, [np.array([True])])",
-        "tosaref.Model(square(4096), engine='reference').run(np.ones((1, 4096, 4096), 'f4'))",
+        "g, x = long_convolution(); tosaref.Model(g, instruction_set='portable').run(x)",
+        "g, x = long_convolution(); tosaref.Model(g, engine='reference').run(x)",
     ],
 )
 def test_other_threads_run_and_ctrl_c_stops_a_long_run(call):
-    program = f"""
-import os, signal, threading, numpy as np, tosaref, tosaref.compat
-from graphs import *
+    child = python(f"""
 signal.signal(signal.SIGINT, signal.default_int_handler)
-threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
-{call}"""
-    child = subprocess.run(
-        [sys.executable, "-c", program], cwd=Path(__file__).parent, capture_output=True, timeout=60
-    )
+threading.Timer(1, os.kill, [os.getpid(), signal.SIGINT]).start()
+{call}""")
     assert child.returncode == -signal.SIGINT
     assert b"KeyboardInterrupt" in child.stderr

@@ -18,6 +18,9 @@ def test_verify_applies_the_bound():
     assert judgement.worst == (tosaref.FailingElement((2,), 1 + 2 * ulp, 1, 2 * ulp, ulp),)
     assert "[2]" in str(judgement)
     assert not tosaref.verify(np.int8([1, 2]), np.int8([1, 3]))
+    assert tosaref.verify(result, result)
+    with pytest.raises(tosaref.NotRunError, match="int48"):
+        tosaref.verify(np.int64([2**60 + 1]), np.int64([2**60]))
 
 
 def test_verify_takes_a_precise_run_with_its_bounds():
@@ -35,7 +38,7 @@ def test_verify_takes_a_precise_run_with_its_bounds():
 @pytest.mark.parametrize(
     ("reference", "keywords", "message"),
     [
-        (np.float32([1]), {}, "float32 for 'reference'"),
+        (np.float16([1]), {}, "float16 for 'reference'"),
         (np.float64([1, 1]), {}, "shape"),
         (np.float64([1]), {"mode": "CLOSE"}, "the modes are"),
         (np.float64([1]), {"mode": "ULP"}, "ulp is missing"),
@@ -68,6 +71,8 @@ def test_hex_has_the_width_of_the_type(tmp_path, array, keywords, words):
 
 
 def test_hex_cuts_no_value_short(tmp_path):
-    with pytest.raises(tosaref.NotRunError, match="hex.value"):
+    with pytest.raises(tosaref.NotRunError, match="9 in int4"):
         tosaref.save_hex(tmp_path / "x.hex", np.int8([9]), type="int4")
+    with pytest.raises(tosaref.NotRunError, match="NUL"):
+        tosaref.save_hex(tmp_path / "x\0y", np.int8([9]))
     assert not list(tmp_path.iterdir())
