@@ -98,8 +98,7 @@ std::vector<Tensor> run_sample(const Model& model, const DataSetRun& run, Index 
 }  // namespace
 
 SampleSource::SampleSource(const Value& input, const std::vector<Path>& paths)
-    : given(paths.empty() ? Path() : paths.front()),
-      type_{input.declared_dtype(), input.type.shape} {
+    : given(paths.empty() ? Path() : paths.front()), type_(input.declared_type()) {
   for (const Path& path : paths) {
     const bool is_folder = fs::is_directory(path);
     for (const Path& file : is_folder ? npy_files_in(path) : std::vector{path}) {

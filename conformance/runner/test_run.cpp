@@ -156,7 +156,7 @@ class TestRun {
         // A copy, because a file that is mapped can still be cut short.
         const Tensor mapped = read_npy(output_dir() / test_.output_name(std::ssize(outputs)),
                                        output->type, FloatWidth::same);
-        outputs.push_back({mapped.type, Buffer::copy_of(mapped.data.bytes())});
+        outputs.push_back(mapped.copy());
       }
     });
     if (faults.empty()) return outputs;

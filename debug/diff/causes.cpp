@@ -32,8 +32,7 @@ Trial try_mistake(const Suspects& suspects, const Mistake& mistake, std::optiona
     }
     Sketch sketch = sketch_of(suspects.subject, *event, inputs);
     std::vector<Tensor> results = event->results;
-    if (has_new_input && !attempt([&] { results = sketch.run(); }).empty())
-      return {trial.matches, trial.mistaken};
+    if (has_new_input && !attempt([&] { results = sketch.run(); }).empty()) return trial;
 
     std::optional<Tensor> wrong;
     // A mistake that makes the operator invalid is not the device's.
@@ -55,10 +54,12 @@ Trial try_mistake(const Suspects& suspects, const Mistake& mistake, std::optiona
 }  // namespace
 
 std::vector<Cause> prove_causes(const Suspects& suspects) {
+  const bool is_long = suspects.events.size() > most_tried_alone;
+  const bool tries_each_alone = !is_long && suspects.events.size() > 1;
   std::vector<Cause> causes;
   for (const Mistake& mistake : usual_mistakes()) {
     if (causes.size() >= most_causes) break;
-    if (suspects.events.size() > most_tried_alone && !mistake.is_often_everywhere) continue;
+    if (is_long && !mistake.is_often_everywhere) continue;
     const std::string text(mistake.cause);
     const Trial everywhere = try_mistake(suspects, mistake, std::nullopt);
     if (everywhere.mistaken.size() == 1 && everywhere.matches) {
@@ -69,8 +70,7 @@ std::vector<Cause> prove_causes(const Suspects& suspects) {
 
     const std::size_t before = causes.size();
     for (const Recorded* event : suspects.events) {
-      if (suspects.events.size() > most_tried_alone || suspects.events.size() == 1) break;
-      if (try_mistake(suspects, mistake, event->number).matches)
+      if (tries_each_alone && try_mistake(suspects, mistake, event->number).matches)
         causes.push_back({text, event->number});
     }
     if (causes.size() == before && everywhere.matches)

@@ -26,9 +26,7 @@ constexpr Rule files_agree{Verdict::not_run, "diff.files",
                            "one value for each tensor: remove the other file, or write a --map"};
 constexpr std::array suffixes{".npy", ".bin", ".raw", ".dat"};
 
-Index rank_of_suffix(const Path& file) {
-  return std::ranges::find(suffixes, lower_case(file.extension().string())) - suffixes.begin();
-}
+std::string suffix_of(const Path& file) { return lower_case(file.extension().string()); }
 
 Layout layout_from(const Json& json) {
   Layout layout{one_line(json)};
@@ -116,7 +114,7 @@ DeviceTensors::DeviceTensors(const Subject& subject, const Path& folder, const P
     const Path file = entry->path().lexically_relative(folder);
     if (file.filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
-    } else if (rank_of_suffix(file) < std::ssize(suffixes) && !entry->is_directory()) {
+    } else if (std::ranges::count(suffixes, suffix_of(file)) > 0 && !entry->is_directory()) {
       files_.emplace(Path(file).replace_extension(), file);
     }
   }
@@ -250,7 +248,7 @@ DeviceTensors::Found DeviceTensors::read(const Entry& entry, const Value& value)
   try {
     if (layout && layout->perms.rank() != shape.rank())
       fail(map_valid, "layout {} for {}", printable(layout->name), value.type);
-    const bool is_npy = rank_of_suffix(file) == 0;
+    const bool is_npy = suffix_of(file) == ".npy";
     if (is_npy && !layout) {
       const Shape stored = read_npy_shape(file);
       for (const Layout& other : other_layouts(shape)) {

@@ -159,7 +159,9 @@ Result rounding(Sketch& sketch, Halves halves) {
   if (sketch.op == AVG_POOL2D) return averaged(sketch, halves);
   if (sketch.op == CAST && is_floating_point(sketch.dtype()))
     return with_values(sketch, {"input"}, [&](double x) { return rounded(x, halves); });
-  if (sketch.op != MUL || number_at(sketch["shift"], 0) == 0) return none;
+  if (sketch.op != MUL) return none;
+  const auto shift = static_cast<int>(number_at(sketch["shift"], 0));
+  if (shift == 0 || shift > 62) return none;
 
   // The inputs, each broadcast to the output's shape.
   const auto spread = [&](const Tensor& input) {
@@ -167,8 +169,6 @@ Result rounding(Sketch& sketch, Halves halves) {
   };
   const Tensor a = spread(sketch["input1"]);
   const Tensor b = spread(sketch["input2"]);
-  const auto shift = static_cast<int>(number_at(sketch["shift"], 0));
-  if (shift > 62) return none;
   return made(type, [&](Index i) {
     return shifted(std::int64_t{a.data.as<Int32>()[i]} * b.data.as<Int32>()[i], shift, halves);
   });

@@ -103,12 +103,13 @@ def with_type(value: ArrayLike, info: TensorInfo) -> Array:
         return array
     if info.type == "int4" and array.dtype == ml_dtypes.int4:
         return array.astype(np.int8)
-    module = "np" if hasattr(np, info.dtype.name) else "ml_dtypes"
-    remedy = {
-        "V": f"These are bit patterns: take .view({module}.{info.dtype})",
-        "numbers": "astype() converts values, and view() takes bit patterns",
-        "other": "np.load() reads one from a file",
-    }["V" if array.dtype.type is np.void else "other" if array.dtype.kind in "OSU" else "numbers"]
+    if array.dtype.type is np.void:
+        module = "np" if hasattr(np, info.dtype.name) else "ml_dtypes"
+        remedy = f"These are bit patterns: take .view({module}.{info.dtype})"
+    elif array.dtype.kind in "OSU":
+        remedy = "np.load() reads one from a file"
+    else:
+        remedy = "astype() converts values, and view() takes bit patterns"
     found = f"{array.dtype} for {info.name!r}, which must be {info.type}"
     _core.refuse("array.dtype", found, f"an array of {info.dtype}. {remedy}")
 
