@@ -10,3 +10,6 @@ foreach(program tosa_reference_model tosa_verify tosaref)
   target_link_libraries(${program} PRIVATE tosaref_cli)
   install(TARGETS ${program})
 endforeach()
+
+configure_file(main/infer_shapes ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/infer_shapes COPYONLY)
+install(PROGRAMS main/infer_shapes TYPE BIN)

@@ -14,6 +14,7 @@ int verify_command(const Words& words);
 
 // The subcommands of tosaref.
 int info_command(const Words& words);
+int infer_shapes_command(const Words& words);
 int run_command(const Words& words);
 int bench_command(const Words& words);
 int diff_command(const Words& words);

@@ -15,7 +15,8 @@ namespace {
 
 constexpr const char* introduction = R"(Usage: tosaref info GRAPH
 
-Prints a graph's inputs, outputs and operators, and the profile, extensions and level that it needs.
+Prints a graph's inputs, outputs and operators, and the version, profile, extensions and level
+that it needs.
 GRAPH is a .tosa file, a JSON graph or a test descriptor. A graph that breaks a rule at every level
 is described too; the broken rules follow, and set the exit code.
 )";
@@ -33,7 +34,7 @@ Path graph_path(const Path& given, const Limits& limits) {
 void print_values(std::string_view title, const std::vector<const Value*>& values) {
   if (!values.empty()) fmt::print("\n{}\n", title);
   for (const Value* value : values)
-    fmt::print("  {:24} {}\n", to_string(value->type), printable(value->name));
+    fmt::print("  {:24} {}\n", declaration_text(*value), printable(value->name));
 }
 
 void print_operator_counts(const Graph& graph) {
@@ -51,6 +52,8 @@ void print_operator_counts(const Graph& graph) {
 void print_needs(const CheckedGraph& checked) {
   const std::vector<std::string> profiles = names_of(checked.needs & any_profile);
   const std::vector<std::string> extensions = names_of(checked.needs & all_extensions);
+  fmt::print("Needs       TOSA {}\n",
+             to_string(needs_draft(checked.needs) ? draft_version : Version{}));
   fmt::print("Profile     {}\n", profiles.empty() ? to_string(any_profile)
                                                   : fmt::to_string(fmt::join(profiles, " and ")));
   fmt::print("Extensions  {}\n",
@@ -77,14 +80,14 @@ int info_command(const Words& words) {
   const CheckedGraph at_none(graph, options);
   const bool fits_8k = at_8k.diagnostics.size() == at_none.diagnostics.size() &&
                        at_8k.deepest_nesting <= level_8k.max_nesting;
-  fmt::print("Version     {}\n", to_string(graph.version));
+  fmt::print("Declares    TOSA {}\n", to_string(graph.version));
   if (at_none.has_all_rows()) {
     print_needs(fits_8k ? at_8k : at_none);
   } else {
     fmt::print("Needs       unknown, because of the faults below\n");
   }
   if (!graph.regions.empty()) {
-    const Region& main = graph.regions.front();
+    const Region& main = at_none.graph.regions.front();
     print_values("Inputs", values_of(main, main.inputs));
     print_values("Outputs", values_of(main, main.outputs));
     if (flags.is_on("tensors")) print_values("Tensors", computed_values(main));

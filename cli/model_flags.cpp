@@ -6,6 +6,8 @@ FlagGroup device_flags() {
   return {
       "Device",
       {{"tosa_level", "LEVEL", "EIGHTK (the default) or NONE"},
+       {"tosa_version", "VERSION",
+        "1.0 allows only TOSA 1.0.2. The default, 1.1, also allows the draft"},
        {"profile", "LIST",
         "Allow only PRO-INT, PRO-FP or both, and no extension but those of --extension"},
        {"extension", "LIST", "Allow only these extensions, such as EXT-INT16,EXT-DYNAMIC; or none"},

@@ -21,7 +21,7 @@ int op_command(const Words& words) {
       manual_page(named.empty() ? "README" : upper_case(named[0]));
   if (!page) {
     fail({flags_valid.verdict, flags_valid.name, "one of those that `tosaref op` lists"},
-         "TOSA 1.0.2 has no operator {}", quote(named[0]));
+         "TOSA has no operator {}", quote(named[0]));
   }
   fmt::print("{}", *page);
   return 0;

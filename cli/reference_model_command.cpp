@@ -130,7 +130,7 @@ void run(const Flags& flags, OutputFiles& written, bool& may_report) {
   log.describe(options);
   log.describe(files);
 
-  const Model model = files.load_model(options);
+  const Model model = files.load_model(options, /*reads_inputs=*/!flags.is_on("validate_only"));
   if (flags.is_on("validate_only")) return;
   const bool writes = flags.is_on("eval", true) && flags.is_on("output_tensors", true);
   const std::vector<Tensor> inputs = files.read_inputs(model);
@@ -159,7 +159,7 @@ int reference_model_command(const Words& words) {
   const Flags flags(introduction, flag_groups(), words);
   if (flags.answer_help()) return 0;
   if (flags.is_on("version")) {
-    fmt::print("Model version {} (tosaref {})\n", to_string(Version{}), TOSAREF_VERSION);
+    fmt::print("Model version {} (tosaref {})\n", to_string(draft_version), TOSAREF_VERSION);
     if (words.size() == 1) return 0;
   }
 

@@ -56,6 +56,8 @@ FlagGroup filter_flags() {
             "Only tests for PRO-INT, PRO-FP or both, with no extension but those of --extension"},
            {"extension", "LIST",
             "Only tests that need no other extensions, such as EXT-INT16,EXT-DYNAMIC; or none"},
+           {"tosa_version", "VERSION",
+            "1.0 leaves out the draft's tests. 1.1 also gives the others the draft's tolerances"},
            {"operator", "LIST", "Only tests of these operators, such as CONV2D,RESCALE"},
            {"name", "LIST", "Only tests whose names contain one of these; * and ? are wildcards"}}};
 }
@@ -140,6 +142,7 @@ int generate_command(const Words& words) {
                            .seed = static_cast<std::uint64_t>(flags.number("seed", 1, 0, most)),
                            .selection = selection_from(flags),
                            .with_expected = flags.is_on("expected"),
+                           .has_draft_tolerances = options_from(flags).has_draft_tolerances,
                            .jobs = flags.number("jobs", 0, 0, 1024),
                            .on_progress = [&](Index total) {
                              stop_if_interrupted();
@@ -147,7 +150,11 @@ int generate_command(const Words& words) {
                            }});
   }
   std::size_t rows = 0;
-  for (const Op op : all_operators()) rows += find_operator(op)->rows.size();
+  for (const Op op : all_operators()) {
+    rows += std::ranges::count_if(find_operator(op)->rows, [&](const TypeRow& row) {
+      return is_in_version(row, selection_from(flags).offered);
+    });
+  }
   fmt::print("{} in {}, covering {} of {} type rows and breaking {}\n",
              counted(summary.tests, "test"), printable(folder.string()), summary.rows, rows,
              counted(summary.rules, "rule"));

@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/outcome.h"
+#include "core/planes.h"
 #include "core/text.h"
 #include "schema/npy.h"
 #include "schema/test_meta.h"
@@ -30,11 +31,21 @@ constexpr Rule has_compliance{
 constexpr Rule has_bounds{Verdict::not_run, "verify.bounds",
                           "--bnd_result_file, with the bounds_ file that --precise_mode=1 writes"};
 
+/// Values with scales are given as VALUES,SCALES, or have their scales beside them.
+Tensor read_result(const std::string& files, const TensorType& type) {
+  const std::size_t comma = files.find(',');
+  if (comma == std::string::npos || std::filesystem::exists(files))
+    return read_npy(files, type, FloatWidth::same);
+  if (!is_block_scaled(type.dtype)) return read_npy(files.substr(0, comma), type, FloatWidth::same);
+  return join_planes({read_npy(files.substr(0, comma), value_plane(type), FloatWidth::same),
+                      read_npy(files.substr(comma + 1), scale_plane(type), FloatWidth::same)});
+}
+
 Judgement verify(const Flags& flags) {
   std::ignore = flags.operands(0, 0, "only flags");
   const Path descriptor = flags.required("test_desc");
-  const Path result_path = flags.required("imp_result_file");
-  const Path reference_path = flags.required("ref_result_file");
+  const std::string result_files = flags.required("imp_result_file");
+  const std::string reference_files = flags.required("ref_result_file");
 
   const std::vector<std::string> outputs = read_descriptor(descriptor).ofm_name;
   const std::string name = flags.text("ofm_name", outputs.empty() ? "" : outputs.front());
@@ -43,16 +54,22 @@ Judgement verify(const Flags& flags) {
     const auto found = meta.compliance.find(name);
     if (found == meta.compliance.end()) fail(has_compliance, "nothing for {}", quote(name));
     if (!is_supported(found->second.dtype))
-      fail(has_compliance, "{} is {}, which TOSA 1.0.2 lacks", quote(name), found->second.dtype);
+      fail(has_compliance, "{} is {}, which TOSA lacks", quote(name), found->second.dtype);
     return found->second;
   });
 
   const Accuracy& accuracy = compliance.accuracy;
-  const TensorType type{compliance.dtype,
-                        compliance.shape ? *compliance.shape : read_npy_shape(reference_path)};
-  const TensorType precise{is_floating_point(type.dtype) ? DType::Fp64 : type.dtype, type.shape};
-  const Tensor result = read_npy(result_path, type, FloatWidth::same);
-  const Tensor reference = read_npy(reference_path, precise, FloatWidth::same);
+  const Path first_file = std::filesystem::exists(reference_files)
+                              ? reference_files
+                              : reference_files.substr(0, reference_files.find(','));
+  const TensorType type{
+      compliance.scale_tensor_name.empty() ? compliance.dtype : block_scaled_type(compliance.dtype),
+      compliance.shape ? *compliance.shape : read_npy_shape(first_file, DType::Fp64)};
+  if (is_block_scaled(type.dtype) && (type.shape.empty() || type.shape.back() % block_size != 0))
+    fail(has_compliance, "{} is {}, which has no whole blocks", quote(name), type);
+  const TensorType precise{precise_type(type.dtype), type.shape};
+  const Tensor result = read_result(result_files, type);
+  const Tensor reference = read_result(reference_files, precise);
   Tensor bounds;
   if (accuracy.needs_bounds()) {
     if (!flags.has("bnd_result_file"))
@@ -69,7 +86,7 @@ int verify_command(const Words& words) {
       "File",
       {{"test_desc", "FILE", "The test descriptor"},
        {"ofm_name", "NAME", "The output to judge (default: the descriptor's first)"},
-       {"imp_result_file", "FILE", "The device's result"},
+       {"imp_result_file", "FILE", "The device's result; with scales, VALUES,SCALES"},
        {"ref_result_file", "FILE", "The result of a precise run"},
        {"bnd_result_file", "FILE", "Its bounds, for the modes that need them"}}};
   bool is_help = false;

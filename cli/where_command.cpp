@@ -8,8 +8,8 @@ namespace {
 
 constexpr const char* introduction = R"text(Usage: tosaref where [PROGRAM]
 
-Prints the paths of tosa_reference_model and tosa_verify, or of one of them. The Python package
-keeps them off the PATH, where Arm's programs of those names may be.
+Prints the paths of tosa_reference_model, tosa_verify and infer_shapes, or of one of them. The
+Python package keeps them off the PATH, where Arm's programs of those names may be.
 
   "$(tosaref where tosa_reference_model)" --test_desc desc.json
 )text";
@@ -20,12 +20,12 @@ int where_command(const Words& words) {
   const Flags flags(introduction, {{"Other", {}}}, words);
   if (flags.answer_help()) return 0;
 
-  const Words programs{"tosa_reference_model", "tosa_verify"};
+  const Words programs{"tosa_reference_model", "tosa_verify", "infer_shapes"};
   const Words named = flags.operands(0, 1, "at most one program");
   const Path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
   for (const std::string& name : named.empty() ? programs : named) {
     if (std::ranges::count(programs, name) == 0)
-      fail(flags_valid, "{}, which is neither of {}", quote(name), quote_list(programs));
+      fail(flags_valid, "{}, which is none of {}", quote(name), quote_list(programs));
     fmt::print("{}\n", (folder / name).string());
   }
   return 0;

@@ -6,6 +6,7 @@
 
 #include "conformance/coverage.h"
 #include "core/parallel.h"
+#include "core/planes.h"
 #include "core/text.h"
 #include "reference_model/checked_graph.h"
 #include "reference_model/graph_rules.h"
@@ -52,11 +53,9 @@ TestMeta meta_of(const Recipe& recipe, const TestCase& test, Features needs) {
     meta.tags.push_back(std::string(tags::rule_prefix) + rule);
     if (allows_any_answer(recipe)) meta.tags.emplace_back(tags::unpredictable);
   }
-  for (const Value* output : values_of(main, main.outputs)) {
-    meta.outputs.push_back(output->type);
-    if (!recipe.breaks_rule)
-      meta.compliance[output->name] = {test.accuracy, output->type.dtype, output->type.shape};
-  }
+  if (needs_draft(needs)) meta.tags.emplace_back(tags::draft);
+  for (const Value* output : values_of(main, main.outputs)) meta.outputs.push_back(output->type);
+  if (!recipe.breaks_rule) meta.compliance = compliance_for(test.graph, test.accuracy);
   return meta;
 }
 
@@ -68,6 +67,29 @@ Path place_of(const Recipe& recipe) {
 
 }  // namespace
 
+std::map<std::string, Compliance> compliance_for(const Graph& graph, const Accuracy& accuracy) {
+  const Region& main = graph.regions.front();
+  std::map<std::string, Compliance> entries;
+  const auto add_scales = [&](const Value& values, const std::string& name) {
+    entries[values.name].scale_tensor_name = name;
+    entries[values.name].has_blocks = true;
+    entries[name] = {{.mode = accuracy.mode, .ulp = 1},
+                     DType::Fp8UE8M0,
+                     scale_plane(values.type).shape,
+                     "",
+                     true};
+  };
+  const std::vector<const Value*> outputs = values_of(main, main.outputs);
+  for (const Value* output : outputs) {
+    entries[output->name] = {accuracy, value_type(output->type.dtype), output->type.shape};
+    if (is_block_scaled(output->type.dtype))
+      add_scales(*output, output->name + std::string(scale_suffix));
+  }
+  if (operator_under_test(graph) == Op::CAST_TO_BLOCK_SCALED && outputs.size() == 2)
+    add_scales(*outputs[0], outputs[1]->name);
+  return entries;
+}
+
 void write_test(const Path& folder, const TestCase& test, const TestMeta& meta,
                 bool with_expected) {
   const Region& main = test.graph.regions.front();
@@ -78,11 +100,12 @@ void write_test(const Path& folder, const TestCase& test, const TestMeta& meta,
   OutputFiles written;
   FileNames names;
   for (Index i : range(std::ssize(test.inputs))) {
-    add_npy(written, folder / files.ifm_file.emplace_back(names.claim(files.ifm_name[i]) + ".npy"),
+    add_npy(written,
+            folder / files.ifm_file.emplace_back(names.claim(main.values[main.inputs[i]]) + ".npy"),
             test.inputs[i]);
   }
-  for (const std::string& name : files.ofm_name)
-    files.ofm_file.push_back(names.claim(name) + ".npy");
+  for (const Value* output : values_of(main, main.outputs))
+    files.ofm_file.push_back(names.claim(*output) + ".npy");
   if (with_expected) {
     const std::vector<Tensor> outputs =
         Session(Model(test.graph, test.options), /*threads=*/1).run(test.inputs);
@@ -117,7 +140,9 @@ SuiteSummary write_suite(const Path& folder, const SuiteOptions& options) {
   std::vector<Recipe> recipes = catalogue(options.size);
   std::erase_if(recipes, [&](const Recipe& recipe) {
     return !recipe.suits_any_device || !selection.allows_operator(to_string(recipe.op)) ||
-           !selection.allows_name(place_of(recipe)) || !selection.allows(recipe.needs);
+           !selection.allows_name(place_of(recipe)) ||
+           !selection.allows(recipe.needs.without(
+               recipe.op == Op::GATHER || recipe.op == Op::SCATTER ? any_profile : Features{}));
   });
 
   const TemporaryFolder unfinished(exists ? target : target.parent_path());
@@ -128,9 +153,16 @@ SuiteSummary write_suite(const Path& folder, const SuiteOptions& options) {
   std::set<std::string> rules;
   for_each_in_parallel(std::ssize(recipes), options.jobs, [&](Index item, Index /*worker*/) {
     const Recipe& recipe = recipes[item];
-    const TestCase test = recipe.with_seed(options.seed);
+    TestCase test = recipe.with_seed(options.seed);
     const CheckedGraph checked(test.graph, {});
-    if (const Features needs = needs_of(recipe, checked); selection.allows(needs)) {
+    const TypeRow* row = row_under_test(checked, recipe.op);
+    Features needs = needs_of(recipe, checked);
+    // A profile that the draft adds to a row is named only for a device that has no other.
+    if (!selection.allows(needs) && row != nullptr && !row->draft_profile.empty())
+      needs = needs.without(any_profile) | row->draft_profile | draft;
+    if (needs_draft(needs)) test.graph.version = draft_version;
+    if (options.has_draft_tolerances) test.accuracy.add_draft_slack();
+    if (selection.allows(needs)) {
       const bool has_result = !recipe.breaks_rule && recipe.op != Op::CUSTOM;
       write_test(suite / place_of(recipe), test, meta_of(recipe, test, needs),
                  options.with_expected && has_result);
@@ -139,7 +171,7 @@ SuiteSummary write_suite(const Path& folder, const SuiteOptions& options) {
       ++tests;
       if (recipe.breaks_rule) {
         rules.insert(full_name(recipe.rule->name, recipe.op));
-      } else if (const TypeRow* row = row_under_test(checked, recipe.op)) {
+      } else if (row != nullptr) {
         rows.insert(row);
       }
     }

@@ -13,11 +13,15 @@ namespace tosaref {
 /// What our descriptors say under "tag", because Arm's schema has no keys for it.
 namespace tags {
 inline constexpr std::string_view unpredictable = "unpredictable";
+inline constexpr std::string_view draft = "tosa-1.1";
 inline constexpr std::string_view rule_prefix = "rule:";
 }  // namespace tags
 
 /// Where a test keeps a stored result, under the name that ofm_file gives.
 inline constexpr std::string_view expected_folder = "expected";
+
+/// The entries that ask each output of the graph for this accuracy, and its scales for theirs.
+std::map<std::string, Compliance> compliance_for(const Graph& graph, const Accuracy& accuracy);
 
 /// Writes the graph, the inputs and desc.json.
 void write_test(const Path& folder, const TestCase& test, const TestMeta& meta,
@@ -28,6 +32,7 @@ struct SuiteOptions {
   std::uint64_t seed = 1;
   Selection selection;
   bool with_expected = false;
+  bool has_draft_tolerances = false;  ///< for the rows of 1.0.2 too
   Index jobs = 0;
   /// Called after each test, from any thread. It may throw to stop the work.
   std::function<void(Index total)> on_progress;

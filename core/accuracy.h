@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string_view>
@@ -21,10 +22,19 @@ struct Accuracy {
     precomputed,
     fp_special,
     rescale_inexact,
+    from_block,
   };
-  static constexpr std::array<std::string_view, 9> mode_names{
-      "EXACT",          "ULP",         "DOT_PRODUCT", "ABS_ERROR",      "MAX_RELATIVE",
-      "REDUCE_PRODUCT", "PRECOMPUTED", "FP_SPECIAL",  "RESCALE_INEXACT"};
+  static constexpr std::array<std::string_view, 10> mode_names{
+      "EXACT",          "ULP",         "DOT_PRODUCT", "ABS_ERROR",       "MAX_RELATIVE",
+      "REDUCE_PRODUCT", "PRECOMPUTED", "FP_SPECIAL",  "RESCALE_INEXACT", "FROM_BLOCK"};
+
+  /// Where the 1.1 draft allows more than 1.0.2.
+  enum Slack {
+    no_slack,
+    whole_ulp,      ///< bf16 sums and products may round either way
+    fp32_inputs,    ///< a dot product may be made of three in bf16
+    narrow_inputs,  ///< an fp32 sum of 8-bit products may drop ten bits
+  };
 
   /// Whether the check reads a tensor of bounds besides the precise result.
   [[nodiscard]] bool needs_bounds() const {
@@ -36,6 +46,16 @@ struct Accuracy {
     ksb = value;
     abs_bound = 2 * value;
     variance_error_bound = 4 * 0.4 * static_cast<double>(value);
+  }
+
+  void add_draft_slack() {
+    const Index dropped = std::min<Index>(ksb, 64);
+    if (draft_slack == whole_ulp) ulp = 1;
+    if (draft_slack == fp32_inputs) abs_bound = 3 * 2 * ksb;
+    if (draft_slack == narrow_inputs) {
+      abs_bound = 2 * std::max(ksb, dropped << 10);
+      variance_error_bound = 4 * 0.4 * static_cast<double>(std::max(ksb, dropped << 20));
+    }
   }
 
   Mode mode = exact;
@@ -67,6 +87,8 @@ struct Accuracy {
 
   // rescale_inexact
   bool unsigned_data = false;
+
+  Slack draft_slack = no_slack;  ///< in no descriptor
 };
 
 }  // namespace tosaref

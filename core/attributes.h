@@ -54,6 +54,9 @@ struct Attributes {
   bool per_channel = false;
   bool input_unsigned = false;
   bool output_unsigned = false;
+
+  std::int32_t block_size = 0;
+  bool allow_broadcast = false;
   std::string then_graph;  ///< the name of a region
   std::string else_graph;
   std::string cond_graph;
@@ -89,6 +92,8 @@ void visit_attribute(MaybeConstAttributes& attributes, std::string_view name, Vi
   TOSAREF_ATTRIBUTE(per_channel);
   TOSAREF_ATTRIBUTE(input_unsigned);
   TOSAREF_ATTRIBUTE(output_unsigned);
+  TOSAREF_ATTRIBUTE(block_size);
+  TOSAREF_ATTRIBUTE(allow_broadcast);
   TOSAREF_ATTRIBUTE(then_graph);
   TOSAREF_ATTRIBUTE(else_graph);
   TOSAREF_ATTRIBUTE(cond_graph);

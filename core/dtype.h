@@ -7,7 +7,7 @@
 
 namespace tosaref {
 
-/// An element type. The numbers are those of the file format.
+/// An element type. Up to MxInt8, the numbers are those of the file format.
 enum class DType : std::uint32_t {
   Unknown,
   Bool,
@@ -22,22 +22,34 @@ enum class DType : std::uint32_t {
   Size,  ///< an entry of a shape_t
   Fp8E4M3,
   Fp8E5M2,
-  // The TOSA 1.1 draft's types, known by name so that a file that uses them gets a clear answer.
+  // From here on, the 1.1 draft's.
   Fp6E2M3,
   Fp6E3M2,
   Fp4E2M1,
   Fp8UE8M0,
   Int64,
   MxInt8,
-  Fp64 = 255,  ///< in no file: what precise mode makes of every float
+  // Block-scaled: 128 more than the type of the values. See core/planes.h.
+  BlockFp8E4M3 = 139,
+  BlockFp8E5M2,
+  BlockFp6E2M3,
+  BlockFp6E3M2,
+  BlockFp4E2M1,
+  BlockMxInt8 = 146,
+  // In no file: what precise mode makes of floats.
+  BlockFp64 = 254,
+  Fp64 = 255,
 };
+
+/// The consecutive elements of the last axis that share a scale.
+inline constexpr Index block_size = 32;
 
 std::string_view to_string(DType dtype);
 
 /// Takes what to_string() gives, in any case. Unknown for anything else.
 DType parse_dtype(std::string_view name);
 
-/// The width that the specification gives the type; 0 for an unknown one.
+/// The width that the specification gives the type, without any scale; 0 for an unknown one.
 int bit_width(DType dtype);
 
 /// The bytes that an element takes in memory, where int4 has a byte and int48 has eight.
@@ -45,7 +57,19 @@ Index element_size(DType dtype);
 
 bool is_floating_point(DType dtype);
 
-/// Whether TOSA 1.0.2 has the type.
+/// Whether a graph can declare the type.
 bool is_supported(DType dtype);
+
+/// Whether TOSA 1.0.2 lacks it.
+constexpr bool is_draft(DType dtype) { return dtype > DType::Fp8E5M2; }
+
+bool is_block_scaled(DType dtype);
+/// The type of a block-scaled type's values. Any other type is its own.
+DType value_type(DType dtype);
+/// Unknown if no block-scaled type has such values.
+DType block_scaled_type(DType values);
+
+/// What precise mode makes of the type.
+DType precise_type(DType dtype);
 
 }  // namespace tosaref

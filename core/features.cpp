@@ -14,7 +14,7 @@ struct Facts {
   Features extends;
 };
 
-constexpr std::array<Facts, 13> all_facts{{
+constexpr auto all_facts = std::to_array<Facts>({
     {pro_int, "PRO-INT", {}},
     {pro_fp, "PRO-FP", {}},
     {ext_int16, "EXT-INT16", pro_int},
@@ -28,7 +28,17 @@ constexpr std::array<Facts, 13> all_facts{{
     {ext_dynamic, "EXT-DYNAMIC", {}},
     {ext_doubleround, "EXT-DOUBLEROUND", pro_int},
     {ext_inexactround, "EXT-INEXACTROUND", pro_int},
-}};
+    {ext_int64, "EXT-INT64", draft},
+    {ext_shape, "EXT-SHAPE", draft},
+    {ext_mx_common, "EXT-MX-COMMON", pro_fp | draft},
+    {ext_mx_fp4e2m1, "EXT-MX-FP4E2M1", pro_fp | draft},
+    {ext_mx_fp6e2m3, "EXT-MX-FP6E2M3", pro_fp | draft},
+    {ext_mx_fp6e3m2, "EXT-MX-FP6E3M2", pro_fp | draft},
+    {ext_mx_fp8e4m3, "EXT-MX-FP8E4M3", pro_fp | draft},
+    {ext_mx_fp8e5m2, "EXT-MX-FP8E5M2", pro_fp | draft},
+    {ext_mx_int8, "EXT-MX-INT8", pro_fp | draft},
+    {ext_mxfp_conv, "EXT-MXFP-CONV", pro_fp | draft},
+});
 
 }  // namespace
 
@@ -39,6 +49,28 @@ Features implied_by(Features requirement) {
     if (!(requirement & facts.feature).empty()) implied = implied | facts.extends;
   }
   return implied;
+}
+
+bool needs_draft(Features requirement) { return !(implied_by(requirement) & draft).empty(); }
+
+Features extensions_of(DType dtype) {
+  switch (dtype) {
+    case DType::Int4: return ext_int4;
+    case DType::Int16: return ext_int16;
+    case DType::Int64: return ext_int64;
+    case DType::Bf16: return ext_bf16;
+    case DType::Fp8E4M3: return ext_fp8e4m3;
+    case DType::Fp8E5M2: return ext_fp8e5m2;
+    case DType::Fp8UE8M0: return ext_mx_common;
+    case DType::Fp4E2M1: return ext_mx_fp4e2m1;
+    case DType::Fp6E2M3: return ext_mx_fp6e2m3;
+    case DType::Fp6E3M2: return ext_mx_fp6e3m2;
+    case DType::MxInt8: return ext_mx_int8;
+    case DType::BlockFp8E4M3: return ext_mx_common | ext_mx_fp8e4m3;
+    case DType::BlockFp8E5M2: return ext_mx_common | ext_mx_fp8e5m2;
+    default:
+      return is_block_scaled(dtype) ? ext_mx_common | extensions_of(value_type(dtype)) : Features{};
+  }
 }
 
 Features unmet(Features requirement, Features offered) {
@@ -59,6 +91,7 @@ std::string to_string(Features requirement) {
   if (const Features profiles = requirement & any_profile; !profiles.empty()) {
     parts.insert(parts.begin(), fmt::to_string(fmt::join(names_of(profiles), " or ")));
   }
+  if (!(requirement & draft).empty()) parts.emplace_back("TOSA 1.1");
   return fmt::to_string(fmt::join(parts, " and "));
 }
 

@@ -6,9 +6,11 @@
 #include <string_view>
 #include <vector>
 
+#include "core/dtype.h"
+
 namespace tosaref {
 
-/// A set of profiles and extensions.
+/// A set of profiles and extensions, and whether the 1.1 draft counts.
 ///
 /// As a requirement it asks for any one of its profiles and for all of its extensions, which is
 /// how each row of the specification's type tables reads.
@@ -36,9 +38,27 @@ inline constexpr Features ext_dynamic{1U << 10};
 inline constexpr Features ext_doubleround{1U << 11};
 inline constexpr Features ext_inexactround{1U << 12};
 
+inline constexpr Features ext_int64{1U << 13};
+inline constexpr Features ext_shape{1U << 14};
+inline constexpr Features ext_mx_common{1U << 15};
+inline constexpr Features ext_mx_fp4e2m1{1U << 16};
+inline constexpr Features ext_mx_fp6e2m3{1U << 17};
+inline constexpr Features ext_mx_fp6e3m2{1U << 18};
+inline constexpr Features ext_mx_fp8e4m3{1U << 19};
+inline constexpr Features ext_mx_fp8e5m2{1U << 20};
+inline constexpr Features ext_mx_int8{1U << 21};
+inline constexpr Features ext_mxfp_conv{1U << 22};
+/// Whatever TOSA 1.0.2 lacks. Each of the draft's own extensions implies it.
+inline constexpr Features draft{1U << 23};
+
 inline constexpr Features any_profile = pro_int | pro_fp;
-inline constexpr Features all_features{(ext_inexactround.bits << 1) - 1};
-inline constexpr Features all_extensions = all_features.without(any_profile);
+inline constexpr Features all_features{(draft.bits << 1) - 1};
+inline constexpr Features all_extensions = all_features.without(any_profile | draft);
+
+bool needs_draft(Features requirement);
+
+/// The draft's DEDUCE-EXT: the extensions that bring the type, if any does.
+Features extensions_of(DType dtype);
 
 /// The part of a requirement that a device does not meet. An extension counts only together with
 /// the profile that it extends.

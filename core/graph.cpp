@@ -2,9 +2,25 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace tosaref {
+
+bool Value::is_open() const {
+  return is_unranked || std::ranges::any_of(type.shape, [](Index size) { return size < 0; });
+}
+
+bool Value::allows(const Shape& shape) const {
+  const auto agrees = [](Index declared, Index size) { return declared < 0 || declared == size; };
+  return std::ranges::all_of(shape, [](Index size) { return size >= 0; }) &&
+         (is_unranked || std::ranges::equal(type.shape, shape, agrees));
+}
+
+std::string declaration_text(const Value& value) {
+  return std::string(to_string(value.declared_dtype())) +
+         (value.is_unranked ? "[...]" : to_string(value.type.shape));
+}
 
 const Attributes& Node::attributes() const {
   static const Attributes none;

@@ -25,10 +25,19 @@ struct Value {
   bool is_declared = true;    ///< false for a name that the file uses and never describes
   bool is_duplicate = false;  ///< an earlier value of the region has the same name
   bool is_unranked = false;
-  bool is_block_scaled = false;
   std::string variable_name;  ///< the exporter's own name for a variable
 
   DType widened_from = DType::Unknown;  ///< set where precise mode has made it fp64
+
+  /// Whether the file leaves the rank or a size open. Such a size is negative.
+  [[nodiscard]] bool is_open() const;
+  /// Whether the shape agrees with all that is not open.
+  [[nodiscard]] bool allows(const Shape& shape) const;
+
+  void close(const Shape& shape) {
+    type.shape = shape;
+    is_unranked = false;
+  }
 
   /// The element type that the file gives.
   [[nodiscard]] DType declared_dtype() const {
@@ -36,6 +45,9 @@ struct Value {
   }
   [[nodiscard]] TensorType declared_type() const { return {declared_dtype(), type.shape}; }
 };
+
+/// Such as "fp32[-1, 3]", or "fp32[...]" for an open rank.
+std::string declaration_text(const Value& value);
 
 /// One use of an operator.
 class Node {
@@ -76,6 +88,8 @@ struct Version {
   int patch = 2;
   bool draft = false;
 };
+
+inline constexpr Version draft_version{1, 1, 0, true};
 
 std::string to_string(const Version& version);
 

@@ -16,6 +16,7 @@ struct Level {
   Index max_log2_size;
   Index max_nesting;
   Index max_tensor_list_size;
+  Index max_shape_len;
 
   /// The largest tensor_size_t.
   [[nodiscard]] constexpr Index max_size() const {
@@ -32,6 +33,7 @@ inline constexpr Level level_8k{
     .max_log2_size = 31,
     .max_nesting = 6,
     .max_tensor_list_size = 64,
+    .max_shape_len = 16,
 };
 
 inline constexpr Level level_none{
@@ -43,6 +45,7 @@ inline constexpr Level level_none{
     .max_log2_size = 63,
     .max_nesting = 256,
     .max_tensor_list_size = 256,
+    .max_shape_len = 64,
 };
 
 }  // namespace tosaref

@@ -8,8 +8,8 @@ namespace tosaref {
 namespace {
 
 #define TOSAREF_NAME(NAME) #NAME,
-constexpr auto names = std::to_array<std::string_view>(
-    {"UNKNOWN", TOSAREF_OPERATORS(TOSAREF_NAME) TOSAREF_DRAFT_OPERATORS(TOSAREF_NAME)});
+constexpr auto names =
+    std::to_array<std::string_view>({"UNKNOWN", TOSAREF_OPERATORS(TOSAREF_NAME)});
 #undef TOSAREF_NAME
 
 }  // namespace

@@ -25,10 +25,8 @@
   X(CUSTOM)                                                                                        \
   X(COND_IF) X(WHILE_LOOP)                                                                         \
   X(VARIABLE) X(VARIABLE_WRITE) X(VARIABLE_READ)                                                   \
-  X(CONST_SHAPE)
-
-// What the TOSA 1.1 draft adds. These have a name here, and no file in ops/.
-#define TOSAREF_DRAFT_OPERATORS(X)                                                                 \
+  X(CONST_SHAPE)                                                                                   \
+  /* From here on, the 1.1 draft's. */                                                             \
   X(MATMUL_T_BLOCK_SCALED) X(CAST_FROM_BLOCK_SCALED) X(CAST_TO_BLOCK_SCALED) X(DIM)                \
   X(CONCAT_SHAPE) X(ADD_SHAPE) X(SUB_SHAPE) X(MUL_SHAPE) X(SLICE_SHAPE) X(EXP2_SHAPE)              \
   X(LOG2_CEIL_SHAPE) X(LOG2_FLOOR_SHAPE) X(MAX_SHAPE) X(MIN_SHAPE) X(MOD_SHAPE) X(DIV_CEIL_SHAPE)  \
@@ -42,9 +40,11 @@ namespace tosaref {
 enum class Op : std::uint32_t {
   UNKNOWN,
 #define TOSAREF_ENUMERATOR(NAME) NAME,
-  TOSAREF_OPERATORS(TOSAREF_ENUMERATOR) TOSAREF_DRAFT_OPERATORS(TOSAREF_ENUMERATOR)
+  TOSAREF_OPERATORS(TOSAREF_ENUMERATOR)
 #undef TOSAREF_ENUMERATOR
 };
+
+constexpr bool is_draft(Op op) { return op > Op::CONST_SHAPE && op <= Op::MATMUL_T; }
 
 std::string_view to_string(Op op);
 

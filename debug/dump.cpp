@@ -16,6 +16,12 @@ constexpr Rule overwrites_nothing{Verdict::not_run, "dump.folder",
 constexpr Rule selects_tensors{Verdict::not_run, "dump.selection",
                                "a --dump_name and a --dump_operator that some tensor passes"};
 
+std::vector<Path> files_of(const Json& entry) {
+  std::vector<Path> files{entry.at("file").get<std::string>()};
+  if (entry.contains("scale_file")) files.emplace_back(entry["scale_file"].get<std::string>());
+  return files;
+}
+
 /// Empty unless the folder has an index of ours.
 std::set<Path> files_of_earlier_dump(const Path& folder) {
   std::set<Path> files;
@@ -24,8 +30,9 @@ std::set<Path> files_of_earlier_dump(const Path& folder) {
     const Json index = parse_json(folder / dump_index_file);
     if (index.at("format") != dump_format) return files;
     files.insert(dump_index_file);
-    for (const Json& entry : index.at("tensors"))
-      files.insert(Path(entry.at("file").get<std::string>()).filename());
+    for (const Json& entry : index.at("tensors")) {
+      for (const Path& file : files_of(entry)) files.insert(file.filename());
+    }
   } catch (const std::exception&) {
     files.clear();
   }
@@ -43,7 +50,8 @@ DumpNames::DumpNames(const Graph& graph) : graph_(graph) {
     for (const bool takes_plain : {true, false}) {
       for (Index id : range(std::ssize(stems))) {
         const std::string wanted = prefix + region.values[id].name;
-        if ((FileNames().claim(wanted) == wanted) == takes_plain) stems[id] = names.claim(wanted);
+        if ((FileNames().claim(wanted) == wanted) == takes_plain)
+          stems[id] = names.claim(region.values[id], prefix);
       }
     }
   }
@@ -99,6 +107,8 @@ void Dump::add(const FinishedStep& step) {
                         {"region", step.region.name},
                         {"node", step.nodes.front()},
                         {"iteration", iteration}});
+    if (is_block_scaled(value.type.dtype))
+      tensors_.back()["scale_file"] = scale_path(file).string();
   }
 }
 
@@ -116,21 +126,25 @@ void Dump::commit(Verdict verdict) {
       fmt::format(R"({{"format": "{}", "version": 1, "verdict": "{}", "tensors": [)", dump_format,
                   to_string(verdict));
   std::vector<Path> files;
+  std::set<Path> results;
   for (const Json& entry : tensors_) {
     index += (files.empty() ? "\n" : ",\n") + one_line(entry);
-    files.emplace_back(entry["file"].get<std::string>());
+    const std::vector<Path> own = files_of(entry);
+    files.insert(files.end(), own.begin(), own.end());
+    if (is_result_file(entry["name"], folder_ / own.front()))
+      results.insert(own.begin(), own.end());
   }
   write_file(unfinished_.path / dump_index_file, as_bytes(index + "\n]}\n"));
   files.emplace_back(dump_index_file);
 
   std::set<Path> earlier = files_of_earlier_dump(folder_);
   std::erase_if(earlier, [&](const Path& file) { return test_.uses(folder_ / file); });
-  for (Index i : range(std::ssize(files))) {
-    const Path path = folder_ / files[i];
-    if (i < std::ssize(tensors_) && is_result_file(tensors_[i]["name"], path)) continue;
+  for (const Path& file : files) {
+    if (results.contains(file)) continue;
+    const Path path = folder_ / file;
     concerning_file(path, [&] {
       if (test_.uses(path)) fail(overwrites_nothing, "the test itself uses this file");
-      if (!earlier.contains(files[i]) && fs::exists(fs::symlink_status(path)))
+      if (!earlier.contains(file) && fs::exists(fs::symlink_status(path)))
         fail(overwrites_nothing, "it exists already");
     });
   }

@@ -131,11 +131,8 @@ void write_excerpt(const Path& folder, const Subject& subject, const Recording& 
     meta.operator_name = to_string(last.sketch(subject).op);
   }
   const Region& main = test.graph.regions.front();
-  for (const Value* output : values_of(main, main.outputs)) {
-    meta.outputs.push_back(output->type);
-    if (is_alone || is_exact)
-      meta.compliance[output->name] = {test.accuracy, output->type.dtype, output->type.shape};
-  }
+  for (const Value* output : values_of(main, main.outputs)) meta.outputs.push_back(output->type);
+  if (is_alone || is_exact) meta.compliance = compliance_for(test.graph, test.accuracy);
   write_test(folder, test, meta, /*with_expected=*/!last.failure);
 }
 

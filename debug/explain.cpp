@@ -18,11 +18,15 @@ const std::byte* bytes_of(const Trace::Number& number) {
 }
 
 std::string line(std::string_view name, std::string_view what, const std::byte* data, DType dtype) {
+  const DType values = value_type(dtype);
   const int width = dtype == DType::Bool ? 4 : bit_width(dtype);
-  const std::uint64_t bits = bits_at(data, dtype, 0) << (64 - width) >> (64 - width);
-  return fmt::format("  {:<9} {:<44} = {:>20}  0x{:0{}x} {}\n", name, what,
-                     decimal_text(data, dtype, 0), bits, width / 4,
-                     dtype == DType::Size ? "int64" : to_string(dtype));
+  const std::uint64_t bits = bits_at(data, values, 0) << (64 - width) >> (64 - width);
+  std::string text = fmt::format("  {:<9} {:<44} = {:>20}  0x{:0{}x} {}", name, what,
+                                 decimal_text(data, dtype, 0), bits, divide_up(width, 4), values);
+  if (is_block_scaled(dtype))
+    text += fmt::format(": {} times the scale {}", decimal_text(data, values, 0),
+                        element_text(data, DType::Fp8UE8M0, 1));
+  return text + "\n";
 }
 
 std::string line(const Trace::Step& step) {
@@ -111,15 +115,15 @@ Explanation explain(const Subject& subject, const Moment& moment, Index output,
   for (Sketch::Slot& input : sketch.inputs) input.data = input.copy().data;
 
   const Index offset = shape.offset_of(element);
-  Trace trace(offset);
+  Trace trace(offset, output);
   std::vector<Tensor> results;
   attempt([&] { results = sketch.run(); });
   Trace::reach(-1);
-  // These copy their first input whole, and SCATTER then replaces some rows.
-  const bool copies =
-      sketch.op == Op::RESHAPE || sketch.op == Op::IDENTITY || sketch.op == Op::SCATTER;
+  // These copy an input whole, and SCATTER then replaces some rows.
+  const bool copies = sketch.op == Op::RESHAPE || sketch.op == Op::RESHAPE_BLOCK_SCALED ||
+                      sketch.op == Op::IDENTITY || sketch.op == Op::SCATTER;
   if (copies && trace.steps.empty() && moment.failure == nullptr)
-    trace.add_access(sketch.inputs.front().data.data() + offset * element_size(value.type.dtype));
+    trace.add_access(sketch.inputs[output].data.data() + offset * element_size(value.type.dtype));
 
   Explanation explanation{heading(moment, sketch)};
   explanation.text += fmt::format("\n{}{}\n", quote(value.name), element);

@@ -211,6 +211,7 @@ Sketch sketch_of(const Subject& subject, const Event& event, const std::vector<T
   Sketch sketch(op, inputs, outputs, node.attributes());
   const Options& options = subject.model.options();
   sketch.options = {.level = level_none,
+                    .has_draft_tolerances = options.has_draft_tolerances,
                     .limits = options.limits,
                     .plugin = options.plugin,
                     .engine = options.engine,
@@ -220,13 +221,10 @@ Sketch sketch_of(const Subject& subject, const Event& event, const std::vector<T
 }
 
 std::vector<const Region*> regions_called_by(const Graph& graph, const Node& node) {
-  if (!is_control_flow(node.op)) return {};
-  const Attributes& names = node.attributes();
-  const auto called = [&](const std::string& name) {
-    return &*std::ranges::find(graph.regions, name, &Region::name);
-  };
-  if (node.op == Op::COND_IF) return {called(names.then_graph), called(names.else_graph)};
-  return {called(names.cond_graph), called(names.body_graph)};
+  std::vector<const Region*> regions;
+  for (const std::string_view name : regions_run_by(node))
+    regions.push_back(&*std::ranges::find(graph.regions, name, &Region::name));
+  return regions;
 }
 
 void TensorName::require_in(const Graph& graph) const {

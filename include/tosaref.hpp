@@ -4,6 +4,8 @@
 //
 // It is all inline, over the C interface, so it suits any compiler and standard library.
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <iterator>
 #include <map>
@@ -55,8 +57,8 @@ class Error : public std::runtime_error {
 struct TensorInfo {
   std::string name;
   tosaref_dtype dtype;
-  std::vector<std::int64_t> shape;
-  std::size_t element_count;
+  std::vector<std::int64_t> shape;  ///< -1 for an open size
+  std::size_t element_count;        ///< 0 while the shape is open
   std::size_t element_size;
 };
 
@@ -93,17 +95,22 @@ constexpr tosaref_dtype dtype_of(tosaref_dtype wanted) {
     return ((wanted == others) || ...) ? wanted : usual;
   };
   if constexpr (std::is_same_v<T, std::int8_t>) {
-    return one_of(TOSAREF_INT8, TOSAREF_INT4);
+    return one_of(TOSAREF_INT8, TOSAREF_INT4, TOSAREF_MXINT8);
   } else if constexpr (std::is_same_v<T, std::int16_t>) {
     return TOSAREF_INT16;
   } else if constexpr (std::is_same_v<T, std::int32_t>) {
     return TOSAREF_INT32;
   } else if constexpr (std::is_same_v<T, std::int64_t>) {
-    return one_of(TOSAREF_INT48, TOSAREF_SHAPE);
+    return one_of(TOSAREF_INT64, TOSAREF_INT48, TOSAREF_SHAPE);
   } else if constexpr (std::is_same_v<T, std::uint8_t>) {
-    return one_of(TOSAREF_BOOL, TOSAREF_FP8E4M3, TOSAREF_FP8E5M2);
+    return one_of(TOSAREF_BOOL, TOSAREF_FP8E4M3, TOSAREF_FP8E5M2, TOSAREF_FP6E2M3, TOSAREF_FP6E3M2,
+                  TOSAREF_FP4E2M1, TOSAREF_FP8UE8M0);
   } else if constexpr (std::is_same_v<T, std::uint16_t>) {
-    return one_of(TOSAREF_FP16, TOSAREF_BF16);
+    return one_of(TOSAREF_FP16, TOSAREF_BF16, TOSAREF_BS32_FP8E4M3, TOSAREF_BS32_FP8E5M2,
+                  TOSAREF_BS32_FP6E2M3, TOSAREF_BS32_FP6E3M2, TOSAREF_BS32_FP4E2M1,
+                  TOSAREF_BS32_MXINT8);
+  } else if constexpr (std::is_same_v<T, std::array<double, 2>>) {
+    return TOSAREF_BS32_FP64;
   } else if constexpr (std::is_same_v<T, float>) {
     return TOSAREF_FP32;
   } else {
@@ -130,6 +137,15 @@ class Model {
     return Model(handle);
   }
 
+  /// For a graph that leaves an input's shape open. The new model shares the constants.
+  [[nodiscard]] Model specialised(const std::string& input,
+                                  const std::vector<std::int64_t>& shape) const {
+    tosaref_model* handle = nullptr;
+    detail::check(tosaref_model_specialise(handle_.get(), input.c_str(), shape.data(), shape.size(),
+                                           &handle));
+    return Model(handle);
+  }
+
   [[nodiscard]] std::vector<TensorInfo> inputs() const { return list(TOSAREF_INPUTS); }
   [[nodiscard]] std::vector<TensorInfo> outputs() const { return list(TOSAREF_OUTPUTS); }
   [[nodiscard]] std::vector<TensorInfo> variables() const { return list(TOSAREF_VARIABLES); }
@@ -143,11 +159,12 @@ class Model {
     std::vector<TensorInfo> tensors;
     for (std::int64_t i = 0; i < tosaref_model_tensor_count(handle_.get(), role); ++i) {
       const tosaref_tensor* each = tosaref_model_tensor(handle_.get(), role, i);
-      tensors.push_back({tosaref_tensor_name(each),
-                         static_cast<tosaref_dtype>(tosaref_tensor_dtype(each)),
-                         {},
-                         static_cast<std::size_t>(tosaref_tensor_element_count(each)),
-                         static_cast<std::size_t>(tosaref_tensor_element_size(each))});
+      tensors.push_back(
+          {tosaref_tensor_name(each),
+           static_cast<tosaref_dtype>(tosaref_tensor_dtype(each)),
+           {},
+           static_cast<std::size_t>(std::max<std::int64_t>(tosaref_tensor_element_count(each), 0)),
+           static_cast<std::size_t>(tosaref_tensor_element_size(each))});
       for (std::int64_t axis = 0; axis < tosaref_tensor_rank(each); ++axis)
         tensors.back().shape.push_back(tosaref_tensor_dimension(each, axis));
     }

@@ -17,7 +17,23 @@ enum tosaref_dtype {
   TOSAREF_SHAPE = 10, /* an entry of a shape_t, as one int64_t */
   TOSAREF_FP8E4M3 = 11,
   TOSAREF_FP8E5M2 = 12,
-  TOSAREF_FP64 = 255 /* what precise mode makes of every float */
+  /* The rest are the 1.1 draft's. */
+  TOSAREF_FP6E2M3 = 13, /* fp6 and fp4 lie in the low bits of a byte */
+  TOSAREF_FP6E3M2 = 14,
+  TOSAREF_FP4E2M1 = 15,
+  TOSAREF_FP8UE8M0 = 16,
+  TOSAREF_INT64 = 17,
+  TOSAREF_MXINT8 = 18,
+  /* Block-scaled: a byte with the value, then one with its block's scale. */
+  TOSAREF_BS32_FP8E4M3 = 139,
+  TOSAREF_BS32_FP8E5M2 = 140,
+  TOSAREF_BS32_FP6E2M3 = 141,
+  TOSAREF_BS32_FP6E3M2 = 142,
+  TOSAREF_BS32_FP4E2M1 = 143,
+  TOSAREF_BS32_MXINT8 = 146,
+  /* What precise mode makes of floats. */
+  TOSAREF_BS32_FP64 = 254, /* a double with the value, then one with the scale */
+  TOSAREF_FP64 = 255
 };
 
 /* The numbers are the commands' exit codes. */

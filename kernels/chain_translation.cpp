@@ -201,7 +201,9 @@ class Translator {
   Result cast() {
     const Result value = number(0);
     if (out_ == DType::Bool)
-      return with_constant(Code::bit_xor, with_constant(Code::equal, value, 0), 1);
+      return with_constant(
+          Code::bit_xor,
+          with_constant(is_floating_point(in_) ? Code::float_equal : Code::equal, value, 0), 1);
     if (is_floating_point(out_))
       return narrowed(is_floating_point(in_) ? value : program_.emit({Code::from_integer, value}));
     if (is_floating_point(in_)) return saturated(program_.emit({Code::to_integer, value}));
@@ -270,7 +272,7 @@ class Translator {
   DType out_;
 };
 
-bool fits_a_lane(DType dtype) { return dtype != DType::Int48; }
+bool fits_a_lane(DType dtype) { return bit_width(dtype) <= 32 && !is_draft(dtype); }
 
 }  // namespace
 

@@ -15,8 +15,10 @@ using simd::FoldJob;
 
 std::optional<Fold> fold_of(Op op) {
   switch (op) {
-    case Op::AVG_POOL2D: return Fold::mean;
+    case Op::AVG_POOL2D:
+    case Op::AVG_POOL2D_ADAPTIVE: return Fold::mean;
     case Op::MAX_POOL2D:
+    case Op::MAX_POOL2D_ADAPTIVE:
     case Op::REDUCE_ANY:
     case Op::REDUCE_MAX: return Fold::maximum;
     case Op::REDUCE_ALL:
@@ -28,7 +30,13 @@ std::optional<Fold> fold_of(Op op) {
 }
 
 void set_pool(FoldJob& job, const RegionView& view, const Node& node) {
-  const Attributes& attributes = node.attributes();
+  Attributes attributes = node.attributes();
+  if (is_draft(node.op)) {
+    const auto last = static_cast<int>(node.inputs.size()) - 1;
+    attributes.kernel = view.entries(node, last - 2);
+    attributes.stride = view.entries(node, last - 1);
+    attributes.pad = view.entries(node, last);
+  }
   const Shape& input = view.input(node, 0).shape;
   const Shape& output = view.output(node).shape;
   job.batches = input[0];
@@ -82,12 +90,12 @@ class FoldKernel final : public Kernel {
 
 std::unique_ptr<const Kernel> make_fold(const RegionView& view, const Node& node) {
   const std::optional<Fold> fold = fold_of(node.op);
-  if (!fold) return nullptr;
+  if (!fold || view.input(node, 0).dtype == DType::Int64) return nullptr;
   const auto& [dtype, shape] = view.input(node, 0);
 
   FoldJob job{
       .fold = *fold, .dtype = dtype, .ignores_nan = node.attributes().nan_mode == NanMode::ignore};
-  if (node.op == Op::AVG_POOL2D || node.op == Op::MAX_POOL2D) {
+  if (*fold == Fold::mean || node.op == Op::MAX_POOL2D || node.op == Op::MAX_POOL2D_ADAPTIVE) {
     set_pool(job, view, node);
   } else {
     set_reduction(job, shape, node.attributes().axis);

@@ -19,7 +19,7 @@ std::unique_ptr<const Kernel> make_kernel(const RegionView& view, std::span<cons
   if (takes_epilogue(first.op)) return make_product(view, nodes);
   if (is_chainable(view, first)) return make_chain(view, nodes);
   if (first.op == Op::RESIZE) return make_resize(view, first);
-  if (first.op == Op::GATHER) return make_gather(view, first);
+  if (first.op == Op::GATHER || first.op == Op::ROW_GATHER) return make_gather(view, first);
   if (auto fold = make_fold(view, first)) return fold;
   return make_movement(view, first);
 }

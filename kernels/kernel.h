@@ -55,7 +55,8 @@ constexpr bool only_renames(Op op) { return op == Op::RESHAPE || op == Op::IDENT
 /// A product can take over a RESCALE and a CLAMP that follow it.
 constexpr bool takes_epilogue(Op op) {
   return op == Op::CONV2D || op == Op::CONV3D || op == Op::DEPTHWISE_CONV2D ||
-         op == Op::TRANSPOSE_CONV2D || op == Op::MATMUL;
+         op == Op::TRANSPOSE_CONV2D || op == Op::MATMUL || op == Op::MATMUL_T ||
+         op == Op::MATMUL_T_BLOCK_SCALED || op == Op::CONV2D_BLOCK_SCALED;
 }
 inline constexpr Index longest_epilogue = 4;
 

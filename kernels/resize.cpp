@@ -98,7 +98,10 @@ class Resize final : public Kernel {
 }  // namespace
 
 std::unique_ptr<const Kernel> make_resize(const RegionView& view, const Node& node) {
-  if (view.output(node).dtype == DType::Int48) return nullptr;
+  const DType dtype = view.output(node).dtype;
+  const bool is_fp8 = is_floating_point(dtype) && bit_width(dtype) == 8;
+  if (dtype == DType::Int48 || (is_fp8 && node.attributes().mode == ResizeMode::bilinear))
+    return nullptr;
   return std::make_unique<Resize>(view, node);
 }
 

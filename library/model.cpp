@@ -49,9 +49,9 @@ tosaref_error* tosaref_options_add_output(tosaref_options* options, const char* 
 
 tosaref_model::tosaref_model(Model checked) : model(std::move(checked)) {
   for (const Value* each : model.inputs())
-    tensors[TOSAREF_INPUTS].push_back({each->name, each->declared_type()});
+    tensors[TOSAREF_INPUTS].push_back({each->name, each->declared_type(), each->is_unranked});
   for (const Value* each : model.outputs())
-    tensors[TOSAREF_OUTPUTS].push_back({each->name, each->type});
+    tensors[TOSAREF_OUTPUTS].push_back({each->name, each->type, each->is_unranked});
   for (const Value* each : model.variables())
     tensors[TOSAREF_VARIABLES].push_back({each->name, each->type});
 }
@@ -72,6 +72,20 @@ tosaref_error* tosaref_model_parse(const void* bytes, size_t size, const tosaref
   return create(model, [&] {
     const std::span contents(static_cast<const std::byte*>(required(bytes, "bytes")), size);
     return new tosaref_model(Model(parse_graph(Buffer::copy_of(contents)), options_of(options)));
+  });
+}
+
+tosaref_error* tosaref_model_specialise(const tosaref_model* model, const char* input_name,
+                                        const int64_t* sizes, size_t rank,
+                                        tosaref_model** specialised) {
+  return create(specialised, [&] {
+    const std::span given(rank == 0 ? sizes : required(sizes, "sizes"), rank);
+    tosaref_model closed(concerning_file(required(model, "model")->file, [&] {
+      return model->model.specialised(
+          {{required(input_name, "input_name"), Shape(given.begin(), given.end())}});
+    }));
+    closed.file = model->file;
+    return new tosaref_model(std::move(closed));
   });
 }
 
@@ -96,14 +110,17 @@ int32_t tosaref_tensor_dtype(const tosaref_tensor* tensor) {
   return static_cast<int32_t>(type_of(tensor).dtype);
 }
 
-int64_t tosaref_tensor_rank(const tosaref_tensor* tensor) { return type_of(tensor).shape.rank(); }
+int64_t tosaref_tensor_rank(const tosaref_tensor* tensor) {
+  return tensor != nullptr && tensor->is_unranked ? -1 : type_of(tensor).shape.rank();
+}
 
 int64_t tosaref_tensor_dimension(const tosaref_tensor* tensor, int64_t axis) {
   return axis >= 0 && axis < tosaref_tensor_rank(tensor) ? tensor->type.shape[axis] : 0;
 }
 
 int64_t tosaref_tensor_element_count(const tosaref_tensor* tensor) {
-  return tensor == nullptr ? 0 : tensor->type.shape.count();
+  if (tensor == nullptr) return 0;
+  return tensor->is_unranked ? -1 : tensor->type.shape.checked_count().value_or(-1);
 }
 
 int64_t tosaref_tensor_element_size(const tosaref_tensor* tensor) {

@@ -8,6 +8,7 @@
 struct tosaref_tensor {
   std::string name;
   tosaref::TensorType type;
+  bool is_unranked = false;
 };
 
 struct tosaref_model {

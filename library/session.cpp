@@ -13,15 +13,18 @@ namespace {
 constexpr Rule name_exists{
     Verdict::not_run, "library.name",
     "a name from that list. Other outputs are chosen in the model's options"};
-constexpr Rule elements_match{Verdict::not_run, "library.elements",
-                              "the tensor's own type, and its number of elements. In C++, uint8_t "
-                              "stands for bool or fp8, and uint16_t for fp16 or bf16"};
+constexpr Rule elements_match{
+    Verdict::not_run, "library.elements",
+    "the tensor's own type, and its number of elements. In C++, uint8_t "
+    "stands for bool or a float of one byte, and uint16_t for one of two"};
 constexpr Rule offset_inside{Verdict::not_run, "library.offset",
                              "a row-major offset inside the tensor"};
 constexpr Rule value_fits{Verdict::not_run, "library.value",
                           "a value that the element's bits hold, signed or unsigned"};
 constexpr Rule inputs_set{Verdict::not_run, "library.inputs_set",
                           "a value for every element of every input, before the run"};
+constexpr Rule shapes_known{Verdict::not_run, "library.specialised",
+                            "a model that is specialised for each input with an open shape"};
 constexpr Rule has_run{Verdict::not_run, "library.has_run",
                        "a valid run, before its outputs are read"};
 
@@ -50,19 +53,28 @@ void copy_out(const Tensor& tensor, void* data) {
 /// The bits as an element holds them: int4 and int48 extend their sign.
 std::int64_t stored_form(const tosaref_tensor& tensor, std::int64_t value) {
   const DType dtype = tensor.type.dtype;
-  const int unused_bits = 64 - (dtype == DType::Bool ? 1 : bit_width(dtype));
+  const int width = is_block_scaled(dtype) ? 16 : bit_width(dtype);
+  const int unused_bits = 64 - (dtype == DType::Bool ? 1 : width);
   const std::int64_t extended = value << unused_bits >> unused_bits;
   const bool fits_unsigned =
       std::cmp_equal(static_cast<std::uint64_t>(value) << unused_bits >> unused_bits, value);
   if (!fits_unsigned && (extended != value || dtype == DType::Bool))
     fail(value_fits, "{} for {}, which is {}", value, quote(tensor.name), tensor.type);
-  return dtype == DType::Bool ? value : extended;
+  return dtype == DType::Bool ? value
+         : is_floating_point(dtype)
+             ? static_cast<std::int64_t>(static_cast<std::uint64_t>(value) << unused_bits >>
+                                         unused_bits)
+             : extended;
 }
 
 }  // namespace
 
 struct tosaref_session {
   explicit tosaref_session(const tosaref_model& model) : model(model), session(model.model) {
+    for (const Value* input : model.model.inputs()) {
+      if (input->is_open())
+        fail(shapes_known, "{} is {}", quote(input->name), declaration_text(*input));
+    }
     for (const tosaref_tensor& input : model.tensors[TOSAREF_INPUTS]) {
       inputs.push_back(Tensor::allocate(input.type));
       unset.emplace_back(input.type.shape.count(), true);

@@ -6,10 +6,15 @@
 
 namespace tosaref {
 
-const Operand& Arguments::input(std::string_view name) const {
-  for (Index i : range(std::ssize(definition.inputs))) {
-    if (definition.inputs[i].name == name) return inputs[i];
+const Operand* Arguments::find_input(std::string_view name) const {
+  for (Index i : range(std::min(std::ssize(inputs), std::ssize(definition.inputs)))) {
+    if (argument_at(definition.inputs, i, std::ssize(inputs)).name == name) return &inputs[i];
   }
+  return nullptr;
+}
+
+const Operand& Arguments::input(std::string_view name) const {
+  if (const Operand* found = find_input(name)) return *found;
   throw std::logic_error(fmt::format("{} has no input {}", node.op, name));
 }
 

@@ -26,6 +26,8 @@ class Arguments {
         outputs(outputs) {}
 
   [[nodiscard]] const Operand& input(std::string_view name) const;
+  /// Null if the node has none of that name.
+  [[nodiscard]] const Operand* find_input(std::string_view name) const;
   [[nodiscard]] const Operand& output() const { return outputs.front(); }
 
   const Operator& definition;
@@ -76,9 +78,9 @@ class Call : public Arguments {
     locate_offset(offset);
   }
 
-  void locate_offset(Index offset) {
-    element = offset;
-    Trace::reach(offset);
+  void locate_offset(Index offset, Index output = Trace::all_outputs) {
+    element = output > 0 ? -1 : offset;
+    Trace::reach(offset, output);
     if (offset % 256 == 0) context.allow_interruption();
   }
 

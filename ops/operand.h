@@ -58,6 +58,7 @@ class Operand {
     return integer_at(data_, dtype(), at);
   }
   [[nodiscard]] double number(Index at = 0, bool is_unsigned = false) const {
+    if (Trace::recording != nullptr) noted_access(data_[at * element_size(dtype())]);
     return number_at(data_, dtype(), at, is_unsigned);
   }
 

@@ -10,10 +10,17 @@ TOSAREF_OPERATORS(TOSAREF_DECLARE)
 
 namespace {
 
+Operator completed(Op op, Operator definition) {
+  for (TypeRow& each : definition.rows) {
+    if (is_draft(op) || needs_draft(each.needs)) each.needs = each.needs | draft;
+  }
+  return definition;
+}
+
 // Built on first use: a run should not pay for operators that its graph lacks.
 template <Op op>
 const Operator* definition() {
-  static const Operator built = define<op>();
+  static const Operator built = completed(op, define<op>());
   return &built;
 }
 
@@ -27,6 +34,13 @@ const Operator* find_operator(Op op) {
 #undef TOSAREF_CASE
     default: return nullptr;
   }
+}
+
+const Argument& argument_at(const std::vector<Argument>& arguments, Index position, Index count) {
+  const Index optional =
+      std::ranges::find(arguments, true, &Argument::is_optional) - arguments.begin();
+  const bool skips = position >= optional && count < std::ssize(arguments);
+  return arguments[std::min(position + (skips ? 1 : 0), std::ssize(arguments) - 1)];
 }
 
 bool may_be_inexact(const Arguments& op) {

@@ -9,7 +9,7 @@
 
 #include "core/accuracy.h"
 #include "ops/call.h"
-#include "quant/types.h"
+#include "ops/type_row.h"
 
 namespace tosaref {
 
@@ -21,7 +21,20 @@ struct ElementType {
 
   std::string_view column;
   DType fixed = DType::Unknown;
+  bool is_unscaled = false;
 };
+
+/// access_elem_type: the column's type, or fp32 where that is block-scaled.
+constexpr ElementType unscaled(const char* column) {
+  ElementType type(column);
+  type.is_unscaled = true;
+  return type;
+}
+
+/// The type of an argument, given that of its column.
+inline DType type_in(const ElementType& type, DType column) {
+  return type.is_unscaled && is_block_scaled(column) ? DType::Fp32 : column;
+}
 
 inline constexpr ElementType any_type;
 
@@ -42,7 +55,16 @@ struct Argument {
   bool is_scalar = false;    ///< has shape [1]
   bool is_constant = false;  ///< a compile-time constant, unless the device has EXT-DYNAMIC
   bool is_variable = false;  ///< stands for the specification's `name` attribute
+  bool is_optional = false;  ///< present exactly in the rows that have a type in its column
 };
+
+/// The argument of the operand at `position`, where a node has `count` of them.
+const Argument& argument_at(const std::vector<Argument>& arguments, Index position, Index count);
+
+/// The second tensor of a list that has values, and may have their scales.
+constexpr Argument optional_scales(std::string_view name, Ranks ranks = {}) {
+  return {.name = name, .type = "scale_t", .ranks = ranks, .is_optional = true};
+}
 
 constexpr Argument tensor_list(std::string_view name, ElementType type = {}, Ranks ranks = {}) {
   return {name, type, ranks, /*is_list=*/true};
@@ -69,36 +91,6 @@ struct AttributeUse {
   Index length;  ///< of a list; 0 where the rules decide
 };
 
-using Loops = void (*)(Call& op);
-using TypeColumns = std::array<DType, 4>;
-
-/// One row of the specification's table of supported data types.
-struct TypeRow {
-  TypeColumns types;
-  Features needs;
-  Loops loops;
-  Loops precise_loops;  ///< the same, with fp64 for every float
-};
-
-template <class GenericLoops, class... Types>
-void instance(Call& op) {
-  GenericLoops{}.template operator()<Types...>(op);
-}
-
-/// Makes a row. `loops` is a lambda that is a template on the row's types, or a plain function
-/// where an element's size is all that matters.
-template <class... Types, class GenericLoops>
-TypeRow row(GenericLoops loops, Features needs) {
-  if constexpr (std::is_same_v<GenericLoops, Loops>) {
-    return {{dtype_of<Types>...}, needs, loops, loops};
-  } else {
-    return {{dtype_of<Types>...},
-            needs,
-            instance<GenericLoops, Types...>,
-            instance<GenericLoops, Precise<Types>...>};
-  }
-}
-
 using Shapes = std::vector<Shape>;
 
 /// A node that has just run in precise mode.
@@ -113,7 +105,7 @@ struct Operator {
   std::vector<Argument> outputs;
   /// The names of the rows' columns. The acc_type attribute, if there is one, fills "acc_t".
   std::vector<std::string_view> columns;
-  std::vector<TypeRow> rows;
+  Rows rows;
   /// Each rule that `check` or the loops can report, beyond those that the signature implies.
   std::vector<Rule> rules;
   /// Applies the rules to operands that match the signature, and returns the outputs' shapes. It
@@ -130,7 +122,7 @@ struct Operator {
 template <Op>
 Operator define();
 
-/// Null for an operator that TOSA 1.0.2 does not have.
+/// Null for a number that is no operator's.
 const Operator* find_operator(Op op);
 
 /// Whether the operator's `accuracy` and `bounds` apply. Integer results are exact, unless

@@ -19,9 +19,9 @@ constexpr Rule output_shape{Verdict::error, "output_shape",
                             "the shape that follows from the inputs and attributes"};
 constexpr Rule list_within_level{Verdict::unpredictable, "list_within_level",
                                  "a list has at most MAX_TENSOR_LIST_SIZE tensors"};
-constexpr Rule offered_by_device{
-    Verdict::error, "offered_by_device",
-    "only what --profile and --extension offer; without those flags, everything is allowed"};
+constexpr Rule offered_by_device{Verdict::error, "offered_by_device",
+                                 "only what --profile, --extension and --tosa_version offer; "
+                                 "without those flags, everything is allowed"};
 constexpr Rule compile_time_constant{
     Verdict::error, "compile_time_constant",
     "without EXT-DYNAMIC, this argument comes straight from a CONST or a CONST_SHAPE"};
@@ -33,9 +33,8 @@ bool has_list(const std::vector<Argument>& arguments) {
 template <class Visitor>
 void for_each_operand(const std::vector<Argument>& arguments, std::span<const Operand> operands,
                       Visitor visit) {
-  for (std::size_t i = 0; i < operands.size(); ++i) {
-    visit(arguments[std::min(i, arguments.size() - 1)], operands[i]);
-  }
+  const Index count = std::ssize(operands);
+  for (Index i : range(count)) visit(argument_at(arguments, i, count), operands[i]);
 }
 
 template <class Visitor>
@@ -46,7 +45,8 @@ void for_each_operand(const Arguments& op, Visitor visit) {
 
 void check_count(Check& op, const Rule& rule, const std::vector<Argument>& arguments, Index found) {
   const Index single = std::ssize(arguments) - (has_list(arguments) ? 1 : 0);
-  if (has_list(arguments) ? found < single : found != single) {
+  const Index least = single - std::ranges::count(arguments, true, &Argument::is_optional);
+  if (found < least || (found > single && !has_list(arguments))) {
     std::string names;
     for (const Argument& each : arguments) {
       names += fmt::format("{}{}", names.empty() ? ": " : ", ", each.name);
@@ -59,12 +59,13 @@ void check_count(Check& op, const Rule& rule, const std::vector<Argument>& argum
 }
 
 void check_rank(Check& op, const Argument& argument, const Operand& operand) {
+  if (operand.value().is_unranked) return;
   const auto [least, most] = argument.ranks;
   if (operand.rank() < least || operand.rank() > most) {
     Diagnostic& breach = op.fail(rank_in_range, "{} has shape {}", argument.name, operand.shape());
     breach.expected = fmt::format("rank {}{}", least, least == most ? "" : " or more");
     breach.tensor = operand.value().name;
-  } else if (argument.is_scalar && operand.shape()[0] != 1) {
+  } else if (argument.is_scalar && !operand.value().allows({1})) {
     op.fail(scalar_has_one_element, "{} has shape {}", argument.name, operand.shape()).tensor =
         operand.value().name;
   }
@@ -115,10 +116,15 @@ void report_missing_row(Check& op, const TypeColumns& found) {
     columns +=
         fmt::format("{}{} is {}", columns.empty() ? "" : ", ", op.definition.columns[i], found[i]);
   }
+  constexpr Index most_listed = 24;
   std::string rows;
+  Index listed = 0;
   for (const TypeRow& each : op.definition.rows) {
-    rows += (rows.empty() ? "" : ", ") + row_text(each.types, found);
+    if (listed == most_listed || (listed > 0 && each.is_from_sets)) break;
+    rows += (listed++ == 0 ? "" : ", ") + row_text(each.types, found);
   }
+  if (const Index rest = std::ssize(op.definition.rows) - listed; rest > 0)
+    rows += fmt::format(", or of {} more that `tosaref op {}` lists", rest, op.node.op);
   op.fail(types_supported, "{}", columns).expected = "one of " + rows;
 }
 
@@ -144,8 +150,10 @@ const TypeRow* find_row(Check& op) {
     } else if (const Index i = position(argument.type.column); found[i] == DType::Unknown) {
       found[i] = operand.dtype();
       first_user[i] = argument.name;
-    } else if (found[i] != operand.dtype()) {
-      refuse(fmt::format("the type of {}, which is {}", first_user[i], found[i]));
+    } else if (const DType wanted = type_in(argument.type, found[i]); wanted != operand.dtype()) {
+      refuse(wanted == found[i]
+                 ? fmt::format("the type of {}, which is {}", first_user[i], wanted)
+                 : fmt::format("{}, because {} is block-scaled", wanted, first_user[i]));
     }
   });
   if (!is_consistent) return nullptr;
@@ -153,9 +161,10 @@ const TypeRow* find_row(Check& op) {
     if (use.name == "acc_type") found[position("acc_t")] = op.attributes.acc_type;
   }
 
-  // A column that no argument fills, such as REDUCE_SUM's acc_t, follows from the others.
-  const auto agrees = [](DType given, DType listed) {
-    return given == DType::Unknown || given == listed;
+  // A column that no argument can fill, such as REDUCE_SUM's acc_t, follows from the others.
+  const bool may_infer = std::ranges::none_of(op.definition.inputs, &Argument::is_optional);
+  const auto agrees = [&](DType given, DType listed) {
+    return given == listed || (given == DType::Unknown && may_infer);
   };
   for (const TypeRow& each : op.definition.rows) {
     if (std::equal(found.begin(), found.end(), each.types.begin(), agrees)) return &each;
@@ -184,24 +193,28 @@ const TypeRow* check_signature(Check& op) {
   return found;
 }
 
-void check_rules(Check& op) {
+Shapes check_rules(Check& op) {
   const auto is_awaited_shape = [](const Operand& input) {
     return input.dtype() == DType::Size && !input.is_known();
   };
-  if (std::any_of(op.inputs.begin(), op.inputs.end(), is_awaited_shape)) return;
-  const Shapes shapes = op.definition.check(op);
-  if (op.has_error()) return;
+  if (std::any_of(op.inputs.begin(), op.inputs.end(), is_awaited_shape)) return {};
+  Shapes shapes = op.definition.check(op);
+  if (op.has_error()) return {};
   for (Index i : range(std::ssize(shapes))) {
-    const Operand& output = op.outputs[i];
-    if (output.shape() == shapes[i]) continue;
-    Diagnostic& breach = op.fail(output_shape, "the output is declared as {}", output.shape());
+    const Value& output = op.outputs[i].value();
+    if (output.allows(shapes[i])) continue;
+    Diagnostic& breach = op.fail(output_shape, "the output is declared as {}",
+                                 output.is_unranked ? "unranked" : to_string(output.type.shape));
     breach.expected = fmt::format("{}, which follows from the inputs and attributes", shapes[i]);
-    breach.tensor = output.value().name;
+    if (!shapes[i].checked_count()) breach.expected += ", and which no tensor can have";
+    breach.tensor = output.name;
   }
+  return op.has_error() ? Shapes{} : shapes;
 }
 
-void check_offered(Check& op, Features offered) {
-  const Features missing = unmet(op.needs, offered);
+void check_offered(Check& op, const TypeRow& row, Features offered) {
+  const Features missing =
+      unmet(op.needs | (needs_draft(offered & draft) ? row.draft_profile : Features{}), offered);
   if (!missing.without(ext_dynamic).empty()) {
     op.fail(offered_by_device, "this use of {} needs {}", op.node.op,
             to_string(missing.without(ext_dynamic)));

@@ -11,10 +11,11 @@ namespace tosaref {
 const TypeRow* check_signature(Check& op);
 
 /// Applies the operator's own rules, and compares the shapes that they give with the outputs'.
-void check_rules(Check& op);
+/// Returns them if they agree.
+Shapes check_rules(Check& op);
 
 /// Reports what the node needs and the device lacks.
-void check_offered(Check& op, Features offered);
+void check_offered(Check& op, const TypeRow& row, Features offered);
 
 /// Whether an argument that is normally a constant has a value that only a run will bring. The
 /// rules must then be applied again in each run.

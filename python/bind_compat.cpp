@@ -57,11 +57,8 @@ std::vector<Tensor> run(const Buffer& contents, const nb::list& arrays, const Se
 /// For a run that has failed.
 nb::list declared_outputs(nb::handle contents) {
   const Graph graph = parse_graph(copy_of(contents));
-  nb::list types;
-  if (graph.regions.empty()) return types;
-  for (const Value* output : values_of(graph.regions.front(), graph.regions.front().outputs))
-    types.append(to_python(output->type, to_python(output->name)));
-  return types;
+  if (graph.regions.empty()) return {};
+  return describe(values_of(graph.regions.front(), graph.regions.front().outputs));
 }
 
 }  // namespace

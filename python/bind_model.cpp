@@ -81,11 +81,11 @@ Plan plan_for(const LoadedGraph& loaded, const nb::tuple& outputs) {
   return {concerning_file(loaded.file, [&] { return Model(loaded.graph, options); }), loaded.file};
 }
 
-nb::list describe(const std::vector<const Value*>& values, bool as_declared = false) {
-  nb::list list;
-  for (const Value* each : values)
-    list.append(to_python(as_declared ? each->declared_type() : each->type, to_python(each->name)));
-  return list;
+Plan specialised(const Plan& plan, const nb::dict& given) {
+  InputShapes shapes;
+  for (const auto& [name, sizes] : given) shapes[text_of(name)] = shape_of(sizes);
+  const WithoutGil without_gil;
+  return {concerning_file(plan.file, [&] { return plan.model.specialised(shapes); }), plan.file};
 }
 
 }  // namespace
@@ -99,6 +99,7 @@ void bind_model(nb::module_& module) {
       });
 
   nb::class_<Plan>(module, "Plan")
+      .def("specialised", specialised)
       .def("inputs", [](const Plan& plan) { return describe(plan.model.inputs(), true); })
       .def("outputs", [](const Plan& plan) { return describe(plan.model.outputs()); })
       .def("tensors",

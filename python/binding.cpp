@@ -3,6 +3,7 @@
 #include "core/diagnostic.h"
 #include "core/stopwatch.h"
 #include "quant/element.h"
+#include "schema/packing.h"
 #include "schema/report.h"
 
 namespace tosaref::python {
@@ -80,18 +81,30 @@ nb::list to_python(const std::vector<Tensor>& tensors) {
   return list;
 }
 
+Shape shape_of(nb::handle sizes) {
+  const auto list = nb::cast<std::vector<Index>>(sizes);
+  return {list.begin(), list.end()};
+}
+
 Tensor tensor_of(nb::handle triple) {
-  const std::string name = text_of(triple[0]);
-  const auto sizes = nb::cast<std::vector<Index>>(triple[1]);
-  Tensor tensor{{name == "fp64" ? DType::Fp64 : parse_dtype(name), {sizes.begin(), sizes.end()}},
-                copy_of(triple[2])};
+  Tensor tensor{{parse_dtype(text_of(triple[0])), shape_of(triple[1])}, copy_of(triple[2])};
   if (tensor.data.size() != tensor.type.size_in_bytes())
     fail(input_size, "{} bytes for {}", tensor.data.size(), tensor.type);
-  const auto& [dtype, shape] = tensor.type;
-  if (const Index at = first_out_of_range(tensor.data.data(), dtype, shape.count());
-      at < shape.count())
-    fail(values_fit, "{} in {}", stored_integer_at(tensor.data.data(), dtype, at), tensor.type);
+  if (auto fault = find_illegal_element(values_fit, tensor.data.data(), tensor.type))
+    throw Failure(*std::move(fault));
   return tensor;
+}
+
+nb::list describe(const std::vector<const Value*>& values, bool as_declared) {
+  nb::list list;
+  for (const Value* each : values) {
+    const DType dtype = as_declared ? each->declared_dtype() : each->type.dtype;
+    list.append(nb::make_tuple(
+        to_python(to_string(dtype)),
+        each->is_unranked ? nb::none() : nb::cast(std::vector<Index>(each->type.shape)),
+        to_python(each->name)));
+  }
+  return list;
 }
 
 std::vector<Tensor> inputs_of(const std::vector<const Value*>& inputs, const nb::list& arrays) {
@@ -102,6 +115,11 @@ std::vector<Tensor> inputs_of(const std::vector<const Value*>& inputs, const nb:
   std::vector<Tensor> tensors;
   for (const Value* input : inputs) {
     Tensor tensor{input->declared_type(), copy_of(arrays[tensors.size()])};
+    if (input->is_open()) tensor.type.shape = shape_of(arrays[tensors.size()].attr("shape"));
+    // Arm's module takes fp4 and fp6 as its files hold them.
+    if (is_packed_in_rows(tensor.type.dtype) && tensor.data.size() < tensor.type.size_in_bytes() &&
+        tensor.data.size() == packed_shape(tensor.type).count())
+      tensor = unpack_rows(tensor.type, tensor.data);
     if (tensor.data.size() != tensor.type.size_in_bytes()) {
       fail(input_size, "{} bytes for {}, which is {} and has {}", tensor.data.size(),
            quote(input->name), tensor.type, tensor.type.size_in_bytes());

@@ -14,7 +14,7 @@ inline constexpr Rule no_overflow{Verdict::unpredictable, "no_overflow",
 /// apply_add_s
 template <class T>
 T checked_add(T a, T b) {
-  const auto sum = value_of(a) + value_of(b);
+  const auto sum = with_headroom(a) + value_of(b);
   if constexpr (is_float<T>) {
     return round_to<T>(noted(sum, "add", "{} + {}", a, b));
   } else {
@@ -28,7 +28,7 @@ T checked_add(T a, T b) {
 /// apply_sub_s
 template <class T>
 T checked_sub(T a, T b) {
-  const auto difference = value_of(a) - value_of(b);
+  const auto difference = with_headroom(a) - value_of(b);
   if constexpr (is_float<T>) {
     return round_to<T>(noted(difference, "subtract", "{} - {}", a, b));
   } else {
@@ -43,11 +43,11 @@ T checked_sub(T a, T b) {
 /// apply_mul_s
 template <class T>
 T wrapping_mul(T a, T b) {
-  const auto product = value_of(a) * value_of(b);
+  const auto product = with_headroom(a) * value_of(b);
   if constexpr (is_float<T>) {
     return round_to<T>(noted(product, "multiply", "{} * {}", a, b));
   } else {
-    return noted(truncate_to<T>(product), "multiply", "{} * {}", a, b);
+    return noted(truncate_to<T>(static_cast<Int64>(product)), "multiply", "{} * {}", a, b);
   }
 }
 
@@ -59,10 +59,12 @@ Number divide(Number a, Number b) {
 
 /// An operand as its accumulator sees it. Only int8 can have a zero point other than 0.
 template <class Acc, class T>
-Acc without_zero_point(T element, T zero_point) {
+Acc without_zero_point(T element, Int8 zero_point) {
   if constexpr (std::is_same_v<T, Int8>) {
     const auto centred = static_cast<Acc>(element - zero_point);
     return zero_point == 0 ? centred : noted(centred, "subtract", "{} - {}", element, zero_point);
+  } else if constexpr (std::is_same_v<T, AnyFloat>) {
+    return round_to<Acc>(element.value);
   } else {
     return widen<Acc>(element);
   }

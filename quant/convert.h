@@ -12,11 +12,15 @@
 namespace tosaref {
 
 /// The exact value of an element, as a C++ number that can be computed with: an int64 for an
-/// integer, and a float for a narrow float.
+/// integer, a float for a narrow float, and a double once it is scaled.
 template <class T>
 auto value_of(T element) {
   if constexpr (std::is_floating_point_v<T>) {
     return element;
+  } else if constexpr (std::is_same_v<T, AnyFloat>) {
+    return element.value;
+  } else if constexpr (has_scale<T>) {
+    return double{value_of(element.value)} * value_of(element.scale);
   } else if constexpr (is_float<T>) {
     return element.to_float();
   } else {
@@ -24,10 +28,22 @@ auto value_of(T element) {
   }
 }
 
+__extension__ using Int128 = __int128;
+
+/// value_of(), in a type that also holds the sum or the product of two integers.
+template <class T>
+auto with_headroom(T element) {
+  if constexpr (std::is_same_v<T, Int64>) {
+    return Int128{element};
+  } else {
+    return value_of(element);
+  }
+}
+
 /// The value of an integer whose bits are read as unsigned.
 template <class T>
-std::int64_t unsigned_value_of(T element) {
-  return value_of(element) & ((std::int64_t{1} << width_of<T>)-1);
+std::uint64_t unsigned_value_of(T element) {
+  return value_of(element) & (~std::uint64_t{0} >> (64 - width_of<T>));
 }
 
 template <class T>
@@ -85,8 +101,8 @@ Out from_accumulator(Acc sum) {
   }
 }
 
-template <class T>
-constexpr bool fits(std::int64_t value) {
+template <class T, class Integer>
+constexpr bool fits(Integer value) {
   return minimum<T> <= value && value <= maximum<T>;
 }
 

@@ -1,7 +1,5 @@
 #include "quant/element.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstring>
 
@@ -10,13 +8,48 @@
 namespace tosaref {
 namespace {
 
+template <class Number, class T>
+Number read(const std::byte* data, Index offset) {
+  T element;
+  std::memcpy(&element, data + offset * sizeof(T), sizeof(T));
+  return static_cast<Number>(value_of(element));
+}
+
 template <class Number>
 Number read_as(const std::byte* data, DType dtype, Index offset) {
-  return with_element_type(dtype, [&]<class T>() {
-    T element;
-    std::memcpy(&element, data + offset * sizeof(T), sizeof(T));
-    return static_cast<Number>(value_of(element));
-  });
+  return with_element_type(dtype, [&]<class T>() { return read<Number, T>(data, offset); });
+}
+
+/// The bytes of the element with their sign, whether or not the type has that value.
+std::int64_t stored_integer_at(const std::byte* data, DType dtype, Index offset) {
+  const Index unused_bits = 64 - 8 * element_size(dtype);
+  return static_cast<std::int64_t>(bits_at(data, dtype, offset) << unused_bits) >> unused_bits;
+}
+
+template <class Stored, class IsLegal>
+Index first_that_fails(const std::byte* data, Index count, IsLegal is_legal) {
+  const auto* first = reinterpret_cast<const Stored*>(data);
+  return std::find_if_not(first, first + count, is_legal) - first;
+}
+
+Index first_out_of_range(const std::byte* data, DType dtype, Index count) {
+  const int width = bit_width(dtype);
+  const auto is_narrow = [&](std::uint8_t bits) { return bits >> width == 0; };
+  if (dtype == DType::Bool) return first_that_fails<Int8>(data, count, fits<Bool, Int8>);
+  if (dtype == DType::Int4) return first_that_fails<Int8>(data, count, fits<Int4, Int8>);
+  if (dtype == DType::Int48) return first_that_fails<Int64>(data, count, fits<Int48, Int64>);
+  if (width >= 8) return count;
+  // A block-scaled element has its value in its low byte.
+  return is_block_scaled(dtype) ? first_that_fails<std::uint16_t>(data, count, is_narrow)
+                                : first_that_fails<std::uint8_t>(data, count, is_narrow);
+}
+
+Index first_with_other_scale(const std::byte* data, DType dtype, Index count) {
+  if (!is_block_scaled(dtype) || dtype == DType::BlockFp64) return count;
+  for (Index i : range(count)) {
+    if (data[2 * i + 1] != data[2 * (i - i % block_size) + 1]) return i;
+  }
+  return count;
 }
 
 }  // namespace
@@ -32,51 +65,74 @@ double number_at(const std::byte* data, DType dtype, Index offset, bool is_unsig
              : value;
 }
 
+NumberReader number_reader(DType dtype) {
+  return with_element_type(dtype, []<class T>() -> NumberReader { return read<double, T>; });
+}
+
+double scale_at(const std::byte* data, DType dtype, Index offset) {
+  return number_at(data, dtype == DType::BlockFp64 ? DType::Fp64 : DType::Fp8UE8M0, 2 * offset + 1);
+}
+
+double unscaled_at(const std::byte* data, DType dtype, Index offset) {
+  return number_at(data, value_type(dtype), 2 * offset);
+}
+
 std::uint64_t bits_at(const std::byte* data, DType dtype, Index offset) {
   const Index size = element_size(dtype);
   std::uint64_t bits = 0;
-  std::memcpy(&bits, data + offset * size, size);
+  std::memcpy(&bits, data + offset * size, std::min<Index>(size, sizeof(bits)));
   return bits;
 }
 
-std::int64_t stored_integer_at(const std::byte* data, DType dtype, Index offset) {
-  const Index unused_bits = 64 - 8 * element_size(dtype);
-  return static_cast<std::int64_t>(bits_at(data, dtype, offset) << unused_bits) >> unused_bits;
-}
-
-Index first_out_of_range(const std::byte* data, DType dtype, Index count) {
-  const auto find = [&]<class T, class Stored>() -> Index {
-    const auto* first = reinterpret_cast<const Stored*>(data);
-    return std::find_if_not(first, first + count, [](Stored each) { return fits<T>(each); }) -
-           first;
+std::optional<Diagnostic> find_illegal_element(const Rule& rule, const std::byte* data,
+                                               const TensorType& type) {
+  const auto& [dtype, shape] = type;
+  const Index count = shape.count();
+  const auto at = [&](Index offset, Diagnostic diagnostic) {
+    diagnostic.element = type.shape.index_of(offset);
+    return diagnostic;
   };
-  switch (dtype) {
-    case DType::Bool: return find.operator()<Bool, std::int8_t>();
-    case DType::Int4: return find.operator()<Int4, std::int8_t>();
-    case DType::Int48: return find.operator()<Int48, std::int64_t>();
-    default: return count;
+  if (const Index offset = first_out_of_range(data, dtype, count); offset < count) {
+    return at(offset, is_floating_point(dtype)
+                          ? diagnose(rule, "the bits {:#x}, outside {}",
+                                     bits_at(data, dtype, offset) & 0xFF, value_type(dtype))
+                          : diagnose(rule, "{}, outside {}", stored_integer_at(data, dtype, offset),
+                                     dtype));
   }
+  if (const Index offset = first_with_other_scale(data, dtype, count); offset < count) {
+    Diagnostic other = diagnose(rule, "scale {}, in a block that starts with scale {}",
+                                scale_at(data, dtype, offset),
+                                scale_at(data, dtype, offset - offset % block_size));
+    other.expected = "one scale in all 32 elements of a block";
+    return at(offset, other);
+  }
+  return std::nullopt;
 }
 
 void store_number(std::byte* data, DType dtype, Index offset, double value) {
   with_element_type(dtype, [&]<class T>() {
     T& element = reinterpret_cast<T*>(data)[offset];
-    if constexpr (is_float<T>) {
+    if constexpr (has_scale<T>) {
+      element.value = round_to<typename T::Value>(value / value_of(element.scale));
+    } else if constexpr (is_float<T>) {
       element = round_to<T>(value);
     } else {
-      element = truncate_to<T>(static_cast<std::int64_t>(value));
+      element = truncate_to<T>(value < 0x1p63 ? static_cast<Int64>(std::max(value, -0x1p63))
+                                              : maximum<Int64>);
     }
   });
 }
 
 std::string decimal_text(const std::byte* data, DType dtype, Index offset) {
   if (!is_floating_point(dtype)) return std::to_string(integer_at(data, dtype, offset));
-  if (dtype == DType::Fp64) return fmt::format("{}", number_at(data, dtype, offset));
-  return fmt::format("{}", read_as<float>(data, dtype, offset));
+  const double number = number_at(data, dtype, offset);
+  const auto narrow = static_cast<float>(number);
+  return dtype != DType::Fp64 && narrow == number ? fmt::format("{}", narrow)
+                                                  : fmt::format("{}", number);
 }
 
 std::string element_text(const std::byte* data, DType dtype, Index offset) {
-  if (!is_floating_point(dtype) || dtype == DType::Fp64) return decimal_text(data, dtype, offset);
+  if (dtype == precise_type(dtype)) return decimal_text(data, dtype, offset);
   return fmt::format("{} (0x{:0{}x})", decimal_text(data, dtype, offset),
                      bits_at(data, dtype, offset), 2 * element_size(dtype));
 }

@@ -15,6 +15,9 @@ struct NumberFormat {
 
   /// fp16, bf16 and fp32 may treat a subnormal as zero. fp8 may not.
   bool may_flush = false;
+  bool has_infinity = false;
+  bool has_nan = false;
+  bool is_fixed_point = false;  ///< mxint8, whose ULP is `normal_min` everywhere
 
   /// tosa_reference_ulp: the distance between neighbours around the value. 0 for a zero.
   [[nodiscard]] double ulp(double value) const;
@@ -25,6 +28,7 @@ struct NumberFormat {
                                    double divisor = 1) const;
 };
 
+/// For a block-scaled type, that of its values.
 NumberFormat format_of(DType dtype);
 
 }  // namespace tosaref

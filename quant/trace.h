@@ -34,15 +34,20 @@ class Trace {
     const void* address = nullptr;  ///< set, in place of the rest, where an element is accessed
   };
 
-  explicit Trace(Index element) : element_(element) { waiting = this; }
+  Trace(Index element, Index output) : element_(element), output_(output) { waiting = this; }
   Trace(const Trace&) = delete;
   Trace& operator=(const Trace&) = delete;
   ~Trace() { waiting = recording = nullptr; }
 
-  /// The loops begin on this element of the output.
-  static void reach(Index element) {
-    if (waiting != nullptr) [[unlikely]]
-      recording = element == waiting->element_ ? waiting : nullptr;
+  static constexpr Index all_outputs = -1;
+
+  /// The loops begin on this element.
+  static void reach(Index element, Index output = all_outputs) {
+    if (waiting == nullptr) [[likely]]
+      return;
+    const bool is_wanted =
+        element == waiting->element_ && (output == all_outputs || output == waiting->output_);
+    recording = is_wanted ? waiting : nullptr;
   }
 
   [[gnu::cold]] void add(const char* name, const char* formula, Number result,
@@ -55,6 +60,7 @@ class Trace {
  private:
   static inline constinit thread_local Trace* waiting = nullptr;
   Index element_;
+  Index output_;
 };
 
 /// Out of line, so that a loop stays as tight as it is without the note.
@@ -68,7 +74,7 @@ template <class Result, class... Operands>
 template <class Result, class... Operands>
 Result noted(Result result, [[maybe_unused]] const char* name, [[maybe_unused]] const char* formula,
              [[maybe_unused]] Operands... operands) {
-  if constexpr (!std::is_same_v<Result, Fp64>) {
+  if constexpr (!std::is_same_v<Result, Fp64> && sizeof(Result) <= sizeof(Fp64)) {
     if (Trace::recording != nullptr) [[unlikely]]
       note(name, formula, result, operands...);
   }

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "core/dtype.h"
+#include "quant/microscaling.h"
 #include "quant/narrow_float.h"
 
 namespace tosaref {
@@ -17,33 +18,48 @@ using Int8 = std::int8_t;
 using Int16 = std::int16_t;
 using Int32 = std::int32_t;
 enum class Int48 : std::int64_t {};
-using Fp8E4M3 = NarrowFloat<4, 3, false>;
-using Fp8E5M2 = NarrowFloat<5, 2, true>;
-using Fp16 = NarrowFloat<5, 10, true>;
-using Bf16 = NarrowFloat<8, 7, true>;
+using Int64 = std::int64_t;
+enum class Size : std::int64_t {};
+using Fp4E2M1 = NarrowFloat<2, 1, Specials::none>;
+using Fp6E2M3 = NarrowFloat<2, 3, Specials::none>;
+using Fp6E3M2 = NarrowFloat<3, 2, Specials::none>;
+using Fp8E4M3 = NarrowFloat<4, 3, Specials::one_nan>;
+using Fp8E5M2 = NarrowFloat<5, 2, Specials::infinities_and_nans>;
+using Fp16 = NarrowFloat<5, 10, Specials::infinities_and_nans>;
+using Bf16 = NarrowFloat<8, 7, Specials::infinities_and_nans>;
 using Fp32 = float;
 using Fp64 = double;
 
-// clang-format off
-template <class T> inline constexpr DType dtype_of = DType::Unknown;
-template <> inline constexpr DType dtype_of<Bool> = DType::Bool;
-template <> inline constexpr DType dtype_of<Int4> = DType::Int4;
-template <> inline constexpr DType dtype_of<Int8> = DType::Int8;
-template <> inline constexpr DType dtype_of<Int16> = DType::Int16;
-template <> inline constexpr DType dtype_of<Int32> = DType::Int32;
-template <> inline constexpr DType dtype_of<Int48> = DType::Int48;
-template <> inline constexpr DType dtype_of<Index> = DType::Size;
-template <> inline constexpr DType dtype_of<Fp8E4M3> = DType::Fp8E4M3;
-template <> inline constexpr DType dtype_of<Fp8E5M2> = DType::Fp8E5M2;
-template <> inline constexpr DType dtype_of<Fp16> = DType::Fp16;
-template <> inline constexpr DType dtype_of<Bf16> = DType::Bf16;
-template <> inline constexpr DType dtype_of<Fp32> = DType::Fp32;
-template <> inline constexpr DType dtype_of<Fp64> = DType::Fp64;
+/// The exact value of an element of any float type, times its scale if it has one. Loops that take
+/// hundreds of mixtures of types read their operands as this.
+struct AnyFloat {
+  double value;
+};
 
-template <class T> inline constexpr bool is_float = std::is_floating_point_v<T>;
-template <int E, int F, bool I> inline constexpr bool is_float<NarrowFloat<E, F, I>> = true;
+// clang-format off
+#define TOSAREF_ELEMENT_TYPES(X)                                                                   \
+  X(Bool, Bool) X(Int4, Int4) X(Int8, Int8) X(Int16, Int16) X(Int32, Int32) X(Int48, Int48)        \
+  X(Int64, Int64) X(Size, Size)                                                                    \
+  X(Fp4E2M1, Fp4E2M1) X(Fp6E2M3, Fp6E2M3) X(Fp6E3M2, Fp6E3M2) X(Fp8E4M3, Fp8E4M3)                  \
+  X(Fp8E5M2, Fp8E5M2) X(Fp8UE8M0, Fp8UE8M0) X(MxInt8, MxInt8)                                      \
+  X(Fp16, Fp16) X(Bf16, Bf16) X(Fp32, Fp32) X(Fp64, Fp64)                                          \
+  X(BlockFp4E2M1, BlockScaled<Fp4E2M1>) X(BlockFp6E2M3, BlockScaled<Fp6E2M3>)                      \
+  X(BlockFp6E3M2, BlockScaled<Fp6E3M2>) X(BlockFp8E4M3, BlockScaled<Fp8E4M3>)                      \
+  X(BlockFp8E5M2, BlockScaled<Fp8E5M2>) X(BlockMxInt8, BlockScaled<MxInt8>)                        \
+  X(BlockFp64, BlockScaled<Fp64>)
+
+template <class T> inline constexpr DType dtype_of = DType::Unknown;
+#define TOSAREF_DTYPE_OF(NAME, TYPE) template <> inline constexpr DType dtype_of<TYPE> = DType::NAME;
+TOSAREF_ELEMENT_TYPES(TOSAREF_DTYPE_OF)
+#undef TOSAREF_DTYPE_OF
+
+template <class T> inline constexpr bool has_scale = false;
+template <class V> inline constexpr bool has_scale<BlockScaled<V>> = true;
+
+template <class T> inline constexpr bool is_float = std::is_floating_point_v<T> || std::is_class_v<T>;
 
 template <class T> inline constexpr int width_of = 8 * sizeof(T);
+template <int E, int F, Specials S> inline constexpr int width_of<NarrowFloat<E, F, S>> = 1 + E + F;
 template <> inline constexpr int width_of<Int4> = 4;
 template <> inline constexpr int width_of<Int48> = 48;
 
@@ -57,25 +73,18 @@ template <> inline constexpr std::int64_t minimum<Bool> = 0;
 
 /// The type that stands for T in precise mode.
 template <class T>
-using Precise = std::conditional_t<is_float<T>, Fp64, T>;
+using Precise =
+    std::conditional_t<has_scale<T>, BlockScaled<Fp64>,
+                       std::conditional_t<is_float<T> && !std::is_same_v<T, AnyFloat>, Fp64, T>>;
 
 /// Calls `function.template operator()<T>()` with the C++ type of a supported DType.
 template <class Function>
 auto with_element_type(DType dtype, Function function) {
   switch (dtype) {
-    case DType::Bool: return function.template operator()<Bool>();
-    case DType::Int4: return function.template operator()<Int4>();
-    case DType::Int8: return function.template operator()<Int8>();
-    case DType::Int16: return function.template operator()<Int16>();
-    case DType::Int32: return function.template operator()<Int32>();
-    case DType::Int48: return function.template operator()<Int48>();
-    case DType::Size: return function.template operator()<Index>();
-    case DType::Fp8E4M3: return function.template operator()<Fp8E4M3>();
-    case DType::Fp8E5M2: return function.template operator()<Fp8E5M2>();
-    case DType::Fp16: return function.template operator()<Fp16>();
-    case DType::Bf16: return function.template operator()<Bf16>();
-    case DType::Fp32: return function.template operator()<Fp32>();
-    case DType::Fp64: return function.template operator()<Fp64>();
+#define TOSAREF_CASE(NAME, TYPE) \
+  case DType::NAME: return function.template operator()<TYPE>();
+    TOSAREF_ELEMENT_TYPES(TOSAREF_CASE)
+#undef TOSAREF_CASE
     default: throw std::logic_error("an element type has no C++ type");
   }
 }

@@ -30,6 +30,11 @@ inline std::int64_t shift_right(std::int64_t value, int bits) {
   return noted(value >> bits, "shift", "{} >> {}", value, bits);
 }
 
+inline std::int64_t shift_in_zeros(std::uint64_t bits, int count) {
+  return noted(static_cast<Int64>(bits >> count), "shift", "{} >> {}", static_cast<Int64>(bits),
+               count);
+}
+
 /// The addition that makes a later shift_right() round.
 inline std::int64_t add_rounding(std::int64_t value, std::int64_t round) {
   return noted(value + round, "round", "{} + {}", value, round);

@@ -3,22 +3,15 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "ops/signature.h"
 #include "quant/float_environment.h"
 #include "reference_model/graph_rules.h"
+#include "reference_model/input_shapes.h"
 #include "reference_model/plugin.h"
 #include "reference_model/precise.h"
-#include "reference_model/value_check.h"
+#include "reference_model/region_check.h"
 
 namespace tosaref {
 namespace {
-
-std::vector<std::string_view> regions_run_by(const Node& node) {
-  const Attributes& names = node.attributes();
-  if (node.op == Op::COND_IF) return {names.then_graph, names.else_graph};
-  if (node.op == Op::WHILE_LOOP) return {names.cond_graph, names.body_graph};
-  return {};
-}
 
 Diagnostic about(const Value& value, Diagnostic diagnostic) {
   diagnostic.tensor = value.name;
@@ -41,8 +34,10 @@ CheckedGraph::CheckedGraph(Graph unchecked, Options chosen)
   }
   collect_variables();
   check_variable_types();
-  for (const Region& region : graph.regions) check_region(region);
+  regions.resize(graph.regions.size());
+  for (Region& region : graph.regions) check_region(*this, region);
   check_calls();
+  require_closed_shapes();
   if (!options.precise || !diagnostics.empty()) return;
   for (Region& region : graph.regions)
     widen_to_fp64(region, regions[index_of(region)].flow.is_used);
@@ -106,7 +101,7 @@ void CheckedGraph::check_variable_types() {
     const Features wanted = row == rows.end() ? ext_variable : row->needs;
     needs = needs | implied_by(wanted);
     // Exporters keep other types in variables too, through IDENTITY. No device has to offer those.
-    const bool is_offered = row == rows.end() ? options.offered == all_features
+    const bool is_offered = row == rows.end() ? (options.offered | draft) == all_features
                                               : unmet(wanted, options.offered).empty();
     if (is_offered) continue;
     diagnostics.push_back(about(
@@ -114,94 +109,31 @@ void CheckedGraph::check_variable_types() {
   }
 }
 
-void CheckedGraph::check_region(const Region& region) {
-  const auto is_shared = [&](const Value& value) {
-    return value.is_variable && variable_names_.at(value.name).count > 1;
-  };
-  CheckedRegion& checked = regions.emplace_back();
-  const Dataflow& flow = checked.flow = trace_dataflow(region, is_shared, diagnostics);
-  check_interface(region, flow);
+bool CheckedGraph::is_shared(const Value& value) const {
+  return value.is_variable && variable_names_.at(value.name).count > 1;
+}
 
-  std::vector<bool> is_usable(region.values.size(), true);
-  for (Index id : range(std::ssize(region.values))) {
-    const Value& value = region.values[id];
-    if (value.is_duplicate) {
-      diagnostics.push_back(about(
-          value,
-          diagnose(graph_rules::name_distinct, "a second one in region {}", quote(region.name))));
+const Value* CheckedGraph::first_open_value() const {
+  for (const Region& region : graph.regions) {
+    for (const ValueId id : region.inputs) {
+      if (region.values[id].is_open()) return &region.values[id];
     }
-    if (!flow.is_used[id]) continue;
-    if (std::optional<Diagnostic> fault = check_value(value, flow.source[id], options)) {
-      is_usable[id] = leaves_value_usable(*fault);
-      diagnostics.push_back(*std::move(fault));
-    }
-  }
-
-  checked.nodes.resize(region.nodes.size());
-  std::vector<Operand> operands;
-  for (NodeId id = 0; id < std::ssize(region.nodes); ++id) {
-    const Node& node = region.nodes[id];
-    if (find_operator(node.op) == nullptr) {
-      diagnostics.push_back(
-          about(region, id,
-                diagnose(graph_rules::operator_supported, "{} (number {} in the file format)",
-                         node.op, static_cast<std::uint32_t>(node.op))));
-      continue;
-    }
-    // An operator's rules read its inputs, but only compare its outputs.
-    const auto usable = [&](ValueId value) -> bool { return is_usable[value]; };
-    const auto described = [&](ValueId value) {
-      return is_supported(region.values[value].type.dtype);
-    };
-    const bool reads_outputs = is_constant_node(node.op) || node.op == Op::CUSTOM;
-    if (!std::all_of(node.inputs.begin(), node.inputs.end(), usable) ||
-        !std::all_of(node.outputs.begin(), node.outputs.end(), described) ||
-        (reads_outputs && !std::all_of(node.outputs.begin(), node.outputs.end(), usable))) {
-      continue;
-    }
-    operands.clear();
-    for (const auto* list : {&node.inputs, &node.outputs}) {
-      for (const ValueId value : *list) {
-        const bool is_known = flow.source[value] == Source::constant;
-        operands.emplace_back(region.values[value],
-                              is_known ? region.values[value].data.data() : nullptr,
-                              flow.has_constant_node[value]);
+    for (const NodeId node : regions[index_of(region)].flow.order) {
+      for (const ValueId id : region.nodes[node].outputs) {
+        if (region.values[id].is_open()) return &region.values[id];
       }
     }
-    checked.nodes[id] = check_node(region, id, operands);
   }
+  return nullptr;
 }
 
-CheckedNode CheckedGraph::check_node(const Region& region, NodeId id,
-                                     const std::vector<Operand>& operands) {
-  const Node& node = region.nodes[id];
-  const std::span all(operands);
-  Check op({*find_operator(node.op), node, all.first(node.inputs.size()),
-            all.subspan(node.inputs.size())},
-           *this);
-  CheckedNode checked;
-  if (const TypeRow* row = check_signature(op)) {
-    check_rules(op);
-    check_offered(op, options.offered);
-    needs = needs | implied_by(op.needs);
-    checked = {row, has_run_time_constants(op)};
+void CheckedGraph::require_closed_shapes() {
+  // Any other fault may be what has kept a shape open.
+  if (!diagnostics.empty() || has_open_inputs(graph)) return;
+  if (const Value* open = first_open_value()) {
+    diagnostics.push_back(
+        about(*open, diagnose(graph_rules::shape_is_static, "{}", declaration_text(*open))));
   }
-  for (Diagnostic& each : op.diagnostics) diagnostics.push_back(about(region, id, std::move(each)));
-  return checked;
-}
-
-void CheckedGraph::check_interface(const Region& region, const Dataflow& flow) {
-  const auto refuse_shape = [&](ValueId id, std::string_view role) {
-    if (region.values[id].type.dtype != DType::Size) return;
-    diagnostics.push_back(about(
-        region.values[id], diagnose(graph_rules::interface_is_tensor,
-                                    "a shape_t as {} of region {}", role, quote(region.name))));
-  };
-  // A test with lazily generated data lists its CONST_SHAPEs as inputs too.
-  for (const ValueId id : region.inputs) {
-    if (!flow.has_constant_node[id]) refuse_shape(id, "an input");
-  }
-  for (const ValueId id : region.outputs) refuse_shape(id, "an output");
 }
 
 void CheckedGraph::check_calls() {

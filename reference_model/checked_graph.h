@@ -17,8 +17,16 @@ struct CheckedNode {
 };
 
 struct CheckedRegion {
+  /// Whether the value's `data` has its elements before any run.
+  [[nodiscard]] bool is_known(ValueId id) const {
+    return flow.source[id] == Source::constant || is_folded[id];
+  }
+
   Dataflow flow;
   std::vector<CheckedNode> nodes;
+  std::vector<bool>
+      is_folded;  ///< for each value: the check has run the shape operator that gives it
+  bool is_checked = false;
 };
 
 /// A graph, and all that can be found out about it without running it.
@@ -44,7 +52,14 @@ class CheckedGraph final : public Environment {
   /// The position in `variables` of the variable with this name, or -1.
   [[nodiscard]] Index find_variable(std::string_view name) const;
 
-  Graph graph;  ///< in precise mode, widened once it has passed the check
+  /// Whether it is a variable that several regions have.
+  [[nodiscard]] bool is_shared(const Value& value) const;
+
+  /// Null if all shapes are known. In a valid graph, only an open input keeps any from that.
+  [[nodiscard]] const Value* first_open_value() const;
+
+  Graph graph;  ///< with the shapes that follow; in precise mode, widened once it has passed the
+                ///< check
   const Options options;
   std::vector<Diagnostic> diagnostics;
   std::vector<CheckedRegion> regions;
@@ -63,10 +78,8 @@ class CheckedGraph final : public Environment {
 
   void collect_variables();
   void check_variable_types();
-  void check_region(const Region& region);
-  CheckedNode check_node(const Region& region, NodeId id, const std::vector<Operand>& operands);
-  void check_interface(const Region& region, const Dataflow& flow);
   void check_calls();
+  void require_closed_shapes();
 
   std::unordered_map<std::string_view, Named> region_names_;
   std::unordered_map<std::string_view, Named> variable_names_;

@@ -6,7 +6,7 @@
 
 #include "core/parallel.h"
 #include "core/text.h"
-#include "schema/npy.h"
+#include "schema/packing.h"
 
 namespace tosaref {
 namespace {
@@ -40,6 +40,33 @@ std::vector<Path> npy_files_in(const Path& folder) {
     concerning_file(folder, [] { fail(has_samples, "a folder without .npy files"); });
   std::ranges::sort(files);
   return files;
+}
+
+/// Those of a block-scaled input's scales are no samples.
+void drop_scale_files(std::vector<Path>& files) {
+  std::set<Path> scales;
+  for (const Path& file : files) scales.insert(scale_path(file));
+  std::erase_if(files, [&](const Path& file) { return scales.contains(file); });
+}
+
+/// Whether the array's first axis counts samples of the input.
+bool has_sample_axis(const Shape& shape, const Value& input) {
+  const Shape& declared = input.type.shape;
+  if (input.is_open()) return !input.is_unranked && shape.rank() == declared.rank() + 1;
+  if (shape.empty() || (shape.front() == 1 && shape.rank() <= declared.rank())) return false;
+  if (is_packed_in_rows(value_type(input.type.dtype))) return shape.rank() > declared.rank();
+  return can_stand_for({shape.begin() + 1, shape.end()}, declared);
+}
+
+/// Outputs that are stacked have the shapes that the first sample gives them.
+Model for_first_sample(const Model& model, const std::vector<SampleSource>& sources) {
+  if (!model.is_generic()) return model;
+  InputShapes shapes;
+  for (const Value* input : model.inputs()) {
+    const Shape shape = sources[shapes.size()].read(0).type.shape;
+    shapes[input->name] = shape;
+  }
+  return model.specialised(shapes);
 }
 
 /// The input whose files give their names to the results, if any has a file for each sample.
@@ -98,35 +125,35 @@ std::vector<Tensor> run_sample(const Model& model, const DataSetRun& run, Index 
 }  // namespace
 
 SampleSource::SampleSource(const Value& input, const std::vector<Path>& paths)
-    : given(paths.empty() ? Path() : paths.front()), type_(input.declared_type()) {
-  for (const Path& path : paths) {
+    : given(paths.empty() ? Path() : paths.front()), input_(&input) {
+  const bool has_scales = is_block_scaled(input.type.dtype);
+  std::vector<Path> listed = paths;
+  if (has_scales) drop_scale_files(listed);
+  for (const Path& path : listed) {
     const bool is_folder = fs::is_directory(path);
-    for (const Path& file : is_folder ? npy_files_in(path) : std::vector{path}) {
+    std::vector<Path> found = is_folder ? npy_files_in(path) : std::vector{path};
+    if (has_scales) drop_scale_files(found);
+    for (const Path& file : found) {
       files_.push_back(file);
-      if (is_folder || paths.size() > 1)
+      if (is_folder || listed.size() > 1)
         names_.push_back(is_folder ? file.lexically_relative(path) : file.filename());
     }
   }
-  if (files_.empty()) fail(has_samples, "nothing for {}, which is {}", quote(input.name), type_);
+  if (files_.empty())
+    fail(has_samples, "nothing for {}, which is {}", quote(input.name), declaration_text(input));
   if (has_names()) return;
 
   const Path& file = files_.front();
-  const Shape shape = read_npy_shape(file);
-  const bool is_one_sample =
-      shape.empty() || (shape.front() == 1 && shape.rank() <= type_.shape.rank());
-  if (is_one_sample || !can_stand_for({shape.begin() + 1, shape.end()}, type_.shape)) return;
+  const Shape shape = read_npy_shape(file, input.declared_dtype());
+  if (!has_sample_axis(shape, input)) return;
   array_count_ = shape.front();
-  if (size() == 0) concerning_file(file, [] { fail(has_samples, "an array of none"); });
-  array_ = map_file(file);
-  if (is_in_fortran_order(array_)) whole_ = read_npy(file, {type_.dtype, shape});
+  if (array_count_ == 0) concerning_file(file, [] { fail(has_samples, "an array of none"); });
+  array_.emplace(file, type_in_file(file, input, /*skipped=*/1), array_count_);
 }
 
 Tensor SampleSource::read(Index sample) const {
-  if (!is_array()) return read_npy(file_of(sample), type_);
-  if (array_count_ == 1) sample = 0;
-  const Index size = type_.size_in_bytes();
-  if (!whole_.data.empty()) return {type_, whole_.data.slice(sample * size, size)};
-  return concerning_file(files_.front(), [&] { return parse_npy_sample(array_, sample, type_); });
+  if (is_array()) return array_->read(array_count_ == 1 ? 0 : sample);
+  return read_npy(file_of(sample), type_in_file(file_of(sample), *input_));
 }
 
 Index count_samples(const std::vector<SampleSource>& inputs) {
@@ -141,16 +168,21 @@ Index count_samples(const std::vector<SampleSource>& inputs) {
   return first == nullptr ? 1 : first->size();
 }
 
-std::vector<Path> run_data_set(const Model& model, const DataSetRun& run) {
+std::vector<Path> run_data_set(const Model& given, const DataSetRun& run) {
   const Index count = count_samples(run.inputs);
   const SampleSource* naming = naming_input(run.inputs, count);
   const bool stacks = naming == nullptr && std::ranges::any_of(run.inputs, &SampleSource::is_array);
+  const Model model = stacks ? for_first_sample(given, run.inputs) : given;
   const std::vector<const Value*> outputs = model.outputs();
   std::vector<Path> results;
   FileNames names;
   for (const Value* output : outputs) {
-    const std::string name = names.claim(output->name);
+    const std::string name = names.claim(*output);
     results.push_back(run.output_dir / (naming == nullptr ? name + ".npy" : name));
+  }
+  for (Index i : range(std::ssize(outputs))) {
+    if (naming == nullptr && is_block_scaled(outputs[i]->type.dtype))
+      results.push_back(scale_path(results[i]));
   }
   require_new(results);
 

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "reference_model/session.h"
-#include "schema/files.h"
+#include "schema/npy.h"
 
 namespace tosaref {
 
@@ -16,8 +16,8 @@ class SampleSource {
  public:
   SampleSource(const Value& input, const std::vector<Path>& paths);
 
-  [[nodiscard]] Index size() const { return array_count_.value_or(std::ssize(files_)); }
-  [[nodiscard]] bool is_array() const { return array_count_.has_value(); }
+  [[nodiscard]] Index size() const { return is_array() ? array_count_ : std::ssize(files_); }
+  [[nodiscard]] bool is_array() const { return array_.has_value(); }
   /// A folder, or several files.
   [[nodiscard]] bool has_names() const { return !names_.empty(); }
 
@@ -32,12 +32,11 @@ class SampleSource {
   const Path given;  ///< the first path, for messages
 
  private:
-  TensorType type_;
+  const Value* input_;
   std::vector<Path> files_;
   std::vector<Path> names_;
-  std::optional<Index> array_count_;
-  Buffer array_;
-  Tensor whole_;  ///< of an array in Fortran order, whose samples are not in one piece
+  std::optional<NpyArrayReader> array_;
+  Index array_count_ = 0;
 };
 
 struct DataSetRun {

@@ -146,6 +146,13 @@ void schedule(const Region& region, std::vector<Edge> edges, Dataflow& flow,
 
 }  // namespace
 
+std::vector<std::string_view> regions_run_by(const Node& node) {
+  const Attributes& names = node.attributes();
+  if (node.op == Op::COND_IF) return {names.then_graph, names.else_graph};
+  if (node.op == Op::WHILE_LOOP) return {names.cond_graph, names.body_graph};
+  return {};
+}
+
 Dataflow trace_dataflow(const Region& region, const std::function<bool(const Value&)>& is_shared,
                         std::vector<Diagnostic>& diagnostics) {
   const std::size_t count = region.values.size();

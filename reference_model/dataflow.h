@@ -28,6 +28,9 @@ struct Dataflow {
 constexpr bool is_constant_node(Op op) { return op == Op::CONST || op == Op::CONST_SHAPE; }
 constexpr bool is_control_flow(Op op) { return op == Op::COND_IF || op == Op::WHILE_LOOP; }
 
+/// The names of the regions that a control-flow operator runs.
+std::vector<std::string_view> regions_run_by(const Node& node);
+
 /// Nodes that touch one variable keep their file order. Control flow counts as touching every
 /// variable that another region has too, which `is_shared` tells.
 Dataflow trace_dataflow(const Region& region, const std::function<bool(const Value&)>& is_shared,

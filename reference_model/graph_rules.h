@@ -16,7 +16,7 @@ inline constexpr Rule no_recursion{Verdict::error, "graph.no_recursion",
 inline constexpr Rule no_cycle{Verdict::error, "graph.no_cycle",
                                "no tensor that depends on itself; a loop needs WHILE_LOOP"};
 inline constexpr Rule operator_supported{Verdict::error, "graph.operator_supported",
-                                         "an operator of TOSA 1.0.2"};
+                                         "an operator of TOSA 1.0.2 or of the 1.1 draft"};
 
 inline constexpr Rule declared{Verdict::error, "tensor.declared",
                                "a name in the block's list of tensors or of shapes"};
@@ -26,10 +26,15 @@ inline constexpr Rule has_source{Verdict::error, "tensor.has_source",
                                  "an input, a constant, a variable, or an operator's output"};
 inline constexpr Rule one_source{Verdict::error, "tensor.one_source",
                                  "one source for each tensor; only a variable may be rewritten"};
-inline constexpr Rule type_supported{Verdict::error, "tensor.type_supported",
-                                     "an element type of TOSA 1.0.2"};
+inline constexpr Rule type_supported{
+    Verdict::error, "tensor.type_supported",
+    "an element type of TOSA, within --tosa_version. Scales are fp8ue8m0, for blocks of 32"};
+inline constexpr Rule last_axis_in_blocks{
+    Verdict::error, "tensor.whole_blocks",
+    "in a block-scaled tensor, a last axis whose size is a multiple of 32"};
 inline constexpr Rule shape_is_static{Verdict::error, "tensor.shape_is_static",
-                                      "known sizes on all axes: export with static shapes"};
+                                      "sizes that the file gives, or that follow from those of the "
+                                      "inputs. With --tosa_version 1.0, only the former"};
 inline constexpr Rule not_empty{Verdict::unpredictable, "tensor.not_empty",
                                 "a size of at least 1 on every axis"};
 inline constexpr Rule rank_within_level{Verdict::error, "tensor.rank_within_level",
@@ -57,27 +62,17 @@ inline constexpr Rule tensor_within_limit{Verdict::not_run, "limit.tensor_size",
 inline constexpr Rule memory_within_limit{Verdict::not_run, "limit.memory",
                                           "smaller tensors, or a higher --max_memory"};
 
-inline constexpr std::array all{has_region,
-                                region_name_distinct,
-                                no_recursion,
-                                no_cycle,
-                                operator_supported,
-                                declared,
-                                name_distinct,
-                                has_source,
-                                one_source,
-                                type_supported,
-                                shape_is_static,
-                                not_empty,
-                                rank_within_level,
-                                size_within_level,
-                                data_complete,
-                                int4_in_range,
-                                interface_is_tensor,
-                                variable_consistent,
-                                variable_declared_once,
-                                variables_offered,
-                                tensor_within_limit,
+inline constexpr std::array all{has_region,          region_name_distinct,
+                                no_recursion,        no_cycle,
+                                operator_supported,  declared,
+                                name_distinct,       has_source,
+                                one_source,          type_supported,
+                                last_axis_in_blocks, shape_is_static,
+                                not_empty,           rank_within_level,
+                                size_within_level,   data_complete,
+                                int4_in_range,       interface_is_tensor,
+                                variable_consistent, variable_declared_once,
+                                variables_offered,   tensor_within_limit,
                                 memory_within_limit};
 
 }  // namespace tosaref::graph_rules

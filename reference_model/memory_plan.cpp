@@ -70,7 +70,7 @@ class Arena {
 void plan_memory(const Region& region, const Dataflow& flow, Plan& plan) {
   const Index step_count = std::ssize(plan.steps);
   const auto bytes_of = [&](ValueId id) {
-    return round_up(region.values[id].type.size_in_bytes(), Buffer::alignment);
+    return round_up(std::max<Index>(region.values[id].type.size_in_bytes(), 1), Buffer::alignment);
   };
   const auto outputs_of = [&](const Step& step) -> const auto& {
     return region.nodes[step.nodes.back()].outputs;

@@ -67,18 +67,35 @@ Program::Program(Graph graph, Options options) : checked(std::move(graph), std::
          to_string(best_instruction_set()));
   }
   const DefaultFloatEnvironment rounding;
+  const bool is_generic = has_open_inputs(checked.graph);
   for (const Region& region : checked.graph.regions) {
     Plan& plan = plans.emplace_back();
     plan.results = plans.size() == 1 ? find_results(checked) : region.outputs;
+    if (is_generic) continue;
     plan_steps(checked, region, plan);
     plan_memory(region, checked.regions[checked.index_of(region)].flow, plan);
   }
-  require_memory_within_limit(*this);
+  if (!is_generic) require_memory_within_limit(*this);
 }
 
 Model::Model(Graph graph, Options options) {
   if (options.precise) options.engine = Engine::reference;
+  if (has_open_inputs(graph)) generic_graph_ = std::make_shared<const Graph>(graph);
   program_ = std::make_shared<const Program>(std::move(graph), std::move(options));
+}
+
+bool Model::is_generic() const { return generic_graph_ && has_open_inputs(graph()); }
+
+Model Model::specialised(InputShapes shapes) const {
+  shapes.insert(shapes_.begin(), shapes_.end());
+  if (shapes == shapes_) return *this;
+  Graph closed = generic_graph_ ? *generic_graph_ : graph();
+  set_input_shapes(closed, shapes);
+  Model model = *this;
+  if (generic_graph_)
+    model.program_ = std::make_shared<const Program>(std::move(closed), options());
+  model.shapes_ = std::move(shapes);
+  return model;
 }
 
 const Graph& Model::graph() const { return program_->checked.graph; }

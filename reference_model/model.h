@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/graph.h"
+#include "reference_model/input_shapes.h"
 #include "reference_model/options.h"
 
 namespace tosaref {
@@ -17,6 +18,12 @@ class Model {
   /// Throws a Failure that lists all the rules that the graph breaks.
   explicit Model(Graph graph, Options options = {});
 
+  /// Whether an input's shape is open. The rules that need it are yet to be applied, and a Session
+  /// specialises the model for the tensors that it is given.
+  [[nodiscard]] bool is_generic() const;
+  /// With these shapes for some inputs, in place of any earlier ones. It shares the constants.
+  [[nodiscard]] Model specialised(InputShapes shapes) const;
+
   [[nodiscard]] const Graph& graph() const;
   [[nodiscard]] const Options& options() const;
 
@@ -28,6 +35,8 @@ class Model {
  private:
   friend class Session;
   std::shared_ptr<const Program> program_;
+  std::shared_ptr<const Graph> generic_graph_;  ///< null if the file leaves no input open
+  InputShapes shapes_;
 };
 
 }  // namespace tosaref

@@ -12,9 +12,9 @@ namespace {
 constexpr Rule option_exists{Verdict::not_run, "options.name", "the name of an option"};
 
 constexpr std::array option_names{
-    "tosa_level",      "profile",    "extension",   "custom_op_lib_path",
-    "precise_mode",    "engine",     "threads",     "instruction_set",
-    "max_tensor_size", "max_memory", "max_nesting", "max_iterations"};
+    "tosa_level",   "tosa_version", "profile",       "extension",       "custom_op_lib_path",
+    "precise_mode", "engine",       "threads",       "instruction_set", "max_tensor_size",
+    "max_memory",   "max_nesting",  "max_iterations"};
 
 Features features_from(const Settings& settings, std::string_view name, Features legal) {
   Features features;
@@ -29,6 +29,10 @@ Features features_from(const Settings& settings, std::string_view name, Features
   return features;
 }
 
+bool is_version_1_0(const Settings& settings) {
+  return settings.choice("tosa_version", {"1.0", "1.0.2", "1.1", "1.1.0-draft"}, 2) < 2;
+}
+
 InstructionSet instruction_set_from(const Settings& settings) {
   std::vector<std::string_view> names(instruction_sets.size());
   std::ranges::transform(instruction_sets, names.begin(), [](auto set) { return to_string(set); });
@@ -38,11 +42,13 @@ InstructionSet instruction_set_from(const Settings& settings) {
 }  // namespace
 
 Features offered_from(const Settings& settings) {
-  if (!settings.has("profile") && !settings.has("extension")) return all_features;
+  const Features version = is_version_1_0(settings) ? Features{} : draft;
+  if (!settings.has("profile") && !settings.has("extension"))
+    return all_features.without(draft) | version;
   const Features profiles =
       settings.has("profile") ? features_from(settings, "profile", any_profile) : any_profile;
   if (profiles.empty()) settings.refuse("profile", "PRO-INT, PRO-FP or both");
-  return profiles | features_from(settings, "extension", all_extensions);
+  return version | profiles | features_from(settings, "extension", all_extensions);
 }
 
 Options options_from(const Settings& settings) {
@@ -51,6 +57,7 @@ Options options_from(const Settings& settings) {
   options.level =
       settings.choice("tosa_level", {level_8k.name, level_none.name}) == 0 ? level_8k : level_none;
   options.offered = offered_from(settings);
+  options.has_draft_tolerances = settings.has("tosa_version") && options.allows_draft();
   options.precise = settings.is_on("precise_mode");
   options.engine = static_cast<Engine>(settings.choice("engine", {"fast", "reference", "check"}));
   options.threads = static_cast<int>(settings.number("threads", 0, 0, 1024));

@@ -10,7 +10,7 @@ namespace tosaref {
 /// What is not set keeps its default. Other names are ignored.
 Options options_from(const Settings& settings);
 
-/// What `profile` and `extension` allow.
+/// What `profile`, `extension` and `tosa_version` allow.
 Features offered_from(const Settings& settings);
 
 /// Throws a Failure unless options_from() knows the name.

@@ -20,9 +20,13 @@ enum class Engine {
 };
 
 struct Options {
+  [[nodiscard]] bool allows_draft() const { return !(offered & draft).empty(); }
+
   // What is legal.
   Level level = level_8k;
   Features offered = all_features;
+  /// Whether the draft's looser tolerances hold for the rows of 1.0.2 too.
+  bool has_draft_tolerances = false;
   Limits limits;
   std::shared_ptr<const Plugin> plugin;
 

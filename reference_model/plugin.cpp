@@ -60,11 +60,12 @@ std::optional<Diagnostic> ask(int (*function)(const tosaref_custom_call*), const
 
 /// The operators after this one rely on it.
 void require_in_range(Call& op, const Operand& output) {
-  const Index offset = first_out_of_range(output.bytes(), output.dtype(), output.count());
-  if (offset == output.count()) return;
-  fail(plugin_accepts_values, "{} gives {} in an output of type {}",
-       printable(op.attributes.operator_name),
-       stored_integer_at(output.bytes(), output.dtype(), offset), output.dtype());
+  std::optional<Diagnostic> fault =
+      find_illegal_element(plugin_accepts_values, output.bytes(), output.type());
+  if (!fault) return;
+  fault->found = fmt::format("{} gives {}", printable(op.attributes.operator_name), fault->found);
+  fault->tensor = output.value().name;
+  throw Failure(*std::move(fault));
 }
 
 }  // namespace

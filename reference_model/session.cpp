@@ -26,13 +26,10 @@ Tensor accept(const Value& value, const Tensor& tensor) {
     fail(inputs_match, "{} in {} bytes for {}, which is {}", tensor.type, tensor.data.size(),
          quote(value.name), value.declared_type());
   }
-  const std::byte* data = tensor.data.data();
-  if (const Index offset = first_out_of_range(data, dtype, shape.count()); offset < shape.count()) {
-    Diagnostic diagnostic =
-        diagnose(values_fit, "{}, outside {}", stored_integer_at(data, dtype, offset), dtype);
-    diagnostic.tensor = value.name;
-    diagnostic.element = shape.index_of(offset);
-    throw Failure(diagnostic);
+  if (std::optional<Diagnostic> fault =
+          find_illegal_element(values_fit, tensor.data.data(), tensor.type)) {
+    fault->tensor = value.name;
+    throw Failure(*std::move(fault));
   }
   return dtype == value.type.dtype ? tensor : widen_to_fp64(tensor);
 }
@@ -59,9 +56,10 @@ Index variable_index(const CheckedGraph& checked, std::string_view name) {
 }  // namespace
 
 Session::Session(Model model, std::optional<int> threads)
-    : model_(std::move(model)),
-      executor_(std::make_unique<Executor>(*model_.program_,
-                                           threads.value_or(model_.options().threads))) {}
+    : given_(std::move(model)),
+      model_(given_),
+      threads_(threads.value_or(model_.options().threads)),
+      executor_(std::make_unique<Executor>(*model_.program_, threads_)) {}
 Session::Session(Session&& other) noexcept = default;
 Session& Session::operator=(Session&& other) noexcept = default;
 Session::~Session() = default;
@@ -76,14 +74,30 @@ Session::Reference Session::run_with_bounds(std::span<const Tensor> inputs,
   return execute(inputs, /*wants_bounds=*/true, observer);
 }
 
+void Session::specialise_for(std::span<const Tensor> inputs) {
+  InputShapes shapes = given_.shapes_;
+  const std::vector<const Value*> declared = given_.inputs();
+  for (Index i : range(std::ssize(inputs))) {
+    if (declared[i]->is_open()) shapes[declared[i]->name] = inputs[i].type.shape;
+  }
+  if (shapes == model_.shapes_) return;
+  Model model = given_.specialised(std::move(shapes));
+  auto executor = std::make_unique<Executor>(*model.program_, threads_);
+  executor->variables = std::move(executor_->variables);
+  executor->watchdog = std::move(executor_->watchdog);
+  executor->call_observer = std::move(executor_->call_observer);
+  executor_ = std::move(executor);
+  model_ = std::move(model);
+}
+
 Session::Reference Session::execute(std::span<const Tensor> inputs, bool wants_bounds,
                                     const Observer& observer) {
   const DefaultFloatEnvironment rounding;
+  if (const Index count = std::ssize(model_.graph().regions.front().inputs);
+      std::ssize(inputs) != count)
+    fail(inputs_match, "{} for {}", counted(std::ssize(inputs), "tensor"), counted(count, "input"));
+  if (given_.is_generic()) specialise_for(inputs);
   const std::vector<const Value*> wanted = model_.inputs();
-  if (inputs.size() != wanted.size()) {
-    fail(inputs_match, "{} for {}", counted(std::ssize(inputs), "tensor"),
-         counted(std::ssize(wanted), "input"));
-  }
   std::vector<Tensor> accepted;
   std::vector<Operand> input_operands;
   for (Index i : range(std::ssize(inputs))) {

@@ -23,7 +23,8 @@ class Session {
   ~Session();
 
   /// Takes Model::inputs() and returns Model::outputs(), in memory of their own. Throws a Failure
-  /// unless the verdict is valid, and then leaves the variables as they were.
+  /// unless the verdict is valid, and then leaves the variables as they were. A generic model is
+  /// planned again whenever the shapes change.
   std::vector<Tensor> run(std::span<const Tensor> inputs, const Observer& observer = {});
 
   struct Reference {
@@ -51,7 +52,11 @@ class Session {
  private:
   Reference execute(std::span<const Tensor> inputs, bool wants_bounds, const Observer& observer);
 
-  Model model_;
+  void specialise_for(std::span<const Tensor> inputs);
+
+  Model given_;
+  Model model_;  ///< specialised for the last inputs
+  int threads_;
   std::unique_ptr<Executor> executor_;
 };
 

@@ -20,9 +20,9 @@ class StepPlanner {
         is_fixed_(region.values.size()),
         users_(region.values.size()),
         facts_(region.nodes.size()) {
-    for (Index id : range(std::ssize(region.values))) {
+    for (ValueId id = 0; id < std::ssize(region.values); ++id) {
       is_fixed_[id] = checked_.flow.source[id] == Source::constant;
-      if (is_fixed_[id]) constants_[id] = region.values[id].data.data();
+      if (checked_.is_known(id)) constants_[id] = region.values[id].data.data();
     }
     for (const ValueId id : plan.results) users_[id].count = leaves_region;
     survey();

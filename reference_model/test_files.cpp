@@ -65,17 +65,31 @@ TestFiles TestFiles::read(const Path& descriptor_path, const Limits& limits) {
   return {read_descriptor(descriptor_path, limits), descriptor_path, folder, folder};
 }
 
-Model TestFiles::load_model(Options options) const {
+Model TestFiles::load_model(Options options, bool reads_inputs) const {
   concerning_file(descriptor_path, [&] {
     if (descriptor.tosa_file.empty()) fail(graph_named, "no graph is named");
   });
   options.outputs = descriptor.ofm_name;
-  return concerning_file(graph_path(),
-                         [&] { return Model(read_graph(graph_path()), std::move(options)); });
+  return concerning_file(graph_path(), [&] {
+    Graph graph = read_graph(graph_path());
+    if (reads_inputs && options.allows_draft()) close_inputs(graph);
+    return Model(std::move(graph), std::move(options));
+  });
 }
 
-std::vector<Tensor> TestFiles::read_inputs(const Model& model) const {
-  const std::vector<const Value*> inputs = model.inputs();
+void TestFiles::close_inputs(Graph& graph) const {
+  if (!has_open_inputs(graph)) return;
+  const Region& main = graph.regions.front();
+  const std::vector<const Value*> inputs = values_of(main, main.inputs);
+  const std::vector<Path> files = files_of(inputs);
+  InputShapes shapes;
+  for (Index i : range(std::ssize(inputs))) {
+    if (inputs[i]->is_open()) shapes[inputs[i]->name] = type_in_file(files[i], *inputs[i]).shape;
+  }
+  set_input_shapes(graph, shapes);
+}
+
+std::vector<Path> TestFiles::files_of(const std::vector<const Value*>& inputs) const {
   std::unordered_map<std::string_view, const std::string*> file_of;
   for (const Value* input : inputs) file_of[input->name] = nullptr;
 
@@ -97,10 +111,17 @@ std::vector<Tensor> TestFiles::read_inputs(const Model& model) const {
     }
   });
 
+  std::vector<Path> files;
+  files.reserve(inputs.size());
+  for (const Value* input : inputs) files.push_back(input_dir / *file_of[input->name]);
+  return files;
+}
+
+std::vector<Tensor> TestFiles::read_inputs(const Model& model) const {
+  const std::vector<const Value*> inputs = model.inputs();
   std::vector<Tensor> tensors;
-  tensors.reserve(inputs.size());
-  for (const Value* input : inputs)
-    tensors.push_back(read_value(input_dir / *file_of[input->name], *input));
+  for (const Path& file : files_of(inputs))
+    tensors.push_back(read_value(file, *inputs[tensors.size()]));
   return tensors;
 }
 
@@ -120,25 +141,34 @@ void TestFiles::check_result_lists(const Model& model) const {
   concerning_file(descriptor_path, [&] {
     require_paired("ofm", names_of(model.outputs()), descriptor.ofm_file);
     require_paired("variable", descriptor.variable_name, descriptor.variable_file);
-    for (const std::string& name : descriptor.variable_name) variable_called(model, name);
-
     std::set<Path> taken;
-    for (const Names* files : {&descriptor.ofm_file, &descriptor.variable_file}) {
-      for (const std::string& file : *files) {
-        const Path path = std::filesystem::absolute(output_dir / file).lexically_normal();
-        if (is_same_file(path, graph_path()) || is_same_file(path, descriptor_path))
-          fail(results_distinct, "{} would overwrite the graph or the descriptor", quote(file));
-        if (!taken.insert(path).second && path != "/dev/null")
-          fail(results_distinct, "{} is listed twice", quote(file));
-      }
-    }
+    const auto take = [&](const Path& file) {
+      const Path path = std::filesystem::absolute(output_dir / file).lexically_normal();
+      if (is_same_file(path, graph_path()) || is_same_file(path, descriptor_path))
+        fail(results_distinct, "{} would overwrite the graph or the descriptor",
+             quote(file.string()));
+      if (!taken.insert(path).second && path != "/dev/null")
+        fail(results_distinct, "{} is listed twice, or holds another result's scales",
+             quote(file.string()));
+    };
+    const auto take_for = [&](const Value& value, const Path& file) {
+      take(file);
+      if (is_block_scaled(value.type.dtype)) take(scale_path(file));
+    };
+    const std::vector<const Value*> outputs = model.outputs();
+    for (Index i : range(std::ssize(outputs))) take_for(*outputs[i], descriptor.ofm_file[i]);
+    for (Index i : range(std::ssize(descriptor.variable_name)))
+      take_for(variable_called(model, descriptor.variable_name[i]), descriptor.variable_file[i]);
   });
 }
 
 bool TestFiles::uses(const Path& path) const {
   const auto is_among = [&](const Path& folder, const Names& files) {
-    return std::ranges::any_of(
-        files, [&](const std::string& file) { return is_same_file(path, folder / file); });
+    return std::ranges::any_of(files, [&](const std::string& file) {
+      const Path scales = scale_path(folder / file);
+      return is_same_file(path, folder / file) ||
+             (is_same_file(path, scales) && std::filesystem::exists(scales));
+    });
   };
   return is_same_file(path, descriptor_path) || is_same_file(path, graph_path()) ||
          is_among(input_dir, descriptor.ifm_file) ||

@@ -17,8 +17,12 @@ struct TestFiles {
   /// Both folders start as the descriptor's own.
   static TestFiles read(const Path& descriptor_path, const Limits& limits);
 
-  /// Reads and checks the graph. The outputs are those that ofm_name lists.
-  [[nodiscard]] Model load_model(Options options) const;
+  /// Reads and checks the graph. The outputs are those that ofm_name lists. Open shapes come from
+  /// the inputs' files, unless those are not to be read.
+  [[nodiscard]] Model load_model(Options options, bool reads_inputs = true) const;
+
+  /// Gives each open input the shape of its file.
+  void close_inputs(Graph& graph) const;
 
   /// In the order of Model::inputs().
   [[nodiscard]] std::vector<Tensor> read_inputs(const Model& model) const;
@@ -39,6 +43,9 @@ struct TestFiles {
   Path descriptor_path;  ///< empty where flags replace the descriptor
   Path input_dir;
   Path output_dir;
+
+ private:
+  [[nodiscard]] std::vector<Path> files_of(const std::vector<const Value*>& inputs) const;
 };
 
 }  // namespace tosaref

@@ -9,15 +9,21 @@ namespace {
 
 using namespace graph_rules;
 
-std::optional<Diagnostic> check_type(const Value& value, const Level& level) {
+std::optional<Diagnostic> check_type(const Value& value, Source source, const Options& options) {
+  const Level& level = options.level;
   const auto& [dtype, shape] = value.type;
   if (!value.is_declared) return diagnose(declared, "it is used, and has no declaration");
-  if (value.is_block_scaled) return diagnose(type_supported, "block-scaled {}", dtype);
   if (!is_supported(dtype)) return diagnose(type_supported, "{}", dtype);
-  if (value.is_unranked) return diagnose(shape_is_static, "an unranked tensor");
-  if (std::any_of(shape.begin(), shape.end(), [](Index size) { return size < 0; })) {
-    return diagnose(shape_is_static, "shape {}", shape);
-  }
+  if (is_draft(dtype) && !options.allows_draft())
+    return diagnose(type_supported, "{}, which needs TOSA 1.1", dtype);
+  const bool may_be_open =
+      options.allows_draft() && (source == Source::input || source == Source::computed);
+  if (value.is_open() && !may_be_open)
+    return diagnose(shape_is_static, "{}", declaration_text(value));
+  if (value.is_unranked) return std::nullopt;
+  if (is_block_scaled(dtype) &&
+      (shape.empty() || (shape.back() > 0 && shape.back() % block_size != 0)))
+    return diagnose(last_axis_in_blocks, "{}", value.type);
   if (shape.rank() > level.max_rank) {
     return diagnose(rank_within_level, "rank {}, and level {} allows {}", shape.rank(), level.name,
                     level.max_rank);
@@ -44,6 +50,10 @@ std::optional<Diagnostic> check_size(const TensorType& type, const Options& opti
     return diagnose(tensor_within_limit, "{} takes {}, past the limit of {}", type,
                     size_text(memory_bytes), size_text(limit));
   }
+  // No file can declare such a size, and the operators' arithmetic relies on that.
+  if (std::ranges::any_of(type.shape, [](Index size) { return size > INT32_MAX; }))
+    return diagnose(tensor_within_limit, "{} has an axis of 2^31 or more, which no flag allows",
+                    type);
   return std::nullopt;
 }
 
@@ -67,10 +77,9 @@ std::optional<Diagnostic> check_data(const Value& value) {
 std::optional<Diagnostic> check_value(const Value& value, Source source, const Options& options) {
   const bool has_data =
       source == Source::constant || (source == Source::variable && !value.data.empty());
-  std::optional<Diagnostic> fault = check_type(value, options.level);
-  if (!fault) fault = check_size(value.type, options);
+  std::optional<Diagnostic> fault = check_type(value, source, options);
+  if (!fault && !value.is_open()) fault = check_size(value.type, options);
   if (!fault && has_data) fault = check_data(value);
-  if (fault) fault->tensor = value.name;
   return fault;
 }
 

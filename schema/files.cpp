@@ -116,6 +116,20 @@ std::string FileNames::claim(std::string_view wanted) {
   return name;
 }
 
+std::string FileNames::claim(const Value& tensor, std::string_view prefix) {
+  std::string name = claim(std::string(prefix) + tensor.name);
+  while (is_block_scaled(tensor.type.dtype) &&
+         !taken_.insert(lower_case(name).append(scale_suffix)).second)
+    name = claim(name);
+  return name;
+}
+
+Path scale_path(const Path& values) {
+  if (values == "/dev/null") return values;
+  return values.parent_path() /
+         values.stem().concat(scale_suffix).concat(values.extension().string());
+}
+
 TemporaryFolder::TemporaryFolder(const Path& parent) {
   std::error_code ignored;  // if this fails, so does the next step, with the same cause
   std::filesystem::create_directories(parent, ignored);

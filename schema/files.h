@@ -57,11 +57,19 @@ class OutputFiles {
 /// Whether two names lead to one ordinary file, which need not exist yet.
 bool is_same_file(const Path& a, const Path& b);
 
+/// What Arm's tools add to the name of a block-scaled tensor, or of its file, for its scales.
+inline constexpr std::string_view scale_suffix = "_scale";
+
+/// x_scale.npy for x.npy.
+Path scale_path(const Path& values);
+
 /// Names for the files of one folder, after names that may hold anything.
 class FileNames {
  public:
   /// Letters, digits, '-' and '_' alone. It differs from each earlier one, in more than case.
   std::string claim(std::string_view wanted);
+  /// For a tensor's file. A block-scaled tensor also takes the name of its scales.
+  std::string claim(const Value& tensor, std::string_view prefix = "");
 
  private:
   std::set<std::string> taken_;

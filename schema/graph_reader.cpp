@@ -3,6 +3,7 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "core/planes.h"
 #include "schema/graph_file.h"
 #include "schema/graph_format.h"
 #include "schema/packing.h"
@@ -54,7 +55,7 @@ class GraphReader {
   }
 
   const tosa::TosaGraph& verified_root() const {
-    // A flatbuffer ends within 2 GB. Whatever lies beyond is constants, checked in data_of().
+    // A flatbuffer ends within 2 GB. Whatever lies beyond is constants, checked in locate().
     const auto size = std::min<std::size_t>(file_.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
     flatbuffers::Verifier verifier(file_.as<std::uint8_t>(), size,
                                    {.max_tables = static_cast<flatbuffers::uoffset_t>(size)});
@@ -162,14 +163,16 @@ class GraphReader {
     return file_.slice(bytes->data() - file_.as<std::uint8_t>(), bytes->size());
   }
 
-  Buffer data_of(const tosa::TosaTensor& tensor) const {
-    if (or_empty(tensor.data()).size() > 0 || tensor.size() == 0) return slice_of(tensor.data());
+  /// Inside the flatbuffer, or else at an offset in the file.
+  Buffer locate(const tosa::TosaTensor& tensor, const Vector<std::uint8_t>* inside,
+                std::uint64_t offset, std::uint64_t size) const {
+    if (or_empty(inside).size() > 0 || size == 0) return slice_of(inside);
     const auto file_size = static_cast<std::uint64_t>(file_.size());
-    if (tensor.offset() > file_size || tensor.size() > file_size - tensor.offset()) {
+    if (offset > file_size || size > file_size - offset) {
       fail(file_is_whole, "{} has {} bytes at offset {}, but the file ends at {}",
-           quote(text_of(tensor.name())), tensor.size(), tensor.offset(), file_size);
+           quote(text_of(tensor.name())), size, offset, file_size);
     }
-    return file_.slice(static_cast<Index>(tensor.offset()), static_cast<Index>(tensor.size()));
+    return file_.slice(static_cast<Index>(offset), static_cast<Index>(size));
   }
 
   Buffer elements_of(DType dtype, const Buffer& packed) {
@@ -179,13 +182,37 @@ class GraphReader {
     return elements;
   }
 
+  static DType dtype_of(const tosa::TosaTensor& tensor) {
+    const auto values =
+        tensor.type() <= tosa::DType::MAX ? static_cast<DType>(tensor.type()) : DType::Unknown;
+    if (tensor.scale_type() == tosa::DType::UNKNOWN &&
+        tensor.block_shape() == tosa::BlockShape::UNKNOWN)
+      return values;
+    const bool is_mx = tensor.scale_type() == tosa::DType::FP8UE8M0 &&
+                       tensor.block_shape() == tosa::BlockShape::BLOCK_SHAPE_32;
+    return is_mx ? block_scaled_type(values) : DType::Unknown;
+  }
+
+  Buffer data_of(const tosa::TosaTensor& tensor, DType dtype) {
+    Buffer values = elements_of(value_type(dtype),
+                                locate(tensor, tensor.data(), tensor.offset(), tensor.size()));
+    if (!is_block_scaled(dtype)) return values;
+    const Buffer scales =
+        locate(tensor, tensor.scale_data(), tensor.scale_offset(), tensor.scale_size());
+    if (values.empty() && scales.empty()) return {};
+    // Half an element, so that a variable with only one of the two counts as incomplete.
+    if (values.empty() || scales.empty()) return file_.slice(0, 1);
+    const Index count = std::min(values.size(), scales.size() * block_size);
+    charge(count * element_size(dtype));
+    return join_planes({{{value_type(dtype), {count}}, values}, {.data = scales}}).data;
+  }
+
   Value read(const tosa::TosaTensor& tensor) {
-    const auto dtype = static_cast<DType>(tensor.type());
+    const DType dtype = dtype_of(tensor);
     return {.type = {dtype, copy_of(tensor.shape())},
-            .data = elements_of(dtype, data_of(tensor)),
+            .data = data_of(tensor, dtype),
             .is_variable = tensor.variable(),
             .is_unranked = tensor.is_unranked(),
-            .is_block_scaled = tensor.scale_type() != tosa::DType::UNKNOWN,
             .variable_name = copy_of(tensor.variable_name())};
   }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "core/planes.h"
 #include "schema/graph_file.h"
 #include "schema/graph_format.h"
 #include "schema/packing.h"
@@ -24,7 +25,7 @@ class GraphWriter {
   void write(const Graph& graph) {
     std::vector<Offset<tosa::TosaRegion>> regions;
     regions.reserve(graph.regions.size());
-    for (const Region& region : graph.regions) regions.push_back(write(region));
+    for (const Region& region : graph.regions) regions.push_back(write(region, regions.empty()));
     const Version& version = graph.version;
     const auto written_version =
         tosa::CreateVersion(builder_, version.major, version.minor, version.patch, version.draft);
@@ -65,24 +66,40 @@ class GraphWriter {
     return builder_.CreateVector(names);
   }
 
-  Offset<tosa::TosaTensor> write_tensor(const Value& value) {
-    Buffer inside = pack(value.type.dtype, value.data);
+  struct Placed {
+    Buffer inside;
     Index offset = 0;
     Index size = 0;
-    if (next_offset_ > 0 && !inside.empty()) {
-      offset = next_offset_;
-      size = inside.size();
-      next_offset_ = round_up(offset + size, data_alignment);
-      outside_.emplace_back(offset, std::exchange(inside, {}));
-    }
+  };
+
+  Placed place(Buffer bytes) {
+    if (next_offset_ == 0 || bytes.empty()) return {std::move(bytes)};
+    const Placed placed{{}, next_offset_, bytes.size()};
+    next_offset_ = round_up(placed.offset + placed.size, data_alignment);
+    outside_.emplace_back(placed.offset, std::move(bytes));
+    return placed;
+  }
+
+  Offset<tosa::TosaTensor> write_tensor(const Value& value) {
+    const DType dtype = value.type.dtype;
+    const bool has_scales = is_block_scaled(dtype);
+    const Planes planes =
+        has_scales ? split_planes({{dtype, {value.data.size() / element_size(dtype)}}, value.data})
+                   : Planes{{.data = value.data}};
+    const Placed values = place(pack(value_type(dtype), planes.values.data));
+    const Placed scales = place(planes.scales.data);
     // One statement each: the order of a call's arguments would depend on the compiler.
     const auto name = write(value.name);
     const auto shape = write(value.type.shape);
-    const auto data = write(inside.bytes());
+    const auto data = write(values.inside.bytes());
     const auto variable_name = write(value.variable_name);
-    return tosa::CreateTosaTensor(builder_, name, shape, static_cast<tosa::DType>(value.type.dtype),
-                                  data, value.is_variable, value.is_unranked, variable_name, offset,
-                                  size);
+    const auto scale_data = has_scales ? write(scales.inside.bytes()) : 0;
+    return tosa::CreateTosaTensor(
+        builder_, name, shape, static_cast<tosa::DType>(value_type(dtype)), data, value.is_variable,
+        value.is_unranked, variable_name, values.offset, values.size,
+        has_scales ? tosa::DType::FP8UE8M0 : tosa::DType::UNKNOWN, scale_data,
+        has_scales ? tosa::BlockShape::BLOCK_SHAPE_32 : tosa::BlockShape::UNKNOWN, scales.offset,
+        scales.size);
   }
 
   Offset<tosa::TosaShape> write_shape(const Value& value) {
@@ -122,7 +139,7 @@ class GraphWriter {
                                     inputs, outputs, location);
   }
 
-  Offset<tosa::TosaRegion> write(const Region& region) {
+  Offset<tosa::TosaRegion> write(const Region& region, bool is_first) {
     std::vector<Offset<tosa::TosaTensor>> tensors;
     std::vector<Offset<tosa::TosaShape>> shapes;
     for (const Value& value : region.values) {
@@ -143,8 +160,10 @@ class GraphWriter {
     const auto inputs = write_names(region, region.inputs);
     const auto outputs = write_names(region, region.outputs);
     const auto shape_list = builder_.CreateVector(shapes);
-    const auto block = tosa::CreateTosaBasicBlock(builder_, name, node_list, tensor_list, inputs,
-                                                  outputs, shape_list);
+    // Arm's model starts at a block of this name.
+    const auto block_name = is_first ? write(std::string("main")) : name;
+    const auto block = tosa::CreateTosaBasicBlock(builder_, block_name, node_list, tensor_list,
+                                                  inputs, outputs, shape_list);
     return tosa::CreateTosaRegion(builder_, name, builder_.CreateVector(&block, 1));
   }
 

@@ -6,8 +6,9 @@
 namespace tosaref {
 namespace {
 
+constexpr Rule not_precise{Verdict::not_run, "hex.type",
+                           "no --precise_mode for a block-scaled tensor"};
 constexpr Rule word_size{Verdict::not_run, "hex.per_line", "from 1 to 4096 elements on a line"};
-constexpr Rule elements_fit{Verdict::not_run, "hex.value", "values in the range of their type"};
 
 }  // namespace
 
@@ -16,10 +17,10 @@ std::string hex_text(const Tensor& tensor, Index per_line) {
   const std::byte* data = tensor.data.data();
   const Index count = shape.count();
   if (per_line < 1 || per_line > most_on_a_hex_line) fail(word_size, "{}", per_line);
-  if (const Index offset = first_out_of_range(data, dtype, count); offset < count)
-    fail(elements_fit, "{} in {}", stored_integer_at(data, dtype, offset), tensor.type);
-
-  const int digits = dtype == DType::Bool ? 1 : bit_width(dtype) / 4;
+  if (dtype == DType::BlockFp64) fail(not_precise, "{}", tensor.type);
+  const bool has_scales = is_block_scaled(dtype);
+  const int digits =
+      dtype == DType::Bool ? 1 : static_cast<int>(has_scales ? 4 : divide_up(bit_width(dtype), 4));
   std::string text = fmt::format("// tosaref-hex 1: {}, {} on each line\n", tensor.type, per_line);
   for (Index first = 0; first < count; first += per_line) {
     for (Index offset = first + per_line - 1; offset >= first; --offset) {

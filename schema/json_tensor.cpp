@@ -4,8 +4,10 @@
 #include <cmath>
 #include <cstring>
 
+#include "core/planes.h"
 #include "core/text.h"
 #include "quant/element.h"
+#include "schema/packing.h"
 
 namespace tosaref {
 namespace {
@@ -26,23 +28,29 @@ class ElementScanner {
     rest_ = rest_.substr(0, end);
   }
 
-  std::optional<double> next() {
+  /// Empty at the end.
+  std::string_view next() {
     constexpr std::string_view separators = "[], \t\r\n";
     rest_.remove_prefix(std::min(rest_.find_first_not_of(separators), rest_.size()));
-    if (rest_.empty()) return std::nullopt;
+
     const std::string_view word = rest_.substr(0, rest_.find_first_of(separators));
     rest_.remove_prefix(word.size());
-    if (word == "true" || word == "false") return word == "true";
-    double value = 0;
-    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-    if (error != std::errc() || end != word.data() + word.size())
-      fail(json_tensor_format, "{}", quote(word));
-    return value;
+    return word;
   }
 
  private:
   std::string_view rest_;
 };
+
+template <class Number>
+Number parse(std::string_view word) {
+  if (word == "true" || word == "false") return word == "true";
+  Number value = 0;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
+  if (error != std::errc() || end != word.data() + word.size())
+    fail(json_tensor_format, "{}", quote(word));
+  return value;
+}
 
 /// Returns whether the element holds the value exactly.
 bool store_exactly(const Tensor& tensor, DType as, Index offset, double value) {
@@ -54,6 +62,12 @@ bool store_exactly(const Tensor& tensor, DType as, Index offset, double value) {
 }  // namespace
 
 Tensor read_json_tensor(const Path& path, const TensorType& wanted) {
+  if (is_block_scaled(wanted.dtype)) {
+    return join_planes({read_json_tensor(path, value_plane(wanted)),
+                        read_json_tensor(scale_path(path), scale_plane(wanted))});
+  }
+  if (is_packed_in_rows(wanted.dtype))
+    return unpack_rows(wanted, read_json_tensor(path, {DType::Int8, packed_shape(wanted)}).data);
   return concerning_file(path.string(), [&] {
     const Buffer file = map_file(path);
     const int width = bit_width(wanted.dtype);
@@ -67,13 +81,17 @@ Tensor read_json_tensor(const Path& path, const TensorType& wanted) {
     Tensor tensor = Tensor::allocate(wanted);
     ElementScanner scanner(as_text(file));
     Index found = 0;
-    for (; const std::optional<double> value = scanner.next(); ++found) {
-      const bool wraps = holds_bits && *value >= std::ldexp(1, width - 1);
-      if (found < count &&
-          !store_exactly(tensor, as, found, *value - (wraps ? std::ldexp(1, width) : 0))) {
-        fail(json_tensor_format, "element {} is {}, which {} cannot hold", found, *value,
-             wanted.dtype);
+    for (std::string_view word; !(word = scanner.next()).empty(); ++found) {
+      if (found >= count) continue;
+      if (as == DType::Int64) {
+        tensor.data.as<std::int64_t>()[found] = parse<std::int64_t>(word);
+        continue;
       }
+      const auto value = parse<double>(word);
+      const bool wraps = holds_bits && value >= std::ldexp(1, width - 1);
+      if (!store_exactly(tensor, as, found, value - (wraps ? std::ldexp(1, width) : 0)))
+        fail(json_tensor_format, "element {} is {}, which {} cannot hold", found, value,
+             wanted.dtype);
     }
     if (found != count) fail(json_tensor_format, "{} for {}", counted(found, "element"), wanted);
     return tensor;

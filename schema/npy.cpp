@@ -5,6 +5,7 @@
 #include <cstring>
 #include <numeric>
 
+#include "core/planes.h"
 #include "quant/convert.h"
 #include "quant/element.h"
 #include "schema/npy_header.h"
@@ -17,6 +18,11 @@ constexpr Rule npy_is_whole{Verdict::not_run, "npy.whole",
                             "a complete file with one array: copy or save it again"};
 constexpr Rule npy_shape{Verdict::not_run, "npy.shape",
                          "the tensor's shape; a flat array, or extra axes of size 1, will also do"};
+constexpr Rule npy_packed_shape{Verdict::not_run, "npy.shape",
+                                "packed bytes in a uint8 file. With one element to a byte, save "
+                                "the array with its ml_dtypes type"};
+constexpr Rule npy_bits_fit{Verdict::not_run, "npy.value",
+                            "each element in the low bits of its byte, as ml_dtypes has it"};
 constexpr Rule npy_integer_type{
     Verdict::not_run, "npy.type",
     "integers for an integer or bool tensor. Quantise float data first, then save it as integers"};
@@ -45,14 +51,40 @@ std::string_view descr_of(DType dtype) {
     case DType::Fp32: return "<f4";
     case DType::Fp64: return "<f8";
     case DType::Bf16: return "<V2";
-    case DType::Fp8E4M3: return "<V1";
-    case DType::Fp8E5M2: return "|u1";
-    default: return "<i8";
+    case DType::Fp8E4M3:
+    case DType::Fp8UE8M0: return "<V1";
+    default: return is_floating_point(dtype) ? "|u1" : "<i8";
   }
 }
 
-void require_shape(const Shape& found, const Shape& wanted) {
-  if (can_stand_for(found, wanted)) return;
+/// The type as a file stores it.
+std::string header_for(const TensorType& type) {
+  return make_npy_header(descr_of(type.dtype),
+                         is_packed_in_rows(type.dtype) ? packed_shape(type) : type.shape);
+}
+
+Buffer bytes_of(const Tensor& tensor) {
+  return is_packed_in_rows(tensor.type.dtype) ? pack_rows(tensor)
+                                              : tensor.data.slice(0, tensor.type.size_in_bytes());
+}
+
+/// Arm's tools pack fp4 and fp6 into uint8. ml_dtypes gives each a byte of a void type.
+bool is_packed(const NpyHeader& header, DType dtype) {
+  return is_packed_in_rows(dtype) && header.kind == 'u' && header.item_size == 1;
+}
+
+Shape stored_shape(const NpyHeader& header, const TensorType& type) {
+  return is_packed(header, type.dtype) ? packed_shape(type) : type.shape;
+}
+
+void require_shape(const NpyHeader& header, const TensorType& type) {
+  const Shape& found = header.shape;
+  const Shape& wanted = type.shape;
+  if (can_stand_for(found, stored_shape(header, type))) return;
+  if (is_packed(header, type.dtype)) {
+    fail(npy_packed_shape, "the file has shape {}, and {} packs into {}", found, type,
+         packed_shape(type));
+  }
   const Shape have = found.without_ones();
   const Shape want = wanted.without_ones();
   const bool is_reordered =
@@ -85,13 +117,16 @@ Buffer in_tensor_order(const NpyHeader& header, const Buffer& data) {
 
 /// Whether the file's bytes are the tensor's, with no value to convert or check.
 bool has_same_bits(const NpyHeader& header, DType dtype) {
+  if (is_packed_in_rows(dtype))
+    return header.item_size == 1 && (header.kind == 'u' || header.kind == 'V');
   if (header.item_size * 8 != bit_width(dtype)) return false;
+  if (dtype == DType::MxInt8 && header.kind == 'i') return true;
   if (header.kind == 'u') return true;
   if (!is_floating_point(dtype))
     return header.kind == 'i' || (header.kind == 'b' && dtype == DType::Bool);
   if (header.kind != 'f') return header.kind == 'V';
   // ml_dtypes calls fp8e5m2 "<f1". "<f2" is fp16, and never bf16.
-  return dtype != DType::Bf16 && dtype != DType::Fp8E4M3;
+  return header.item_size == 1 ? dtype == DType::Fp8E5M2 : dtype != DType::Bf16;
 }
 
 [[noreturn]] void refuse_element(Diagnostic diagnostic, const Shape& shape, Index offset) {
@@ -126,7 +161,7 @@ void convert_floats(const NpyHeader& header, const Buffer& source, const Tensor&
                          : header.item_size == 4 ? source.as<Fp32>()[i]
                                                  : value_of(source.as<Fp16>()[i]);
     const T rounded = round_to<T>(value);
-    if (value_of(rounded) != value && !is_nan(value)) {
+    if (is_nan(value) ? !is_nan(rounded) : value_of(rounded) != value) {
       refuse_element(
           diagnose(npy_float_is_exact, "{} of type {}, which {} would round to {}", value,
                    quote(header.descr), dtype_of<T>, static_cast<double>(value_of(rounded))),
@@ -157,21 +192,32 @@ void require_whole(const NpyHeader& header, const Buffer& contents) {
   }
 }
 
+TensorType stacked(TensorType sample, Index count) {
+  // Packed samples must not share a byte.
+  if (sample.shape.empty() && is_packed_in_rows(sample.dtype)) sample.shape = {1};
+  sample.shape.insert(sample.shape.begin(), count);
+  return sample;
+}
+
 Tensor convert(const NpyHeader& header, const Buffer& data, const TensorType& wanted) {
   const Buffer source = in_tensor_order(header, data);
-  if (has_same_bits(header, wanted.dtype)) return {wanted, unpack(wanted.dtype, source)};
-
-  // int4 and int48 as we write them need only their range checked.
-  const Index count = wanted.shape.count();
-  if (header.kind == 'i' && header.item_size == element_size(wanted.dtype) &&
-      first_out_of_range(source.data(), wanted.dtype, count) == count) {
+  if (is_packed(header, wanted.dtype)) return unpack_rows(wanted, source);
+  const bool is_stored_alike = header.item_size == element_size(wanted.dtype);
+  if (is_packed_in_rows(wanted.dtype) && is_stored_alike) {
+    if (auto fault = find_illegal_element(npy_bits_fit, source.data(), wanted))
+      throw Failure(*std::move(fault));
     return {wanted, source};
   }
+  if (has_same_bits(header, wanted.dtype)) return {wanted, unpack(wanted.dtype, source)};
+  // int4 and int48 as we write them need only their range checked.
+  if (header.kind == 'i' && is_stored_alike &&
+      !find_illegal_element(npy_integer_fits, source.data(), wanted))
+    return {wanted, source};
   Tensor tensor = Tensor::allocate(wanted);
   with_element_type(wanted.dtype, [&]<class T>() {
-    if constexpr (is_float<T>) {
+    if constexpr (is_float<T> && !has_scale<T>) {
       convert_floats<T>(header, source, tensor);
-    } else {
+    } else if constexpr (!is_float<T>) {
       convert_integers<T>(header, source, tensor);
     }
   });
@@ -183,7 +229,7 @@ Tensor convert(const NpyHeader& header, const Buffer& data, const TensorType& wa
 Tensor parse_npy(const Buffer& contents, const TensorType& wanted, FloatWidth width) {
   const NpyHeader header = parse_npy_header(as_text(contents));
   require_type(header, wanted.dtype, width);
-  require_shape(header.shape, wanted.shape);
+  require_shape(header, wanted);
   require_whole(header, contents);
   return convert(header, contents.slice(header.data_offset, contents.size() - header.data_offset),
                  wanted);
@@ -194,49 +240,84 @@ bool can_stand_for(const Shape& found, const Shape& wanted) {
          found.without_ones() == wanted.without_ones();
 }
 
-bool is_in_fortran_order(const Buffer& contents) {
-  return parse_npy_header(as_text(contents)).fortran_order;
-}
-
-Tensor parse_npy_sample(const Buffer& contents, Index sample, const TensorType& wanted) {
-  NpyHeader header = parse_npy_header(as_text(contents));
-  require_type(header, wanted.dtype, FloatWidth::any_if_exact);
-  require_whole(header, contents);
-  header.shape = wanted.shape;
-  const Index size = wanted.shape.count() * header.item_size;
-  return convert(header, contents.slice(header.data_offset + sample * size, size), wanted);
-}
-
-NpyArrayWriter::NpyArrayWriter(Path path, const TensorType& sample, Index count)
-    : path_(std::move(path)) {
-  Shape shape = sample.shape;
-  shape.insert(shape.begin(), count);
-  const std::string header = make_npy_header(descr_of(sample.dtype), shape);
-  data_offset_ = std::ssize(header);
-  write_file(path_, as_bytes(header));
-}
-
-void NpyArrayWriter::write(Index sample, const Tensor& tensor) const {
-  const Index size = tensor.type.size_in_bytes();
-  write_into(path_, data_offset_ + sample * size, tensor.data.bytes().first(size));
-}
-
 Tensor read_npy(const Path& path, const TensorType& wanted, FloatWidth width) {
+  if (is_block_scaled(wanted.dtype)) {
+    return join_planes({read_npy(path, value_plane(wanted), width),
+                        read_npy(scale_path(path), scale_plane(wanted), width)});
+  }
   return concerning_file(path.string(), [&] { return parse_npy(map_file(path), wanted, width); });
 }
 
-Shape read_npy_shape(const Path& path) {
+Shape read_npy_shape(const Path& path, DType dtype) {
   return concerning_file(path.string(), [&] {
-    const Shape shape = parse_npy_header(as_text(map_file(path))).shape;
-    if (shape.checked_count().value_or(INT64_MAX) > INT64_MAX / 8)
+    const NpyHeader header = parse_npy_header(as_text(map_file(path)));
+    Shape shape = header.shape;
+    if (shape.checked_count().value_or(INT64_MAX) > INT64_MAX / 16 ||
+        std::ranges::any_of(shape, [](Index size) { return size > INT64_MAX / 16; }))
       fail(npy_is_whole, "shape {}", shape);
+    if (is_packed(header, value_type(dtype)) && !shape.empty())
+      shape.back() = 8 * shape.back() / bit_width(dtype);
     return shape;
   });
 }
 
 void add_npy(OutputFiles& files, const Path& path, const Tensor& tensor) {
-  const std::string header = make_npy_header(descr_of(tensor.type.dtype), tensor.type.shape);
-  files.add(path, {as_bytes(header), tensor.data.bytes().first(tensor.type.size_in_bytes())});
+  if (is_block_scaled(tensor.type.dtype)) {
+    const auto [values, scales] = split_planes(tensor);
+    add_npy(files, path, values);
+    return add_npy(files, scale_path(path), scales);
+  }
+  files.add(path, {as_bytes(header_for(tensor.type)), bytes_of(tensor).bytes()});
+}
+
+NpyArrayReader::NpyArrayReader(const Path& path, const TensorType& sample, Index count)
+    : path_(path), type_(sample) {
+  if (is_block_scaled(sample.dtype)) {
+    planes_ = {{path, value_plane(sample), count}, {scale_path(path), scale_plane(sample), count}};
+    return;
+  }
+  concerning_file(path, [&] {
+    contents_ = map_file(path);
+    const NpyHeader header = parse_npy_header(as_text(contents_));
+    require_type(header, sample.dtype, FloatWidth::any_if_exact);
+    require_shape(header, stacked(sample, count));
+    require_whole(header, contents_);
+    if (header.fortran_order) whole_ = parse_npy(contents_, stacked(sample, count));
+  });
+}
+
+Tensor NpyArrayReader::read(Index sample) const {
+  if (!planes_.empty()) return join_planes({planes_[0].read(sample), planes_[1].read(sample)});
+  if (const Index size = type_.size_in_bytes(); !whole_.data.empty())
+    return {type_, whole_.data.slice(sample * size, size)};
+  return concerning_file(path_, [&] {
+    NpyHeader header = parse_npy_header(as_text(contents_));
+    header.shape = stored_shape(header, type_);
+    const Index size = header.shape.count() * header.item_size;
+    return convert(header, contents_.slice(header.data_offset + sample * size, size), type_);
+  });
+}
+
+NpyArrayWriter::NpyArrayWriter(Path path, const TensorType& sample, Index count)
+    : path_(std::move(path)) {
+  if (is_block_scaled(sample.dtype)) {
+    planes_ = {{path_, value_plane(sample), count},
+               {scale_path(path_), scale_plane(sample), count}};
+    return;
+  }
+  const std::string header = header_for(stacked(sample, count));
+  data_offset_ = std::ssize(header);
+  write_file(path_, as_bytes(header));
+}
+
+void NpyArrayWriter::write(Index sample, const Tensor& tensor) const {
+  if (!planes_.empty()) {
+    const auto [values, scales] = split_planes(tensor);
+    planes_[0].write(sample, values);
+    return planes_[1].write(sample, scales);
+  }
+  const Buffer bytes = bytes_of(tensor);
+  write_into(path_, data_offset_ + sample * bytes.size(), bytes.bytes());
 }
 
 }  // namespace tosaref

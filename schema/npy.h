@@ -13,16 +13,18 @@ namespace tosaref {
 enum class FloatWidth { any_if_exact, same };
 
 /// Reads a tensor of the given type. Another type, byte order, memory order or shape in the file is
-/// converted where that loses nothing and guesses nothing, and refused otherwise.
+/// converted where that loses nothing and guesses nothing, and refused otherwise. A block-scaled
+/// tensor has its scales at scale_path().
 Tensor read_npy(const Path& path, const TensorType& wanted, FloatWidth = FloatWidth::any_if_exact);
 
-Shape read_npy_shape(const Path& path);
+/// Of a tensor of that type in the file, where the last axis may count bytes.
+Shape read_npy_shape(const Path& path, DType dtype);
 
 /// Whether an array of this shape is read as a tensor of the other: it is flat, or differs only by
 /// axes of size 1.
 bool can_stand_for(const Shape& found, const Shape& wanted);
 
-/// read_npy() on a file's contents.
+/// read_npy() on the contents of one file.
 Tensor parse_npy(const Buffer& contents, const TensorType& wanted,
                  FloatWidth = FloatWidth::any_if_exact);
 
@@ -30,10 +32,19 @@ void add_npy(OutputFiles& files, const Path& path, const Tensor& tensor);
 
 // Arrays whose first axis counts samples. They may be larger than the memory.
 
-bool is_in_fortran_order(const Buffer& contents);
+class NpyArrayReader {
+ public:
+  /// The caller has checked that the array's shape is that of `count` samples.
+  NpyArrayReader(const Path& path, const TensorType& sample, Index count);
+  [[nodiscard]] Tensor read(Index sample) const;
 
-/// One sample of such an array in C order, whose shape the caller has checked.
-Tensor parse_npy_sample(const Buffer& contents, Index sample, const TensorType& wanted);
+ private:
+  Path path_;
+  TensorType type_;
+  Buffer contents_;
+  Tensor whole_;  ///< of an array whose samples are not in one piece
+  std::vector<NpyArrayReader> planes_;
+};
 
 /// Samples may come in any order, and from any thread.
 class NpyArrayWriter {
@@ -43,7 +54,8 @@ class NpyArrayWriter {
 
  private:
   Path path_;
-  Index data_offset_;
+  Index data_offset_ = 0;
+  std::vector<NpyArrayWriter> planes_;
 };
 
 }  // namespace tosaref

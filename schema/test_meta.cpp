@@ -15,7 +15,7 @@ using Json = nlohmann::ordered_json;
 constexpr Rule meta_valid{Verdict::not_run, "descriptor.meta",
                           "keys and values as Arm's descriptor schema has them"};
 
-constexpr Rule mode_exists{Verdict::not_run, "compliance.mode", "a compliance mode of TOSA 1.0.2"};
+constexpr Rule mode_exists{Verdict::not_run, "compliance.mode", "a compliance mode of TOSA"};
 constexpr Rule parameters_known{Verdict::not_run, "compliance.parameters",
                                 "finite numbers for the parameters of that mode, and no others"};
 
@@ -163,6 +163,10 @@ Compliance read_compliance(const Reader& entry) {
   Compliance compliance{read_accuracy(entry)};
   entry.required("data_type", compliance.dtype);
   entry("shape", compliance.shape);
+  entry("scale_tensor_name", compliance.scale_tensor_name);
+  if (!compliance.scale_tensor_name.empty() &&
+      block_scaled_type(compliance.dtype) == DType::Unknown)
+    entry.refuse("scale_tensor_name");
   if (compliance.shape && !compliance.shape->checked_count()) entry.refuse("shape");
   return compliance;
 }
@@ -177,6 +181,7 @@ DataGen read_data_gen(const Reader& entry) {
   data.op = parse_op(op);
   entry("input_pos", data.input_pos);
   entry("unsigned_data", data.unsigned_data);
+  entry("block_scaled_type", data.block_scaled_type);
 
   const Reader info = entry[info_key(data.generator)];
   std::vector<std::string> ends;
@@ -191,6 +196,7 @@ DataGen read_data_gen(const Reader& entry) {
   info("s", data.s);
   info("ks", data.ks);
   info("out_type", data.out_type);
+  info("other_data_type", data.other_data_type);
   info("kernel", data.kernel);
   info("axis", data.axis);
   info("start_val", data.start_val);
@@ -261,7 +267,7 @@ TestMeta read_test_meta(const Path& descriptor_path) {
     top("tag", meta.tags);
     top["test_details"]("operator", meta.operator_name);
     read_requirements(top["test_requirements"], meta);
-    // A test of an invalid graph may describe invalid tensors, and a draft's test unknown ones.
+    // A test of an invalid graph may describe invalid tensors, and a later version's unknown ones.
     if (!meta.unknown_extensions.empty()) return meta;
     top["meta"]["data_gen"]["tensors"].for_each_object(
         [&](const std::string& name, const Reader& entry) {
@@ -294,7 +300,7 @@ std::string test_descriptor_json(const Descriptor& files, const TestMeta& meta) 
                  {"output_types", Json::array()},
                  {"output_shapes", Json::array()}};
     for (const auto& [dtype, shape] : meta.outputs) {
-      details["output_types"].push_back(upper_case(to_string(dtype)));
+      details["output_types"].push_back(upper_case(to_string(value_type(dtype))));
       details["output_shapes"].push_back(std::vector<Index>(shape));
     }
     json["test_details"] = std::move(details);
@@ -304,6 +310,9 @@ std::string test_descriptor_json(const Descriptor& files, const TestMeta& meta) 
     const std::string_view mode = Accuracy::mode_names[compliance.accuracy.mode];
     Json entry{{"mode", mode}, {"data_type", upper_case(to_string(compliance.dtype))}};
     if (compliance.shape) entry["shape"] = std::vector<Index>(*compliance.shape);
+    if (compliance.has_blocks) entry["block_size"] = block_size;
+    if (!compliance.scale_tensor_name.empty())
+      entry["scale_tensor_name"] = compliance.scale_tensor_name;
     Json info;
     visit_parameters(compliance.accuracy, Writer{info});
     if (!info.is_null()) entry[info_key(mode)] = std::move(info);

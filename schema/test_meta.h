@@ -20,6 +20,9 @@ struct Compliance {
   Accuracy accuracy;
   DType dtype = DType::Unknown;
   std::optional<Shape> shape;
+  /// Set for values in blocks: the entry of their scales. `dtype` is that of the values.
+  std::string scale_tensor_name;
+  bool has_blocks = false;  ///< only written, as block_size
 };
 
 /// An entry of meta.data_gen.tensors: how to make an input that has no file.
@@ -29,6 +32,7 @@ struct DataGen {
   Op op = Op::UNKNOWN;
   Index input_pos = 0;
   bool unsigned_data = false;
+  DType block_scaled_type = DType::Unknown;  ///< of the tensor that this is one plane of
 
   // PSEUDO_RANDOM
   std::uint64_t rng_seed = 0;
@@ -39,6 +43,7 @@ struct DataGen {
   Index s = 0;
   Index ks = 0;
   DType out_type = DType::Unknown;
+  DType other_data_type = DType::Unknown;
   Shape kernel;
   Index axis = 0;
 
@@ -54,7 +59,7 @@ struct TestMeta {
 
   /// From test_requirements: any one of its profiles, and all of its extensions.
   std::optional<Features> needs;
-  /// Extensions that TOSA 1.0.2 does not have.
+  /// Extensions that neither TOSA 1.0.2 nor the draft has.
   std::vector<std::string> unknown_extensions;
 
   std::string operator_name;        ///< from test_details

@@ -36,10 +36,11 @@ std::string to_string(const Judgement& judgement) {
   if (!judgement.worst.empty()) add_row("index", "result", "reference", "error", "bound");
   for (const Judgement::Element& each : judgement.worst) {
     // The shortest digits that tell a value from its neighbours in fp32, not in fp64.
-    const std::string result = is_floating_point(dtype)
-                                   ? fmt::format("{}", static_cast<float>(each.result))
-                                   : fmt::format("{}", each.result);
-    add_row(to_string(shape.index_of(each.offset)), result, each.reference,
+    const bool is_float = is_floating_point(dtype);
+    add_row(to_string(shape.index_of(each.offset)),
+            is_float ? fmt::format("{}", static_cast<float>(each.result))
+                     : fmt::format("{}", each.integers[0]),
+            is_float ? fmt::format("{}", each.reference) : fmt::format("{}", each.integers[1]),
             fmt::format("{:.7g}", each.error), fmt::format("{:.7g}", each.bound));
   }
   for (const std::string& line : judgement.statistics) text += line + "\n";

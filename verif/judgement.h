@@ -20,6 +20,8 @@ struct Judgement {
     double error;  ///< the distance between the two; infinite if only one is a number
     double bound;  ///< the error that is allowed in that direction
     bool passes;
+    /// The result and the reference of an integer type, which a double may not hold.
+    std::array<std::int64_t, 2> integers{};
 
     /// Orders elements from the best to the worst.
     [[nodiscard]] double severity() const;
@@ -41,7 +43,8 @@ struct Judgement {
 };
 
 /// `reference` and `bounds` come from a precise run, and have the result's shape. The bounds are
-/// read only if the mode needs them. Throws a Failure if the mode does not suit the type.
+/// read only if the mode needs them. A block-scaled result is judged together with its scales.
+/// Throws a Failure if the mode does not suit the type.
 Judgement judge(const Tensor& result, const Tensor& reference, const Tensor& bounds,
                 const Accuracy& accuracy,
                 const std::function<void(const Judgement::Element&)>& on_each = {});

@@ -6,6 +6,7 @@
 
 #include "core/diagnostic.h"
 #include "core/text.h"
+#include "quant/convert.h"
 #include "quant/element.h"
 #include "quant/float_environment.h"
 #include "quant/maths.h"
@@ -18,9 +19,9 @@ namespace {
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr Index profile_points = 64;
 
-constexpr Rule mode_suits_type{
-    Verdict::not_run, "compliance.mode",
-    "EXACT or RESCALE_INEXACT for integers, and any mode but the latter for floats"};
+constexpr Rule mode_suits_type{Verdict::not_run, "compliance.mode",
+                               "EXACT or RESCALE_INEXACT for integers, any mode but the latter for "
+                               "floats, and EXACT or ULP for values with scales"};
 
 struct Outcome {
   bool passes;
@@ -32,7 +33,9 @@ class Checker {
   Checker(DType dtype, const Accuracy& accuracy)
       : dtype_(dtype), format_(format_of(dtype)), accuracy_(accuracy) {
     const bool is_for_integers = accuracy.mode == Accuracy::rescale_inexact;
-    if (accuracy.mode != Accuracy::exact && is_floating_point(dtype) == is_for_integers) {
+    const bool suits = is_block_scaled(dtype) ? accuracy.mode == Accuracy::ulps
+                                              : is_floating_point(dtype) != is_for_integers;
+    if (accuracy.mode != Accuracy::exact && !suits) {
       fail(mode_suits_type, "{} for {}", Accuracy::mode_names[accuracy.mode], dtype);
     }
     if (accuracy.mode == Accuracy::reduce_product) {
@@ -46,6 +49,7 @@ class Checker {
         return {is_floating_point(dtype_) ? within(result, reference, 0).passes
                                           : result == reference};
       case Accuracy::ulps: {
+        if (dtype_ == DType::Fp8UE8M0 && std::isnan(reference)) return {true, infinity};
         const double ulp = format_.ulp(reference);
         return within(result, reference, accuracy_.ulp * ulp,
                       accuracy_.ulp_lower.value_or(accuracy_.ulp) * ulp);
@@ -59,6 +63,8 @@ class Checker {
         return within(result, reference,
                       std::max(std::fabs(reference), format_.normal_min) * product_error_);
       case Accuracy::precomputed: return within(result, reference, bounds);
+      case Accuracy::from_block:
+        return within(result, reference, bound_from_block(reference, bounds));
       case Accuracy::dot_product: return dot_product(result, reference, bounds);
       case Accuracy::fp_special: return {has_same_class(result, reference, bounds), infinity};
       case Accuracy::rescale_inexact:
@@ -96,17 +102,21 @@ class Checker {
   /// tosa_reference_check_fp_bnd, with a bound away from zero and another towards it.
   [[nodiscard]] Outcome within(double result, double reference, double outward,
                                double inward) const {
-    if (std::isnan(reference)) return {std::isnan(result)};
+    if (std::isnan(reference)) return {std::isnan(result) || !format_.has_nan};
     if (!std::isfinite(outward)) return {true, infinity};
+    const double cap = reference < 0 ? -format_.lowest : format_.highest;
     if (reference < 0) {
       reference = -reference;
       result = -result;
     }
     double most = reference + outward;
     double least = reference - inward;
-    if (most > format_.highest) most = infinity;
-    if (std::fabs(least) > format_.highest) least *= infinity;
-
+    if (!format_.has_nan) {
+      least = std::min(least, cap);  // it saturates
+    } else {
+      if (most > cap) most = infinity;
+      if (std::fabs(least) > cap) least *= infinity;
+    }
     const double bound = result < reference ? inward : outward;
     if (result == 0 && format_.may_flush) return {least < format_.normal_min, bound};
     if (std::isnan(result) && dtype_ == DType::Fp8E4M3) return {most == infinity, bound};
@@ -119,6 +129,12 @@ class Checker {
                                              accuracy_.base_bound + (is_magnitude ? 0 : bounds),
                                              accuracy_.lower_bound, accuracy_.normal_divisor);
     return std::max(bound, accuracy_.max_compare);
+  }
+
+  /// tosa_reference_check_from_block: an ULP that the output's type has at the value, scaled.
+  [[nodiscard]] double bound_from_block(double reference, double scale) const {
+    if (!std::isfinite(reference) || reference == 0 || std::isnan(scale)) return 0;
+    return std::max(format_.ulp(reference / scale) * scale, format_.normal_min);
   }
 
   /// The loop's body in tosa_reference_check_dotproduct.
@@ -164,6 +180,42 @@ class Checker {
   double error_squares_ = 0;
 };
 
+/// Judges the two factors of each block-scaled element.
+class BlockChecker {
+ public:
+  BlockChecker(const Tensor& result, const Tensor& reference, const Accuracy& accuracy)
+      : result_(result),
+        reference_(reference),
+        for_scales_{.mode = accuracy.mode, .ulp = 1},
+        values_(result.type.dtype, accuracy),
+        scales_(DType::Fp8UE8M0, for_scales_) {}
+
+  /// tosa_reference_check_scale, unless the mode is EXACT.
+  Outcome operator()(Index offset) {
+    const auto [value, scale] = factors_of(result_, offset);
+    const auto [right_value, right_scale] = factors_of(reference_, offset);
+    const bool has_good_scale = scales_(scale, right_scale, 0).passes;
+    if (for_scales_.mode == Accuracy::exact)
+      return {has_good_scale && values_(value, right_value, 0).passes};
+    if (std::isnan(right_scale)) return {true, infinity};
+    // A device that has chosen another scale must have divided by that one.
+    const Outcome outcome = values_(value, right_value * right_scale / scale, 0);
+    return {has_good_scale && outcome.passes, outcome.bound * right_scale};
+  }
+
+ private:
+  static std::array<double, 2> factors_of(const Tensor& tensor, Index offset) {
+    return {unscaled_at(tensor.data.data(), tensor.type.dtype, offset),
+            scale_at(tensor.data.data(), tensor.type.dtype, offset)};
+  }
+
+  const Tensor& result_;
+  const Tensor& reference_;
+  Accuracy for_scales_;
+  Checker values_;
+  Checker scales_;
+};
+
 bool is_identical(double a, double b) {
   return std::isnan(a) ? std::isnan(b) : a == b && std::signbit(a) == std::signbit(b);
 }
@@ -175,7 +227,8 @@ double distance(double a, double b) {
 
 /// Applies check(offset, result, reference) to every element.
 template <class Check>
-Judgement judge_each(const Tensor& result, const Tensor& reference, bool is_unsigned, Check check) {
+Judgement judge_each(const Tensor& result, const Tensor& reference, bool is_unsigned, Check check,
+                     const std::function<void(const Judgement::Element&)>& on_each = {}) {
   Judgement judgement{.type = result.type};
   const Index count = result.type.shape.count();
   const Index stretch = divide_up(count, profile_points);
@@ -183,12 +236,22 @@ Judgement judge_each(const Tensor& result, const Tensor& reference, bool is_unsi
     const double found = number_at(result.data.data(), result.type.dtype, i, is_unsigned);
     const double wanted = number_at(reference.data.data(), reference.type.dtype, i, is_unsigned);
     const auto [passes, bound] = check(i, found, wanted);
-    const Judgement::Element element{i, found, wanted, distance(found, wanted), bound, passes};
+    Judgement::Element element{i, found, wanted, distance(found, wanted), bound, passes};
+    if (bit_width(result.type.dtype) == 64 && !is_floating_point(result.type.dtype)) {
+      // Integers this wide are always exact.
+      element.integers = {result.data.as<Int64>()[i], reference.data.as<Int64>()[i]};
+      element.error =
+          std::fabs(static_cast<double>(Int128{element.integers[0]} - element.integers[1]));
+      element.passes = element.error == 0;
+    } else if (!is_floating_point(result.type.dtype)) {
+      element.integers = {static_cast<Int64>(found), static_cast<Int64>(wanted)};
+    }
+    if (on_each) on_each(element);
 
     if (i % stretch == 0) judgement.profile.push_back(element);
     if (element.severity() > judgement.profile.back().severity())
       judgement.profile.back() = element;
-    if (!passes) judgement.add_failure(element);
+    if (!element.passes) judgement.add_failure(element);
   }
   return judgement;
 }
@@ -201,17 +264,16 @@ Judgement judge(const Tensor& result, const Tensor& reference, const Tensor& bou
   const DefaultFloatEnvironment rounding;
   Checker checker(result.type.dtype, accuracy);
   const bool is_unsigned = accuracy.unsigned_data;
-  Judgement judgement =
-      judge_each(result, reference, is_unsigned, [&](Index i, double found, double wanted) {
-        const auto outcome =
-            checker(found, wanted,
-                    accuracy.needs_bounds()
-                        ? number_at(bounds.data.data(), bounds.type.dtype, i, is_unsigned)
-                        : 0);
-        const auto [passes, bound] = outcome;
-        if (on_each) on_each({i, found, wanted, distance(found, wanted), bound, passes});
-        return outcome;
-      });
+  std::optional<BlockChecker> block_checker;
+  if (is_block_scaled(result.type.dtype)) block_checker.emplace(result, reference, accuracy);
+  const auto check = [&](Index i, double found, double wanted) {
+    if (block_checker) return (*block_checker)(i);
+    return checker(found, wanted,
+                   accuracy.needs_bounds()
+                       ? number_at(bounds.data.data(), bounds.type.dtype, i, is_unsigned)
+                       : 0);
+  };
+  Judgement judgement = judge_each(result, reference, is_unsigned, check, on_each);
   judgement.mode = Accuracy::mode_names[accuracy.mode];
   judgement.statistics = checker.statistics(result.type.shape.count());
   return judgement;
@@ -236,9 +298,13 @@ Judgement judge_special_values(const Tensor& input, const Tensor& result, const 
 }
 
 Judgement compare_bits(const Tensor& result, const Tensor& expected) {
+  const DType dtype = result.type.dtype;
   Judgement judgement =
-      judge_each(result, expected, false, [](Index /*offset*/, double found, double wanted) {
-        return Outcome{is_identical(found, wanted)};
+      judge_each(result, expected, false, [&](Index i, double found, double wanted) {
+        const bool has_other_scale =
+            is_block_scaled(dtype) && !is_identical(scale_at(result.data.data(), dtype, i),
+                                                    scale_at(expected.data.data(), dtype, i));
+        return Outcome{is_identical(found, wanted) && !has_other_scale};
       });
   judgement.mode = "bit-exact";
   return judgement;

@@ -15,6 +15,8 @@ struct Subcommand {
 constexpr std::array subcommands{
     Subcommand{"info", info_command,
                "What a graph takes and gives, and what a device needs to run it"},
+    Subcommand{"infer-shapes", infer_shapes_command,
+               "Write a graph with all its open sizes filled in"},
     Subcommand{"run", run_command, "Run a graph on many samples"},
     Subcommand{"bench", bench_command, "The steady time of one inference, by operator"},
     Subcommand{"generate", generate_command, "Write a conformance suite"},
@@ -26,7 +28,7 @@ constexpr std::array subcommands{
     Subcommand{"reduce", reduce_command, "Shrink a graph on which a device fails"},
     Subcommand{"op", op_command, "Print an operator's page of the manual"},
     Subcommand{"hex", hex_command, "Write a test's tensors for Verilog's $readmemh"},
-    Subcommand{"where", where_command, "Print the paths of tosa_reference_model and tosa_verify"},
+    Subcommand{"where", where_command, "Print the paths of the programs that have Arm's names"},
 };
 
 int dispatch(const Words& words) {
@@ -40,7 +42,7 @@ int dispatch(const Words& words) {
   }
   if (name != "--help" && name != "-h") fail(flags_valid, "no command is called {}", quote(name));
   fmt::print("Usage: tosaref COMMAND ...\n\n");
-  for (const Subcommand& each : subcommands) fmt::print("  {:10}{}\n", each.name, each.summary);
+  for (const Subcommand& each : subcommands) fmt::print("  {:14}{}\n", each.name, each.summary);
   fmt::print("\nEach command has --help. To run one test descriptor, use tosa_reference_model.\n");
   return 0;
 }

@@ -18,7 +18,11 @@ struct Boundary {
   std::vector<Op> operators;
   /// The rows that it suits. Unknown matches any type.
   TypeColumns types{};
+  /// Whether it suits the rows with block scales, in place of those without.
+  bool is_for_scales = false;
 };
+
+inline constexpr bool with_scales = true;
 
 /// For the rules that follow from a signature. These edits keep the outputs' shapes.
 const std::vector<Boundary>& signature_boundaries();
@@ -28,6 +32,7 @@ const std::vector<Boundary>& window_boundaries();
 const std::vector<Boundary>& shape_boundaries();
 const std::vector<Boundary>& value_boundaries();
 const std::vector<Boundary>& control_boundaries();
+const std::vector<Boundary>& draft_boundaries();
 
 /// A limit as an element's value.
 constexpr double past(double limit, Index over, double direction = 1) {

@@ -17,7 +17,11 @@ constexpr Index usual_most_elements = 4096;
 class Drawing {
  public:
   Drawing(Op op, const TypeRow& row, const Geometry& geometry, Random& random)
-      : sketch(op, row), geometry_(geometry), random_(random), attributes_(sketch.attributes) {
+      : sketch(op, row),
+        geometry_(geometry),
+        random_(random),
+        attributes_(sketch.attributes),
+        step_(sketch.last_axis_step()) {
     choose_modes();
     for (Slot& input : sketch.inputs) {
       if (input.name.ends_with("_zp") && input.type.dtype == DType::Int8) {
@@ -40,6 +44,12 @@ class Drawing {
 
   Index channels() { return geometry_.has_many_channels ? random_.between(65, 140) : size(); }
 
+  /// The size of a last axis that holds whole blocks, where there are any.
+  Index last_size() { return step_ == 1 ? size() : step_ * choose(1, 1, 3); }
+  Index depth() {
+    return step_ == 1 ? channels() : step_ * (geometry_.has_many_channels ? 5 : choose(1, 1, 2));
+  }
+
   Shape shape(Index rank) {
     Shape sizes(rank);
     for (Index& each : sizes) each = size();
@@ -55,7 +65,12 @@ class Drawing {
     const Operator& definition = sketch.definition();
     const Ranks ranks =
         (definition.inputs.empty() ? definition.outputs : definition.inputs)[0].ranks;
-    return shape(std::clamp(geometry_.rank, ranks.least, ranks.most));
+    Shape sizes = shape(
+        std::clamp(geometry_.rank, std::max<Index>(ranks.least, step_ > 1 ? 1 : 0), ranks.most));
+    if (step_ > 1) sizes.back() = last_size();
+    // An entry of DIM's result must stay within its witness.
+    for (Index& each : sizes) each = sketch.op == Op::DIM ? std::min<Index>(each, 96) : each;
+    return sizes;
   }
 
   void set(std::string_view name, Shape shape) { Sketch::set(sketch[name], std::move(shape)); }
@@ -66,21 +81,31 @@ class Drawing {
       attributes_.nan_mode = is_second ? NanMode::ignore : NanMode::propagate;
     if (sketch.has_attribute("round")) attributes_.round = is_second;
     if (sketch.has_attribute("local_bound")) attributes_.local_bound = is_second;
+    if (sketch.has_attribute("allow_broadcast")) attributes_.allow_broadcast = is_second;
     if (sketch.has_attribute("inverse")) attributes_.inverse = geometry_.mode / 2 == 1;
   }
 
   void lay_out() {
+    if (sketch.dtype() == DType::Size && !sketch.inputs.empty())
+      return draw_shape_operands(sketch, geometry_, random_);
     switch (sketch.op) {
       case Op::AVG_POOL2D:
-      case Op::MAX_POOL2D: return pool();
+      case Op::AVG_POOL2D_ADAPTIVE:
+      case Op::MAX_POOL2D:
+      case Op::MAX_POOL2D_ADAPTIVE: return pool();
       case Op::CONV2D:
+      case Op::CONV2D_BLOCK_SCALED:
       case Op::DEPTHWISE_CONV2D: return convolution(2);
       case Op::CONV3D: return convolution(3);
       case Op::TRANSPOSE_CONV2D: return transposed_convolution();
-      case Op::MATMUL: return matmul();
+      case Op::MATMUL:
+      case Op::MATMUL_T:
+      case Op::MATMUL_T_BLOCK_SCALED: return matmul();
       case Op::FFT2D:
       case Op::RFFT2D: return transform();
       case Op::GATHER:
+      case Op::ROW_GATHER:
+      case Op::ROW_GATHER_BLOCK_SCALED:
       case Op::SCATTER: return rows();
       case Op::RESIZE: return resize();
       case Op::CONCAT: return concat();
@@ -97,10 +122,11 @@ class Drawing {
       case Op::MUL: return product_shift();
       case Op::TABLE: return set("table", {sketch.dtype() == DType::Int8 ? 256 : 513});
       case Op::PAD: return padding(input);
-      case Op::RESHAPE: return new_shape(input);
+      case Op::RESHAPE:
+      case Op::RESHAPE_BLOCK_SCALED: return new_shape(input);
       case Op::SLICE: return block(input);
       case Op::TILE: return multiples(input);
-      case Op::TRANSPOSE: attributes_.perms = random_.permutation(input.rank()); return;
+      case Op::TRANSPOSE: attributes_.perms = axis_order(input); return;
       case Op::RESCALE: return rescale(input);
       default: return;
     }
@@ -109,7 +135,7 @@ class Drawing {
   /// What most operators need, and all that a new elementwise one or a new reduction does.
   Shape same_shapes() {
     Shape full = any_shape();
-    if (geometry_.has_many_channels) full.back() = channels();
+    if (geometry_.has_many_channels && sketch.op != Op::DIM) full.back() = depth();
     const bool broadcasts = geometry_.broadcasts && sketch.has_rule("shapes_broadcast");
     for (Slot& input : sketch.inputs) {
       if (input.role == Slot::constant) continue;
@@ -120,6 +146,14 @@ class Drawing {
     for (Slot& output : sketch.outputs) output.type.shape = full;
     if (sketch.has_attribute("axis")) choose_axis(full);
     return full;
+  }
+
+  /// Blocks stay on the last axis.
+  Shape axis_order(const Shape& shape) {
+    if (step_ == 1) return random_.permutation(shape.rank());
+    Shape order = random_.permutation(shape.rank() - 1);
+    order.push_back(shape.rank() - 1);
+    return order;
   }
 
   Index choose_axis(const Shape& shape) {
@@ -150,7 +184,7 @@ class Drawing {
     for (Index axis = 0; axis < axes; ++axis) {
       input.push_back(window(weight.emplace_back(choose(2, 1, 3)), false));
     }
-    input.push_back(weight.emplace_back(channels()));
+    input.push_back(weight.emplace_back(depth()));
     const bool is_depthwise = sketch.op == Op::DEPTHWISE_CONV2D;
     const Index outputs = is_depthwise ? input.back() * weight.emplace_back(choose(1, 1, 2))
                                        : *weight.insert(weight.begin(), channels());
@@ -158,7 +192,7 @@ class Drawing {
   }
 
   void transposed_convolution() {
-    const Shape input{choose(1, 1, 2), size(), size(), channels()};
+    const Shape input{choose(1, 1, 2), size(), size(), depth()};
     const Shape weight{channels(), choose(2, 1, 4), choose(2, 1, 4), input.back()};
     for (const Index axis : {1, 2}) {
       const Index stride = attributes_.stride.emplace_back(choose(1, 1, 3));
@@ -178,9 +212,10 @@ class Drawing {
   }
 
   void matmul() {
-    const Shape a{choose(1, 1, 3), size(), channels()};
+    const Shape a{choose(1, 1, 3), size(), depth()};
     set("A", a);
-    set("B", {a[0], a[2], channels()});
+    if (sketch.op == Op::MATMUL) return set("B", {a[0], a[2], channels()});
+    set("B", {choose(0, 0, 1) == 1 ? 1 : a[0], channels(), a[2]});
   }
 
   void transform() {
@@ -189,7 +224,12 @@ class Drawing {
   }
 
   void rows() {
-    const Shape values{choose(1, 1, 3), size(), size()};
+    const Shape values{choose(1, 1, 3), size(), last_size()};
+    Index rows_per_index = 1;
+    if (const Slot* row_count = sketch.find("row_count")) {
+      rows_per_index = choose(1, 1, std::min<Index>(values[1], 3));
+      store_number(*row_count, 0, static_cast<double>(rows_per_index));
+    }
     const bool scatters = sketch.op == Op::SCATTER;
     const Index count = scatters ? choose(2, 1, values[1]) : size();
     Sketch::set(sketch.inputs[0], values);
@@ -197,7 +237,7 @@ class Drawing {
 
     std::vector<double> indices;
     for (Index n = 0; n < values[0]; ++n) {
-      const Shape order = random_.permutation(values[1]);
+      const Shape order = random_.permutation(values[1] - rows_per_index + 1);
       for (Index w : range(count))
         indices.push_back(static_cast<double>(scatters ? order[w] : random_.pick(order)));
     }
@@ -209,7 +249,7 @@ class Drawing {
                                  ? geometry_.mode % 2 == 1
                                  : sketch.dtype() != sketch.outputs[0].type.dtype;
     attributes_.mode = is_bilinear ? ResizeMode::bilinear : ResizeMode::nearest;
-    const Shape input{choose(1, 1, 2), size(), size(), size()};
+    const Shape input{choose(1, 1, 2), size(), size(), last_size()};
     Shape scale;
     Shape offsets;
     Shape borders;
@@ -235,7 +275,7 @@ class Drawing {
     sketch.inputs.resize(choose(2, 1, 4), sketch.inputs.front());
     for (Slot& input : sketch.inputs) {
       Sketch::set(input, part);
-      part[axis] = size();
+      part[axis] = axis == part.rank() - 1 ? last_size() : size();
     }
   }
 
@@ -289,22 +329,26 @@ class Drawing {
   /// Shuffles the axes, and joins two of them.
   void new_shape(const Shape& input) {
     Shape sizes;
-    for (const Index axis : random_.permutation(input.rank())) sizes.push_back(input[axis]);
+    for (const Index axis : axis_order(input)) sizes.push_back(input[axis]);
     if (sizes.rank() > 1 && choose(1, 0, 1) == 1) {
       sizes[1] *= sizes[0];
       sizes.erase(sizes.begin());
     } else if (sizes.rank() < level_8k.max_rank) {
-      sizes.push_back(1);
+      sizes.push_back(step_);
+      if (step_ > 1) sizes.end()[-2] /= step_;
     }
-    sketch.set_entries("shape", sizes);
+    sketch.set_entries(sketch.inputs.back().name, sizes);
   }
 
   void block(const Shape& input) {
     Shape start;
     Shape sizes;
-    for (const Index whole : input) {
-      const Index part = sizes.emplace_back(choose(2, divide_up(whole, 3), whole));
-      start.push_back(choose(0, 0, whole - part));
+    for (Index axis : range(input.rank())) {
+      const Index step = axis == input.rank() - 1 ? step_ : 1;
+      const Index whole = input[axis] / step;
+      const Index part = choose(std::min<Index>(2, whole), divide_up(whole, 3), whole);
+      sizes.push_back(part * step);
+      start.push_back(choose(0, 0, whole - part) * step);
     }
     sketch.set_entries("start", start);
     sketch.set_entries("size", sizes);
@@ -352,6 +396,7 @@ class Drawing {
   const Geometry& geometry_;
   Random& random_;
   Attributes& attributes_;
+  Index step_;
 };
 
 }  // namespace
@@ -361,10 +406,12 @@ Index mode_count(Op op, const TypeRow& row) {
   const DType dtype = sketch.dtype();
   if (sketch.has_attribute("rounding_mode")) return dtype == DType::Int48 ? 2 : 3;
   if (sketch.has_attribute("inverse")) return 4;
-  const bool has_float_modes = sketch.has_attribute("nan_mode") || sketch.has_attribute("mode") ||
+  const bool has_float_modes = sketch.has_attribute("nan_mode") ||
+                               (sketch.has_attribute("mode") && !is_block_scaled(dtype)) ||
                                sketch.has_attribute("local_bound");
   const bool has_two = (has_float_modes && is_floating_point(dtype)) ||
                        sketch.has_attribute("round") || (op == Op::MUL && dtype == DType::Int32) ||
+                       (dtype == DType::Size && op != Op::CONST_SHAPE) ||
                        sketch.has_rule("subgraph_exists");
   return has_two ? 2 : 1;
 }
@@ -374,8 +421,8 @@ Sketch draw(Op op, const TypeRow& row, Geometry geometry, Random& random) {
     Sketch sketch = Drawing(op, row, geometry, random).sketch;
     const auto& results = sketch.outputs.empty() ? sketch.inputs : sketch.outputs;
     // Some operators have a size of their own, which no geometry changes.
-    const bool may_grow = op != Op::CUSTOM && op != Op::CONST_SHAPE;
-    if (!may_grow || results.back().type.shape.count() >= geometry.least_outputs) return sketch;
+    const bool may_grow = op != Op::CUSTOM && results.back().type.dtype != DType::Size;
+    if (!may_grow || results.front().type.shape.count() >= geometry.least_outputs) return sketch;
     geometry.rank = std::max<Index>(geometry.rank, sketch.has_attribute("axis") ? 3 : 2);
     ++geometry.smallest;
     geometry.largest += 2;

@@ -29,6 +29,9 @@ Index mode_count(Op op, const TypeRow& row);
 /// The data inputs hold ones.
 Sketch draw(Op op, const TypeRow& row, Geometry geometry, Random& random);
 
+/// The part of that for an operator whose first input is a shape.
+void draw_shape_operands(Sketch& sketch, const Geometry& geometry, Random& random);
+
 inline Sketch plain_sketch(Op op, const TypeRow& row) {
   Random unused(0);
   return draw(op, row, {.is_plain = true}, unused);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "conformance/data/dot_product.h"
+#include "core/planes.h"
 #include "quant/number_format.h"
 
 namespace tosaref {
@@ -19,8 +20,8 @@ std::vector<Slot*> data_of(Sketch& sketch) {
   if (sketch.op == Op::CONST) slots.push_back(&sketch.outputs.front());
   for (Slot& input : std::span(sketch.inputs).subspan(sketch.subgraphs.empty() ? 0 : 1)) {
     const std::string_view name = input.name;
-    const bool is_parameter = input.type.dtype == DType::Size || name.ends_with("_zp") ||
-                              name == "multiplier" || name == "shift" || name == "indices";
+    const bool is_parameter = name.ends_with("_zp") || name == "multiplier" || name == "shift" ||
+                              name == "indices" || is_fixed_parameter(input);
     if (!is_parameter) slots.push_back(&input);
   }
   return slots;
@@ -29,16 +30,33 @@ std::vector<Slot*> data_of(Sketch& sketch) {
 double random_value(DType dtype, const NumberFormat& format, Random& random) {
   if (is_floating_point(dtype)) {
     const auto exponent = static_cast<int>(random.between(-3, 3));
-    return std::ldexp(random.uniform(-1, 1), exponent);
+    if (dtype == DType::Fp8UE8M0) return std::ldexp(1, exponent);
+    // fp4 and fp6 have little range to spare.
+    return random.uniform(-1, 1) *
+           (format.has_nan || is_block_scaled(dtype) ? std::ldexp(1, exponent) : format.highest);
   }
   const Index value =
-      random.between(static_cast<Index>(format.lowest), static_cast<Index>(format.highest));
+      random.between(static_cast<Index>(format.lowest),
+                     bit_width(dtype) == 64 ? INT64_MAX : static_cast<Index>(format.highest));
   // Some are small, or a wide type would hardly ever have leading zeros.
   const bool shrinks = bit_width(dtype) > 8 && random.one_in(4);
   return static_cast<double>(shrinks ? value >> random.between(0, bit_width(dtype) - 1) : value);
 }
 
+/// Every value of the type, under scales from both ends and from the middle.
+void fill_special_blocks(const Tensor& tensor, Random& random) {
+  const auto [values, scales] = split_planes(tensor);
+  const std::vector<double> edges = special_values(DType::Fp8UE8M0);
+  fill_with(scales, [&](Index) { return random.pick(edges); });
+  for (std::byte& each : values.data.bytes())
+    each = static_cast<std::byte>(random.next() >> (64 - bit_width(tensor.type.dtype)));
+  std::ranges::copy(join_planes({values, scales}).data.bytes(), tensor.data.data());
+}
+
 void fill_special(Sketch& sketch, Random& random) {
+  // One value that is not finite spoils a block, so each block has fractions of just one of them.
+  const bool makes_blocks =
+      sketch.last_axis_step() == block_size && sketch.accuracy().mode == Accuracy::ulps;
   const bool is_elementwise =
       std::ranges::all_of(data_of(sketch),
                           [&](const Slot* slot) {
@@ -48,9 +66,16 @@ void fill_special(Sketch& sketch, Random& random) {
       !sketch.has_rule("bias_length") && !sketch.has_rule("shapes_match");
   Index period = 1;
   for (const Slot* slot : data_of(sketch)) {
+    if (is_block_scaled(slot->type.dtype)) {
+      fill_special_blocks(*slot, random);
+      continue;
+    }
     const std::vector<double> values = special_values(slot->type.dtype);
     const NumberFormat format = format_of(slot->type.dtype);
     fill_with(*slot, [&](Index i) {
+      if (makes_blocks)
+        return std::ldexp(values[i / block_size % values.size()],
+                          -static_cast<int>(i % block_size) / 2);
       if (is_elementwise) return values[i / period % values.size()];
       return random.one_in(4) ? random.pick(values)
                               : random_value(slot->type.dtype, format, random);
@@ -142,9 +167,10 @@ void keep_pairs_fitting(Sketch& sketch, double safe, Result result) {
   const NumberFormat format = format_of(a.type.dtype);
   change_each(b, [&](double value, Index i) {
     const auto fits = [&](double exact) {
-      return format.lowest <= exact && exact <= format.highest;
+      // At 2^63 a double may have been rounded.
+      return format.lowest <= exact && exact <= format.highest && std::fabs(exact) < 0x1p63;
     };
-    while (!fits(result(number_at(a, i), value))) value = std::trunc(value / 3);
+    while (value != 0 && !fits(result(number_at(a, i), value))) value = std::trunc(value / 3);
     return value;
   });
 }
@@ -165,7 +191,10 @@ void keep_scaling_predictable(Sketch& sketch) {
 void keep_integers_predictable(Sketch& sketch) {
   const Slot& first = sketch.inputs.front();
   const NumberFormat format = format_of(first.type.dtype);
-  const double half = std::floor(format.highest / 2);
+  // Beside 2^63, the nearest doubles are 1024 away.
+  const double above_lowest = std::max(format.lowest + 1, std::nextafter(-0x1p63, 0));
+  const double highest = std::min(format.highest, std::nextafter(0x1p63, 0));
+  const double half = std::floor(highest / 2);
   switch (sketch.op) {
     case Op::ADD: return keep_pairs_fitting(sketch, half, std::plus<>());
     case Op::SUB: return keep_pairs_fitting(sketch, half, std::minus<>());
@@ -178,14 +207,14 @@ void keep_integers_predictable(Sketch& sketch) {
       return;
     case Op::INTDIV:
       change_each(sketch.inputs[1], [](double value, Index) { return value == 0 ? 3 : value; });
-      return limit(first, format.lowest + 1, format.highest);
+      return limit(first, above_lowest, format.highest);
     case Op::ABS:
     case Op::NEGATE:
-      if (first.type.dtype == DType::Int32) limit(first, format.lowest + 1, format.highest);
+      if (bit_width(first.type.dtype) >= 32) limit(first, above_lowest, format.highest);
       return;
     case Op::REDUCE_SUM:
-      return shrink(first,
-                    format.highest / static_cast<double>(first.type.shape[sketch.attributes.axis]));
+      return shrink(first, (first.type.dtype == DType::Int64 ? half : highest) /
+                               static_cast<double>(first.type.shape[sketch.attributes.axis]));
     case Op::TABLE:
       if (first.type.dtype != DType::Int16) return;
       return change_each(sketch["table"], [&](double value, Index i) {
@@ -199,14 +228,31 @@ void keep_integers_predictable(Sketch& sketch) {
   }
   if (sketch.has_rule("shift_within_width")) {
     const auto width = static_cast<unsigned>(bit_width(first.type.dtype));
-    change_each(sketch.inputs[1],
-                [&](double value, Index) { return static_cast<Index>(value) & (width - 1); });
+    change_each(sketch.inputs[1], [&](double value, Index) {
+      return static_cast<Index>(std::min(value, highest) /
+                                (width == 64 && std::fabs(value) > 0x1p53 ? 2048 : 1)) &
+             (width - 1);
+    });
   }
   if (const Slot* bias = sketch.find("bias"))
     shrink(*bias, format_of(bias->type.dtype).highest / 2);
 }
 
 }  // namespace
+
+bool is_fixed_parameter(const Slot& input) {
+  return input.type.dtype == DType::Size || input.name == "row_count" || input.name == "start" ||
+         input.name == "size";
+}
+
+void randomise_low_bits(Sketch& sketch, Random& random) {
+  for (const Slot* slot : data_of(sketch)) {
+    if (slot->type.dtype != DType::Int64) continue;
+    for (Index& value : std::span(slot->data.as<Index>(), slot->type.shape.count())) {
+      if (value >> 53 != value >> 63) value -= random.between(0, 1023) * (value < 0 ? -1 : 1);
+    }
+  }
+}
 
 void fill(Sketch& sketch, Pattern pattern, Random& random) {
   if (pattern == Pattern::special) return fill_special(sketch, random);
@@ -242,17 +288,33 @@ void fill_data_set(Sketch& sketch, Index set) {
     const auto first = sizes.begin() + (sketch.op == Op::DEPTHWISE_CONV2D ? 0 : 1);
     data.kernel.assign(first, first + sizes.rank() - 2);
     data.length = sizes.count() / output.back();
-  } else if (sketch.op == Op::AVG_POOL2D) {
+  } else if (!data.kernel.empty()) {
     data.length = data.kernel.count();
-  } else if (sketch.op == Op::MATMUL || sketch.op == Op::REDUCE_SUM) {
-    data.length = input[sketch.op == Op::MATMUL ? 2 : data.axis];
+  } else if (sketch.find("A") != nullptr || sketch.op == Op::REDUCE_SUM) {
+    data.length = input[sketch.op == Op::REDUCE_SUM ? data.axis : 2];
   } else {
     data.length = std::ssize(sketch.inputs) * input[1] * input[2];
   }
-  for (const Slot* slot : data_of(sketch)) {
-    data.input_position = slot - sketch.inputs.data();
-    fill_dot_product(*slot, data);
-    flush_subnormals(*slot);
+  std::vector<Slot*> slots = data_of(sketch);
+  const bool has_pairs = std::erase_if(slots, [](const Slot* slot) {
+                           return slot->type.dtype == DType::Fp8UE8M0;
+                         }) > 0;
+  for (Index position : range(std::ssize(slots))) {
+    Slot& slot = *slots[position];
+    data.input_position = position;
+    data.other_type = position < 2 && slots.size() > 1 && !has_pairs
+                          ? slots[1 - position]->type.dtype
+                          : DType::Unknown;
+    if (has_pairs && position < 2) {
+      const Tensor whole = Tensor::allocate({block_scaled_type(slot.type.dtype), slot.type.shape});
+      fill_dot_product(whole, data);
+      const auto [values, scales] = split_planes(whole);
+      slot.data = values.data;
+      sketch.inputs[2 * position + 1].data = scales.data;
+    } else {
+      fill_dot_product(slot, data);
+      flush_subnormals(slot);
+    }
   }
 }
 
@@ -278,7 +340,10 @@ void keep_predictable(Sketch& sketch) {
       return value == 0 && !may_be_zero ? 2 : std::fabs(finite(value));
     });
   }
-  if (sketch.op == Op::CAST && !is_floating_point(sketch.outputs[0].type.dtype)) {
+  const auto is_integer = [](DType dtype) {
+    return !is_floating_point(dtype) && dtype != DType::Bool;
+  };
+  if (sketch.op == Op::CAST && is_integer(sketch.outputs[0].type.dtype)) {
     change_each(sketch.inputs[0],
                 [](double value, Index) { return std::isnan(value) ? 0 : value; });
   }
@@ -290,7 +355,11 @@ void keep_unambiguous(Sketch& sketch) {
   // Among zeros, a local bound can rest on sin(pi) alone, which no fp32 weight comes close to.
   if (is_transform) sketch.attributes.local_bound = false;
   for (const Slot* slot : data_of(sketch)) {
-    if (!is_floating_point(slot->type.dtype)) continue;
+    const DType dtype = slot->type.dtype;
+    if (dtype == DType::Fp8UE8M0 && mode == Accuracy::dot_product) limit(*slot, 0.25, 4);
+    if (!is_floating_point(dtype) || dtype == DType::Fp8UE8M0 ||
+        (is_block_scaled(dtype) && mode != Accuracy::dot_product))
+      continue;
     flush_subnormals(*slot);
     change_each(*slot, [&](double value, Index) {
       const double magnitude = std::fabs(value);
@@ -300,7 +369,7 @@ void keep_unambiguous(Sketch& sketch) {
         return is_unclear ? 1 : value;
       }
       // A device may multiply by 1 / count, and then a sum that cancels has either sign.
-      if (sketch.op == Op::AVG_POOL2D) value = magnitude;
+      if (sketch.op == Op::AVG_POOL2D || sketch.op == Op::AVG_POOL2D_ADAPTIVE) value = magnitude;
       // Whether a step on the way overflows or underflows depends on the order of the steps.
       if (mode == Accuracy::dot_product) return std::clamp(std::trunc(value), -2.0, 2.0);
       if (mode == Accuracy::reduce_product && value != 0)

@@ -15,6 +15,12 @@ enum class Pattern {
   nans,      ///< so many NaNs that some windows hold nothing else
 };
 
+/// Whether the input must be a constant even with EXT-DYNAMIC.
+bool is_fixed_parameter(const Sketch::Slot& input);
+
+/// Moves each large int64 a little towards zero, because a double has left its low bits empty.
+void randomise_low_bits(Sketch& sketch, Random& random);
+
 /// The values may break a REQUIRE.
 void fill(Sketch& sketch, Pattern pattern, Random& random);
 

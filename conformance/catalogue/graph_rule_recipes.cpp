@@ -41,6 +41,7 @@ struct GraphBoundary {
   Rule rule;
   void (*edit)(Draft& draft, Index over);
   bool suits_any_device = true;
+  Features needs = any_profile;
 };
 
 void repeat_name(Draft& draft, Index over) {
@@ -101,7 +102,15 @@ const std::vector<GraphBoundary>& graph_boundaries() {
        }},
       {type_supported,
        [](D& d, Index over) { d.value(1).type.dtype = over == 1 ? DType::Unknown : DType::Int8; }},
-      {shape_is_static, [](D& d, Index over) { d.value(1).is_unranked = over == 1; }},
+      {last_axis_in_blocks,
+       [](D& d, Index over) {
+         d.retype({DType::BlockFp8E4M3, {block_size + over}});
+       },
+       true, extensions_of(DType::BlockFp8E4M3)},
+      {shape_is_static,
+       [](D& d, Index over) {
+         d.value(d.main.constant(tensor_of(d.type, {1}))).is_unranked = over == 1;
+       }},
       {not_empty,
        [](D& d, Index over) {
          d.retype({DType::Int8, {2, 1 - over}});
@@ -125,8 +134,7 @@ const std::vector<GraphBoundary>& graph_boundaries() {
        }},
       {interface_is_tensor,
        [](D& d, Index over) {
-         const ValueId entries = d.main.shape({2});
-         if (over == 1) d.main.output(entries);
+         over == 1 ? d.main.input({DType::Size, {1}}) : d.main.shape({2});
        }},
       {variable_consistent, share_variable},
       {variable_declared_once, [](D& d, Index over) { declare_variable(d, 1 + over); }},
@@ -168,7 +176,7 @@ void add_graph_rule_recipes(std::vector<Recipe>& recipes) {
     for (const Index over : {0, 1}) {
       recipes.push_back({name + (over == 0 ? "_holds" : "_broken"), Op::IDENTITY,
                          [&boundary, over](Random& /*random*/) { return make(boundary, over); },
-                         any_profile, boundary.rule, over == 1, boundary.suits_any_device});
+                         boundary.needs, boundary.rule, over == 1, boundary.suits_any_device});
     }
   }
 }

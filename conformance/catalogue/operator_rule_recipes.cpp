@@ -14,6 +14,10 @@ bool suits(const Boundary& boundary, Op op, const TypeRow& row) {
   };
   // Only a row that some device lacks can be refused by one.
   if (boundary.rule == "offered_by_device" && row.needs == any_profile) return false;
+  // The other limits are written for small tensors, and do not depend on the scales.
+  const bool has_choice = !has_scales(op, find_operator(op)->rows.front());
+  if (row.is_beyond_draft || (has_choice && has_scales(op, row) != boundary.is_for_scales))
+    return false;
   return (boundary.operators.empty() || std::ranges::count(boundary.operators, op) > 0) &&
          std::ranges::equal(boundary.types, row.types, matches);
 }
@@ -21,8 +25,11 @@ bool suits(const Boundary& boundary, Op op, const TypeRow& row) {
 /// Whether the verdict is that of the specification alone.
 bool suits_any_device(Op op, const Rule& rule) {
   // A file gives every shape_t rank 1, so only a graph that is built in memory can have another.
+  const std::vector<Argument>& inputs = find_operator(op)->inputs;
+  const auto ranked =
+      std::ranges::find_if(inputs, [](const Argument& each) { return each.ranks.least > 0; });
   const bool is_rank_of_shape =
-      rule.name == "rank_in_range" && (op == Op::RESHAPE || op == Op::CONST_SHAPE);
+      rule.name == "rank_in_range" && (ranked == inputs.end() || ranked->type.fixed == DType::Size);
   return !is_rank_of_shape && op != Op::CUSTOM && rule.verdict != Verdict::not_run &&
          rule.name != "offered_by_device" && rule.name != "compile_time_constant";
 }
@@ -46,7 +53,7 @@ void add_pair(std::vector<Recipe>& recipes, const std::string& name, Op op, cons
 void add_rule(std::vector<Recipe>& recipes, Op op, const Rule& rule, SuiteSize size) {
   Index count = 0;
   for (const auto* table : {&signature_boundaries(), &window_boundaries(), &shape_boundaries(),
-                            &value_boundaries(), &control_boundaries()}) {
+                            &value_boundaries(), &control_boundaries(), &draft_boundaries()}) {
     for (const Boundary& boundary : *table) {
       if (boundary.rule != rule.name) continue;
       std::string limit;
@@ -56,7 +63,7 @@ void add_rule(std::vector<Recipe>& recipes, Op op, const Rule& rule, SuiteSize s
           limit = ++count == 1 ? rule.name : fmt::format("{}_{}", rule.name, count);
         add_pair(recipes, row_name(op, row) + "_" + limit, op, row, rule, boundary,
                  table != &signature_boundaries());
-        if (size == SuiteSize::quick) break;
+        if (size == SuiteSize::quick || row.is_from_sets) break;
       }
     }
   }

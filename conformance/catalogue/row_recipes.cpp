@@ -17,6 +17,7 @@ auto filler(Pattern pattern) {
     fill(sketch, pattern, random);
     keep_unambiguous(sketch);
     keep_predictable(sketch);
+    if (pattern == Pattern::random) randomise_low_bits(sketch, random);
     return sketch.accuracy();
   };
 }
@@ -32,44 +33,76 @@ class RowRecipes {
         recipes_(recipes) {}
 
   void add_all(SuiteSize size) {
+    if (is_dot_product_ && row_.is_from_sets) return add_few(size);
+    if (plain_.dtype() == DType::Size && op_ != Op::CONST_SHAPE) return add_shape_tests(size);
     const Index rounds = size == SuiteSize::quick ? 1 : 8;
     for (Index round : range(rounds)) {
       suffix_ = round == 0 ? "" : fmt::format("_{}", round + 1);
       for (Index mode : range(modes_)) add_data_patterns(mode, round);
-      if (is_dot_product_) add_data_sets(round);
+      for (Index set : range(is_dot_product_ ? dot_product_sets : 0)) add_data_set(set, round);
       // Ranks work alike in all types, so a quick suite spreads them over the rows.
       add_ranks(size == SuiteSize::quick ? std::ssize(plain_.definition().rows) : 1);
       add_dynamic();
-      if (plain_.has_attribute("stride") || plain_.has_attribute("axis") || op_ == Op::MATMUL ||
-          op_ == Op::RESCALE) {
+      if (!plain_.attributes.stride.empty() || plain_.has_attribute("axis") ||
+          plain_.find("A") != nullptr || op_ == Op::RESCALE) {
         add("channels", {.largest = 2, .has_many_channels = true}, filler(Pattern::random));
       }
     }
   }
 
  private:
+  [[nodiscard]] Index position() const { return &row_ - plain_.definition().rows.data(); }
+
+  /// The mixtures of float types run to hundreds, so a quick suite spreads the data sets over them.
+  void add_few(SuiteSize size) {
+    for (Index set : range(dot_product_sets)) {
+      if (size == SuiteSize::full || set == (position() + position() / 12) % dot_product_sets)
+        add_data_set(set, position());
+    }
+    if (size == SuiteSize::full || position() % 16 == 0) add_dynamic();
+  }
+
+  void add_shape_tests(SuiteSize size) {
+    for (Index round : range(size == SuiteSize::quick ? 4 : 32)) {
+      suffix_ = fmt::format("_{}", round + 1);
+      add("random", {.mode = round % modes_}, filler(Pattern::random));
+    }
+  }
+
+  /// A tensor's type that the row's devices have. Where any profile will do, the mode picks one.
+  [[nodiscard]] DType witness(Index mode) const {
+    if (op_ == Op::CONST_SHAPE || plain_.outputs.empty() ||
+        plain_.outputs[0].type.dtype != DType::Size)
+      return DType::Unknown;
+    return mode == 1 || is_floating_point(plain_.dtype()) ? DType::Fp32 : DType::Int32;
+  }
+
   template <class Fill>
   void add(const std::string& kind, const Geometry& geometry, Fill fill_and_judge) {
     const std::string mode = modes_ > 1 ? fmt::format("_mode{}", geometry.mode) : "";
     recipes_.push_back({fmt::format("{}_{}{}{}", row_name(op_, row_), kind, mode, suffix_), op_,
-                        [op = op_, &row = row_, geometry, fill_and_judge](Random& random) {
+                        [op = op_, &row = row_, geometry, fill_and_judge,
+                         witness = witness(geometry.mode)](Random& random) {
                           Sketch sketch = draw(op, row, geometry, random);
+                          sketch.witness = witness;
                           const Accuracy accuracy = fill_and_judge(sketch, random);
                           TestCase test = sketch.test_case();
                           test.accuracy = accuracy;
                           return test;
                         },
                         row_.needs});
+    recipes_.back().suits_any_device = !row_.is_beyond_draft;
   }
 
   void add_data_patterns(Index mode, Index round) {
     const Geometry usual{
         .rank = 3, .smallest = 2, .largest = 6 + 3 * round, .least_outputs = 200, .mode = mode};
     add("random", usual, filler(Pattern::random));
-    if (op_ == Op::CONST_SHAPE) return;
+    if (op_ == Op::CONST_SHAPE || op_ == Op::DIM) return;
 
     Geometry wide = usual;
-    if (plain_.has_rule("shapes_broadcast")) wide.least_outputs = special_combinations;
+    if (plain_.has_rule("shapes_broadcast") || has_scales(op_, row_))
+      wide.least_outputs = special_combinations;
     add("special", wide, [](Sketch& sketch, Random& random) {
       Accuracy accuracy = filler(Pattern::special)(sketch, random);
       // The dot-product check sets no limit where a sum is infinite; this one compares the signs.
@@ -99,20 +132,18 @@ class RowRecipes {
     }
   }
 
-  void add_data_sets(Index round) {
-    for (Index set : range(dot_product_sets)) {
-      const Geometry geometry{.rank = 3,
-                              .smallest = 4,
-                              .largest = 12,
-                              .least_outputs = min_dot_products,
-                              .mode = (set + round) % modes_};
-      add(fmt::format("set{}", set), geometry, [set](Sketch& sketch, Random& /*random*/) {
-        fill_data_set(sketch, set);
-        Accuracy accuracy = sketch.accuracy();
-        accuracy.data_set = set;
-        return accuracy;
-      });
-    }
+  void add_data_set(Index set, Index round) {
+    const Geometry geometry{.rank = 3,
+                            .smallest = 4,
+                            .largest = row_.is_from_sets ? 8 : 12,
+                            .least_outputs = min_dot_products,
+                            .mode = (set + round) % modes_};
+    add(fmt::format("set{}", set), geometry, [set](Sketch& sketch, Random& /*random*/) {
+      fill_data_set(sketch, set);
+      Accuracy accuracy = sketch.accuracy();
+      accuracy.data_set = set;
+      return accuracy;
+    });
   }
 
   void add_ranks(Index step) {
@@ -125,7 +156,7 @@ class RowRecipes {
         add("tiny", {.largest = 2, .mode = mode}, filler(Pattern::random));
       return;
     }
-    const Index position = &row_ - definition.rows.data();
+    const Index position = this->position();
     for (Index rank : range(ranks.least, level_8k.max_rank + 1)) {
       if (rank % step != position % step) continue;
       const Geometry geometry{.rank = rank, .largest = 4, .mode = rank % modes_};
@@ -140,7 +171,7 @@ class RowRecipes {
   /// EXT-DYNAMIC: what is normally a constant arrives as an input.
   void add_dynamic() {
     const auto may_vary = [](const Slot& slot) {
-      return slot.role == Slot::constant && slot.type.dtype != DType::Size;
+      return slot.role == Slot::constant && !is_fixed_parameter(slot);
     };
     if (std::ranges::none_of(plain_.inputs, may_vary)) return;
     add("dynamic", {.smallest = 2}, [may_vary](Sketch& sketch, Random& random) {

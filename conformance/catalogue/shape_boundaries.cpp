@@ -64,7 +64,7 @@ const std::vector<Boundary>& shape_boundaries() {
        [](S& s, Index over) {
          S::set(s["indices"], {1 + over, 2}, {0, 1});
        },
-       {Op::GATHER, Op::SCATTER}},
+       {Op::GATHER, Op::SCATTER, Op::ROW_GATHER, Op::ROW_GATHER_BLOCK_SCALED}},
       {"shapes_match",
        [](S& s, Index over) {
          S::set(s["input"], {1, 2, 3 + over});
@@ -77,19 +77,22 @@ const std::vector<Boundary>& shape_boundaries() {
        [](S& s, Index over) {
          s.set_entries("padding", {0, 1, 1, -over});
        }},
-      {"size_preserved", [](S& s, Index over) { s.set_entries("shape", {9 + over}); }},
+      {"size_preserved", [](S& s, Index over) { s.set_entries(s.inputs.back().name, {9 + over}); }},
       {"start_not_negative",
        [](S& s, Index over) {
          s.set_entries("start", {0, -over});
-       }},
+       },
+       {Op::SLICE}},
       {"size_positive",
        [](S& s, Index over) {
          s.set_entries("size", {2, 1 - over});
-       }},
+       },
+       {Op::SLICE}},
       {"end_within_input",
        [](S& s, Index over) {
          s.set_entries("start", {1 + over, 0});
-       }},
+       },
+       {Op::SLICE}},
       {"perms_in_range",
        [](S& s, Index over) {
          s.attributes.perms = {1 + over, 0};
@@ -105,9 +108,11 @@ const std::vector<Boundary>& shape_boundaries() {
       {"table_length",
        [](S& s, Index over) { S::set(s["table"], {s["table"].type.shape[0] - over}); }},
       {"entries_within_level",
-       [](S& s, Index over) { S::set(s.outputs[0], {1}, {past(0x1p31 - 1, over)}); }},
+       [](S& s, Index over) { S::set(s.outputs[0], {1}, {past(0x1p31 - 1, over)}); },
+       {Op::CONST_SHAPE}},
       {"entries_within_level",
-       [](S& s, Index over) { S::set(s.outputs[0], {1}, {past(-0x1p31, over, -1)}); }},
+       [](S& s, Index over) { S::set(s.outputs[0], {1}, {past(-0x1p31, over, -1)}); },
+       {Op::CONST_SHAPE}},
 
       {"bounds_present",
        [](S& s, Index over) { s.attributes.max_val.resize(element_size(s.dtype()) - over); }},

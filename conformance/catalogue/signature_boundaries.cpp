@@ -12,14 +12,15 @@ using Slot = Sketch::Slot;
 void miscount_inputs(Sketch& sketch, Index over) {
   if (over == 0) return;
   if (sketch.op == Op::COND_IF) return sketch.inputs.clear();
-  sketch.inputs.push_back({tensor_of({DType::Int32, {1}}, {1})});
+  sketch.inputs.resize(sketch.definition().inputs.size() + 1,
+                       {tensor_of({DType::Int32, {1}}, {1})});
 }
 
 void miscount_outputs(Sketch& sketch, Index over) {
   if (over == 0) return;
-  sketch.outputs.push_back(sketch.outputs.empty() ? Slot{{sketch.inputs.front().type}}
-                                                  : sketch.outputs.back());
-  sketch.outputs.back().role = Slot::ordinary;
+  Slot extra = sketch.outputs.empty() ? Slot{{sketch.inputs.front().type}} : sketch.outputs.back();
+  extra.role = Slot::ordinary;
+  sketch.outputs.resize(sketch.definition().outputs.size() + 1, extra);
 }
 
 /// Gives one argument a type that no row has in its place.
@@ -42,14 +43,13 @@ void lower_rank(Sketch& sketch, Index over) {
   const auto is_ranked = [](const Argument& each) { return each.ranks.least > 0; };
   const auto found = std::ranges::find_if(definition.inputs, is_ranked);
   if (found == definition.inputs.end()) return Sketch::set(sketch.outputs.front(), {});
-  Slot& slot = sketch.inputs[found - definition.inputs.begin()];
-  Sketch::set(slot, Shape(found->ranks.least - 1, 1));
+  Sketch::set(sketch[found->name], Shape(found->ranks.least - 1, 1));
 }
 
 void widen_scalar(Sketch& sketch, Index over) {
   const std::vector<Argument>& arguments = sketch.definition().inputs;
   const auto found = std::ranges::find(arguments, true, &Argument::is_scalar);
-  Sketch::set(sketch.inputs[found - arguments.begin()], {1 + over}, {0});
+  Sketch::set(sketch[found->name], {1 + over}, {0});
 }
 
 void misdeclare_output(Sketch& sketch, Index over) {
@@ -68,6 +68,12 @@ void lengthen_list(Sketch& sketch, Index over) {
     sketch.inputs.resize(2 * pairs, rows);
     return;
   }
+  if (sketch.op == Op::CONCAT_SHAPE) {
+    // MAX_SHAPE_LEN ends the list sooner.
+    Sketch::set(sketch.inputs.front(), {1});
+    sketch.inputs.assign(over == 0 ? level_8k.max_shape_len : count, Slot(sketch.inputs.front()));
+    return sketch.fit_outputs();
+  }
   sketch.inputs.resize(count + (sketch.op == Op::COND_IF ? 1 : 0), sketch.inputs.back());
   sketch.op == Op::CONCAT ? sketch.fit_outputs() : fit_subgraphs(sketch);
 }
@@ -75,7 +81,7 @@ void lengthen_list(Sketch& sketch, Index over) {
 void withhold_feature(Sketch& sketch, Index over) {
   const Features extensions = sketch.row->needs & all_extensions;
   const Features needed = extensions.empty() ? sketch.row->needs : extensions;
-  if (over == 1) sketch.options.offered = all_features.without(needed);
+  if (over == 1) sketch.options.offered = all_features.without(needed | sketch.row->draft_profile);
 }
 
 void supply_constants(Sketch& sketch, Index over) {
@@ -103,6 +109,19 @@ const std::vector<Boundary>& signature_boundaries() {
       {"list_within_level", lengthen_list},
       {"offered_by_device", withhold_feature},
       {"compile_time_constant", supply_constants},
+      // These are the operators' own, but deriving the shapes again would undo the edits.
+      {"entry_counts",
+       [](Sketch& sketch, Index over) { sketch.set_entries("stride", Shape(2 + over, 1)); },
+       {Op::AVG_POOL2D_ADAPTIVE, Op::MAX_POOL2D_ADAPTIVE, Op::CONV2D_BLOCK_SCALED}},
+      {"one_scale_per_block",
+       [](Sketch& sketch, Index over) {
+         Shape shape = sketch.inputs[1].type.shape;
+         shape.back() += over;
+         Sketch::set(sketch.inputs[1], shape);
+       },
+       {},
+       {},
+       with_scales},
   };
   return table;
 }

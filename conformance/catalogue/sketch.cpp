@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "core/planes.h"
 #include "core/region_builder.h"
 #include "core/text.h"
+#include "ops/signature.h"
 #include "reference_model/checked_graph.h"
+#include "schema/packing.h"
 
 namespace tosaref {
 namespace {
@@ -19,7 +22,8 @@ DType column_type(const Operator& definition, const TypeRow& row, std::string_vi
 
 Slot slot_for(const Argument& argument, const Operator& definition, const TypeRow& row) {
   DType dtype = argument.type.fixed;
-  if (dtype == DType::Unknown) dtype = column_type(definition, row, argument.type.column);
+  if (dtype == DType::Unknown)
+    dtype = type_in(argument.type, column_type(definition, row, argument.type.column));
   if (dtype == DType::Unknown) dtype = argument.is_variable ? row.types.front() : DType::Int32;
   const Slot::Role role = argument.is_variable   ? Slot::variable
                           : argument.is_constant ? Slot::constant
@@ -58,9 +62,38 @@ auto with_arguments(const Sketch& sketch, Use use) {
   const std::vector<Operand> inputs = operands_of(sketch.inputs);
   const std::vector<Operand> outputs = operands_of(sketch.outputs);
   Node node;
-  node.op = sketch.op;
+  node.op = node.attribute_table = sketch.op;
   node.set_attributes(sketch.attributes);
   return use(Arguments(sketch.definition(), node, inputs, outputs));
+}
+
+void settle_inputs(Sketch& sketch) {
+  for (const std::string_view name : {"kernel", "stride", "pad", "dilation"}) {
+    visit_attribute(sketch.attributes, name, [&]<class T>(const T& list) {
+      if constexpr (std::is_same_v<T, Shape>) {
+        if (sketch.find(name) != nullptr) sketch.set_entries(name, list);
+      }
+    });
+  }
+  for (Index i : range(1, std::ssize(sketch.inputs))) {
+    if (sketch.inputs[i].type.dtype == DType::Fp8UE8M0)
+      Sketch::set(sketch.inputs[i], scale_plane(sketch.inputs[i - 1].type).shape);
+  }
+}
+
+void return_entries(RegionBuilder& main, ValueId shape, DType witness) {
+  const Tensor numbers = Tensor::allocate({witness, {Sketch::largest_entry + 1}});
+  fill_with(numbers, [](Index i) { return i; });
+  const ValueId table = main.constant(numbers);
+  const auto int32 = [&](Index value) {
+    return main.constant(tensor_of({DType::Int32, {1}}, {static_cast<double>(value)}));
+  };
+  for (Index i : range(main.type(shape).shape.count())) {
+    const ValueId start = int32(i);
+    const ValueId entry = main.add(Op::SLICE_SHAPE, {shape, start, int32(1)}, {DType::Size, {1}});
+    main.output(main.add(Op::SLICE, {table, entry, main.shape({1})}, {witness, {1}}),
+                fmt::format("result-{}", i));
+  }
 }
 
 /// A test needs a tensor as its result. An operator that gives none gets a second one that does.
@@ -75,27 +108,31 @@ void add_witness(RegionBuilder& main, const std::vector<ValueId>& variables) {
 }  // namespace
 
 Sketch::Sketch(Op op, const TypeRow& row) : op(op), row(&row), attribute_table(op) {
-  for (const Argument& each : definition().inputs)
-    inputs.push_back(slot_for(each, definition(), row));
-  for (const Argument& each : definition().outputs) {
-    outputs.push_back(slot_for(each, definition(), row));
-    outputs.back().data = {};
-  }
+  const auto add = [&](std::vector<Slot>& slots, const std::vector<Argument>& arguments) {
+    for (const Argument& each : arguments) {
+      if (!each.is_optional || has_scales(op, row))
+        slots.push_back(slot_for(each, definition(), row));
+    }
+  };
+  add(inputs, definition().inputs);
+  add(outputs, definition().outputs);
+  for (Slot& output : outputs) output.data = {};
   if (has_attribute("acc_type")) attributes.acc_type = column_type(definition(), row, "acc_t");
+  if (has_attribute("block_size")) attributes.block_size = has_scales(op, row) ? block_size : 1;
 }
 
 Sketch::Sketch(Op op, const std::vector<Tensor>& operands, const std::vector<TensorType>& results,
                Attributes attributes)
     : op(op), attributes(std::move(attributes)), attribute_table(op), options{.level = level_none} {
   const auto add = [](std::vector<Slot>& slots, const std::vector<Argument>& arguments,
-                      const Tensor& tensor) {
-    // A list takes all that remain.
-    const Argument& argument = arguments[std::min(slots.size(), arguments.size() - 1)];
+                      const Tensor& tensor, Index count) {
+    const Argument& argument = argument_at(arguments, std::ssize(slots), count);
     slots.push_back(
         {tensor, argument.name, argument.is_variable ? Slot::variable : Slot::constant});
   };
-  for (const Tensor& each : operands) add(inputs, definition().inputs, each);
-  for (const TensorType& each : results) add(outputs, definition().outputs, {each});
+  for (const Tensor& each : operands) add(inputs, definition().inputs, each, std::ssize(operands));
+  for (const TensorType& each : results)
+    add(outputs, definition().outputs, {each}, std::ssize(results));
 }
 
 std::vector<Tensor> Sketch::run() const {
@@ -136,8 +173,16 @@ bool Sketch::has_rule(std::string_view name) const {
 }
 
 Slot* Sketch::find(std::string_view name) {
-  const auto found = std::ranges::find(inputs, name, &Slot::name);
+  const auto found = std::ranges::find_if(inputs, [&](const Slot& slot) {
+    return slot.name.starts_with(name) &&
+           (slot.name == name || slot.name.substr(name.size()) == "_data");
+  });
   return found == inputs.end() ? nullptr : &*found;
+}
+
+Index Sketch::last_axis_step() const {
+  if (row != nullptr && has_scales(op, *row)) return block_size;
+  return is_packed_in_rows(dtype()) ? 4 : 1;
 }
 
 void Sketch::set(Slot& slot, Shape shape, const std::vector<double>& values) {
@@ -149,6 +194,7 @@ void Sketch::set_entries(std::string_view name, const Shape& entries) {
 }
 
 void Sketch::fit_outputs() {
+  settle_inputs(*this);
   const Shapes shapes = with_arguments(*this, [&](const Arguments& arguments) {
     const BareEnvironment environment;
     Check check(arguments, environment);
@@ -160,7 +206,13 @@ void Sketch::fit_outputs() {
 
 Accuracy Sketch::accuracy() const {
   return with_arguments(*this, [&](const Arguments& arguments) {
-    return may_be_inexact(arguments) ? definition().accuracy(arguments) : Accuracy{};
+    if (!may_be_inexact(arguments)) return Accuracy{};
+    Accuracy accuracy = definition().accuracy(arguments);
+    const BareEnvironment environment;
+    Check check(arguments, environment);
+    check_signature(check);
+    if (options.has_draft_tolerances || needs_draft(check.needs)) accuracy.add_draft_slack();
+    return accuracy;
   });
 }
 
@@ -195,6 +247,7 @@ TestCase Sketch::test_case() const {
     main.output(id, fmt::format("result-{}", main.region.outputs.size()));
   }
   main.connect(op, input_ids, output_ids, attributes).attribute_table = attribute_table;
+  if (witness != DType::Unknown) return_entries(main, output_ids.front(), witness);
   if (main.region.outputs.empty()) add_witness(main, variables);
 
   test.graph.regions.push_back(std::move(main.region));
@@ -220,6 +273,13 @@ std::optional<Sketch> sketch_of(const CheckedGraph& checked, Op op,
     static_cast<Tensor&>(sketch.inputs[i]) = {value.type, Buffer::copy_of(data.bytes())};
   }
   return sketch;
+}
+
+bool has_scales(Op op, const TypeRow& row) {
+  const bool takes_pairs = std::ranges::count(find_operator(op)->columns, "scale_t") > 0;
+  return std::ranges::any_of(row.types, [&](DType dtype) {
+    return is_block_scaled(dtype) || (takes_pairs && dtype == DType::Fp8UE8M0);
+  });
 }
 
 std::string row_name(Op op, const TypeRow& row) {

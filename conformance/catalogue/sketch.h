@@ -28,18 +28,23 @@ struct Sketch {
   [[nodiscard]] bool has_attribute(std::string_view name) const;
   [[nodiscard]] bool has_rule(std::string_view name) const;
 
-  /// Null if the operator has no such input.
+  /// Null if the operator has no such input. "input" also finds "input_data".
   [[nodiscard]] Slot* find(std::string_view name);
   Slot& operator[](std::string_view name) { return *find(name); }
 
   /// The type of the first argument.
   [[nodiscard]] DType dtype() const { return (inputs.empty() ? outputs : inputs)[0].type.dtype; }
 
+  /// The last axis of its data is a multiple of this: a block, or the fp4s or fp6s that fill bytes.
+  [[nodiscard]] Index last_axis_step() const;
+
   /// Gives an input a new shape and new values, which repeat.
   static void set(Slot& slot, Shape shape, const std::vector<double>& values = {1});
   void set_entries(std::string_view name, const Shape& entries);
 
-  /// Gives the outputs the shapes that the operator's rules derive, if they derive any.
+  /// Gives the outputs the shapes that the operator's rules derive, if they derive any. Before
+  /// that,
+  /// inputs that stand for attributes or hold scales are brought in line.
   void fit_outputs();
 
   /// What the operator asks of the result for these inputs.
@@ -61,7 +66,15 @@ struct Sketch {
   Op attribute_table;
   std::vector<Region> subgraphs;
   Options options;
+
+  /// A device cannot return a shape. If this is set, each entry picks an element of a tensor of
+  /// this type, which is returned instead.
+  DType witness = DType::Unknown;
+  static constexpr Index largest_entry = 127;
 };
+
+/// Whether its tensors are block-scaled, or come with tensors of scales.
+bool has_scales(Op op, const TypeRow& row);
 
 class CheckedGraph;
 

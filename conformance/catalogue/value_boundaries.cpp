@@ -25,7 +25,8 @@ void put_pair(Sketch& sketch, double first, double second) {
 
 /// The first or the last of the operator's zero points.
 Sketch::Slot& zero_point(Sketch& sketch, bool is_last) {
-  return sketch.inputs.rbegin()[is_last ? 0 : 1];
+  const auto is_zero_point = [](const Sketch::Slot& slot) { return slot.name.ends_with("_zp"); };
+  return std::ranges::find_if(sketch.inputs, is_zero_point)[is_last ? 1 : 0];
 }
 
 void overflow_with_bias(Sketch& sketch, Index over) {
@@ -36,7 +37,8 @@ void overflow_with_bias(Sketch& sketch, Index over) {
 /// 33,025 products of 255 by 255 fit int32.
 void overflow_with_length(Sketch& sketch, Index over) {
   Sketch::set(sketch["A"], {1, 1, 33025 + over}, {-128});
-  Sketch::set(sketch["B"], {1, 33025 + over, 1}, {-128});
+  Sketch::set(sketch["B"],
+              sketch.op == Op::MATMUL ? Shape{1, 33025 + over, 1} : sketch["A"].type.shape, {-128});
   put(sketch["A_zp"], 127);
   put(sketch["B_zp"], 127);
 }
@@ -97,7 +99,8 @@ const std::vector<Boundary>& value_boundaries() {
        {Int32}},
       {"no_overflow",
        [](S& s, Index over) { put_pair(s, past(lowest + 1, over, -1), -1); },
-       {Op::INTDIV}},
+       {Op::INTDIV},
+       {Int32}},
       {"no_overflow",
        [](S& s, Index over) { put(s.inputs[0], past(lowest + 1, over, -1)); },
        {Op::ABS, Op::NEGATE},
@@ -115,8 +118,8 @@ const std::vector<Boundary>& value_boundaries() {
        {Int32}},
       {"no_overflow", overflow_with_bias, convolutions, {Int8}},
       {"no_overflow", overflow_with_bias, convolutions, {Int16}},
-      {"no_overflow", overflow_with_length, {Op::MATMUL}, {Int8}},
-      {"no_overflow", overflow_with_window, {Op::AVG_POOL2D}, {Int16}},
+      {"no_overflow", overflow_with_length, {Op::MATMUL, Op::MATMUL_T}, {Int8}},
+      {"no_overflow", overflow_with_window, {Op::AVG_POOL2D, Op::AVG_POOL2D_ADAPTIVE}, {Int16}},
       {"no_overflow",
        [](S& s, Index over) {
          scale_by_one(s, highest - 1);

@@ -28,12 +28,14 @@ void set_kernel(Sketch& sketch, Index size) {
 /// One channel and one window across, so that a tall tensor stays small.
 void make_thin(Sketch& sketch, Index height) {
   Shape input(sketch["input"].type.shape.size(), 2);
-  input.front() = input.back() = 1;
+  input.front() = 1;
+  input.back() = sketch.last_axis_step();
   input[1] = height;
   Sketch::set(sketch["input"], input, {1, 0, 0, -1, 0, 0, 0});
   if (Sketch::Slot* weight = sketch.find("weight")) {
     Shape sizes(input.size(), 2);
-    sizes.back() = sizes[sketch.op == Op::DEPTHWISE_CONV2D ? 2 : 0] = 1;
+    sizes[sketch.op == Op::DEPTHWISE_CONV2D ? 2 : 0] = 1;
+    sizes.back() = input.back();
     Sketch::set(*weight, sizes);
     Sketch::set(sketch["bias"], {1});
   }
@@ -59,7 +61,7 @@ void largest_stride(Sketch& sketch, Index over) {
 void largest_padding(Sketch& sketch, Index over) {
   make_thin(sketch, 2);
   padding_of(sketch)[0] = max_kernel + over;
-  if (!sketch.has_attribute("kernel")) return;
+  if (sketch.attributes.kernel.empty()) return;
   // A pool's padding is less than its kernel, so this limit comes only with the kernel's.
   set_kernel(sketch, max_kernel + 2 * over);
   padding_of(sketch)[0] = max_kernel - 1 + 2 * over;
@@ -81,7 +83,8 @@ void set_transform(Sketch& sketch, const Shape& shape) {
 
 const std::vector<Boundary>& window_boundaries() {
   using S = Sketch;
-  static const std::vector<Op> dilated{Op::CONV2D, Op::CONV3D, Op::DEPTHWISE_CONV2D};
+  static const std::vector<Op> dilated{Op::CONV2D, Op::CONV2D_BLOCK_SCALED, Op::CONV3D,
+                                       Op::DEPTHWISE_CONV2D};
   static const std::vector<Boundary> table{
       {"kernel_positive", [](S& s, Index over) { set_kernel(s, 1 - over); }},
       {"stride_positive", [](S& s, Index over) { s.attributes.stride[0] = 1 - over; }},
@@ -102,7 +105,8 @@ const std::vector<Boundary>& window_boundaries() {
       {"pad_within_level", largest_padding},
       {"channels_match",
        [](S& s, Index over) {
-         resize_axis(s["input"], s["input"].type.shape.rank() - 1, 3 + over);
+         const Shape shape = s["input"].type.shape;
+         resize_axis(s["input"], shape.rank() - 1, shape.back() + over * s.last_axis_step());
        }},
       {"bias_length", [](S& s, Index over) { S::set(s["bias"], {1 + over}); }},
 
@@ -116,7 +120,9 @@ const std::vector<Boundary>& window_boundaries() {
        }},
       {"parts_match", [](S& s, Index over) { resize_axis(s["input_imag"], 0, 3 + over); }},
 
-      {"entry_counts", [](S& s, Index over) { s.set_entries("offset", Shape(2 + over)); }},
+      {"entry_counts",
+       [](S& s, Index over) { s.set_entries("offset", Shape(2 + over)); },
+       {Op::RESIZE}},
       {"mode_matches_types",
        [](S& s, Index over) {
          s.attributes.mode = over == 1 ? ResizeMode::nearest : ResizeMode::bilinear;

@@ -32,11 +32,17 @@ class Sequence {
   std::uint32_t state_ = 1;
 };
 
-/// B: the largest input whose square does not overflow the output.
-float largest_factor(DType input, DType output) {
-  const NumberFormat format = format_of(input);
-  const double root = std::min(std::sqrt(format_of(output).highest), format.highest);
-  return static_cast<float>(std::floor(root / format.ulp(root)) * format.ulp(root));
+/// B: the largest number of both input types whose square does not overflow the output.
+float largest_factor(DType input, DType other, DType output) {
+  double factor = std::sqrt(format_of(output).highest);
+  for (const DType dtype : {DType::Fp32, input, other, input}) {
+    // Block-scaled data starts as fp32.
+    if (!is_floating_point(dtype) || is_block_scaled(dtype)) continue;
+    const NumberFormat format = format_of(dtype);
+    factor = std::min(factor, format.highest);
+    factor = std::floor(factor / format.ulp(factor)) * format.ulp(factor);
+  }
+  return static_cast<float>(factor);
 }
 
 /// tosa_pro_fp_data for i = 0, 1, 2 and so on. Which steps are fp32 follows Arm's generator.
@@ -45,7 +51,7 @@ class Generator {
   Generator(const DotProductData& data, DType dtype, Index parameter)
       : data_(data),
         parameter_(parameter),
-        bound_(largest_factor(dtype, data.output_type)),
+        bound_(largest_factor(dtype, data.other_type, data.output_type)),
         own_(3 * data.set + parameter),
         choice_(3 * data.set),
         value_(3 * data.set + 1) {}
@@ -114,11 +120,15 @@ Shape kernel_block(const DotProductData& data, const Shape& shape) {
 
   switch (data.op) {
     case Op::MATMUL: return along(data.input_position == 0 ? 2 : 1);
+    case Op::MATMUL_T:
+    case Op::MATMUL_T_BLOCK_SCALED: return along(2);
     case Op::REDUCE_SUM: return along(data.axis);
     case Op::FFT2D:
     case Op::RFFT2D: return along(1), along(2);
     case Op::AVG_POOL2D:
+    case Op::AVG_POOL2D_ADAPTIVE:
     case Op::CONV2D:
+    case Op::CONV2D_BLOCK_SCALED:
     case Op::CONV3D:
     case Op::DEPTHWISE_CONV2D:
     case Op::TRANSPOSE_CONV2D: break;

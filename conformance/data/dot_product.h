@@ -17,6 +17,7 @@ struct DotProductData {
   Index axis = 0;  ///< of REDUCE_SUM
   /// Arm's generator departs from the appendix in set 5 and in CONV3D's weights.
   bool follows_arm = false;
+  DType other_type = DType::Unknown;  ///< of the other operand, if that may differ
 };
 
 inline constexpr Index dot_product_sets = 6;
@@ -24,7 +25,8 @@ inline constexpr Index dot_product_sets = 6;
 /// MIN_DOT_PRODUCTS: the outputs that a test needs for its statistics to mean something.
 inline constexpr Index min_dot_products = 1000;
 
-/// Throws a Failure if the description does not suit the tensor.
+/// For the *_BLOCK_SCALED operators, `tensor` holds the values with their scales, and the positions
+/// count as if those were one input. Throws a Failure if the description does not suit the tensor.
 void fill_dot_product(const Tensor& tensor, const DotProductData& data);
 
 }  // namespace tosaref

@@ -9,6 +9,7 @@
 #include "conformance/data/random.h"
 #include "conformance/data/tensors.h"
 #include "core/limits.h"
+#include "core/planes.h"
 #include "core/text.h"
 #include "quant/number_format.h"
 
@@ -19,9 +20,16 @@ constexpr Rule can_generate{Verdict::not_run, "data_gen.generator",
                             "DOT_PRODUCT, FIXED_DATA, FULL_RANGE, PSEUDO_RANDOM or SPECIAL, with "
                             "parameters that suit the tensor"};
 
+void require_generable(const TensorType& type) {
+  const std::optional<Index> count = type.shape.checked_count();
+  if (!is_supported(type.dtype) || !count ||
+      *count > Limits().tensor_bytes / element_size(type.dtype))
+    fail(can_generate, "a tensor of {}", type);
+}
+
 void fill_fixed(const Tensor& tensor, const std::vector<double>& data) {
   const bool fits =
-      std::ranges::all_of(data, [](double value) { return std::fabs(value) < 0x1p62; });
+      std::ranges::all_of(data, [](double value) { return std::fabs(value) <= 0x1p63; });
   if ((data.size() != 1 && std::ssize(data) != tensor.type.shape.count()) ||
       (!fits && !is_floating_point(tensor.type.dtype))) {
     fail(can_generate, "FIXED_DATA of {} for {}", counted(std::ssize(data), "value"), tensor.type);
@@ -62,8 +70,11 @@ void fill_pseudo_random(const Tensor& tensor, const DataGen& description) {
   if (least > most) fail(can_generate, "PSEUDO_RANDOM with a range that holds no {}", dtype);
 
   Random random(description.rng_seed);
-  const auto first = static_cast<Index>(is_floating_point(dtype) ? 0 : least);
-  const auto last = static_cast<Index>(is_floating_point(dtype) ? 0 : most);
+  const auto as_integer = [](double end) {
+    return end < 0x1p63 ? static_cast<Index>(end) : INT64_MAX;
+  };
+  const Index first = is_floating_point(tensor.type.dtype) ? 0 : as_integer(least);
+  const Index last = is_floating_point(tensor.type.dtype) ? 0 : as_integer(most);
   // A batch of SCATTER's indices has none twice: it is a run through the range, in steps of one.
   if (description.op == Op::SCATTER && description.input_pos == 1 && !shape.empty()) {
     Index index = 0;
@@ -82,6 +93,32 @@ void fill_pseudo_random(const Tensor& tensor, const DataGen& description) {
     if (format.may_flush && std::fabs(value) < format.normal_min) return 0.0;
     return description.round ? std::rint(value) : value;
   });
+}
+
+/// Block-scaled data is made whole, and then gives the plane that is described.
+Tensor dot_product_data(const DataGen& description) {
+  DotProductData data{description.op,   description.input_pos, description.s,
+                      description.ks,   description.out_type,  description.kernel,
+                      description.axis, /*follows_arm=*/true,  description.other_data_type};
+  TensorType type = description.type;
+  const bool is_scale = type.dtype == DType::Fp8UE8M0;
+  const bool takes_pairs =
+      data.op == Op::MATMUL_T_BLOCK_SCALED || data.op == Op::CONV2D_BLOCK_SCALED;
+  if (takes_pairs) {
+    if (data.input_position < 4)
+      type.dtype = block_scaled_type(is_scale ? data.other_type : type.dtype);
+    data.input_position /= 2;
+    data.other_type = DType::Unknown;
+  } else if (is_block_scaled(description.block_scaled_type)) {
+    type.dtype = description.block_scaled_type;
+  }
+  if (is_scale && !type.shape.empty()) type.shape.back() *= block_size;
+  require_generable(type);
+  const Tensor whole = Tensor::allocate(type);
+  fill_dot_product(whole, data);
+  if (!is_block_scaled(type.dtype)) return {description.type, whole.data};
+  const auto [values, scales] = split_planes(whole);
+  return is_scale ? scales : values;
 }
 
 /// For the sets whose names say what they hold: the first element, and all the others.
@@ -115,11 +152,8 @@ void fill_special(const Tensor& tensor, const DataGen& description) {
 }  // namespace
 
 Tensor generate(const DataGen& description) {
-  const auto& [dtype, shape] = description.type;
-  const std::optional<Index> count = shape.checked_count();
-  if (!is_supported(dtype) || !count || *count > Limits().tensor_bytes / element_size(dtype)) {
-    fail(can_generate, "a tensor of {}", description.type);
-  }
+  const DType dtype = description.type.dtype;
+  require_generable(description.type);
 
   Tensor tensor = Tensor::allocate(description.type);
   const std::string& generator = description.generator;
@@ -128,9 +162,7 @@ Tensor generate(const DataGen& description) {
   } else if (dtype == DType::Size) {
     fail(can_generate, "{} for a shape", quote(generator));
   } else if (generator == "DOT_PRODUCT") {
-    fill_dot_product(
-        tensor, {description.op, description.input_pos, description.s, description.ks,
-                 description.out_type, description.kernel, description.axis, /*follows_arm=*/true});
+    tensor = dot_product_data(description);
   } else if (generator == "FULL_RANGE") {
     fill_full_range(tensor, description.start_val);
   } else if (generator == "PSEUDO_RANDOM") {

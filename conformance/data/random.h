@@ -27,7 +27,8 @@ class Random {
 
   /// Both ends are included.
   Index between(Index least, Index most) {
-    return least + static_cast<Index>(next() % static_cast<std::uint64_t>(most - least + 1));
+    const std::uint64_t count = static_cast<std::uint64_t>(most) - least + 1;
+    return static_cast<Index>(count == 0 ? next() : next() % count + least);
   }
 
   double uniform(double least, double most) {

@@ -34,20 +34,32 @@ Json grid_of(const Results& results) {
                                          : test.row][test.status];
   }
 
+  // A suite for 1.0.2 should not seem to have gaps.
+  const bool has_draft = std::ranges::any_of(all_operators(), [&](Op op) {
+    const auto cells = counts.find(std::string(to_string(op)));
+    return cells != counts.end() &&
+           std::ranges::any_of(find_operator(op)->rows, [&](const TypeRow& row) {
+             return needs_draft(row.needs) && cells->second.contains(row_label(row));
+           });
+  });
+
   Json grid = Json::array();
   const auto add_operator = [&](const std::string& name, const std::vector<TypeRow>& rows) {
     std::map<std::string, Counts> cells = std::move(counts[name]);
     counts.erase(name);
     Json line{{"name", name}, {"rows", Json::array()}, {"others", Json::array()}};
     for (const TypeRow& row : rows) {
+      if (!is_in_version(row, has_draft ? draft : Features{})) continue;
       line["rows"].push_back({row_label(row), cells[row_label(row)]});
       cells.erase(row_label(row));
     }
     for (const auto& [label, cell] : cells) line["others"].push_back({label, cell});
     grid.push_back(std::move(line));
   };
-  for (const Op op : all_operators())
-    add_operator(std::string(to_string(op)), find_operator(op)->rows);
+  for (const Op op : all_operators()) {
+    if (has_draft || !is_draft(op))
+      add_operator(std::string(to_string(op)), find_operator(op)->rows);
+  }
   while (!counts.empty()) add_operator(std::string(counts.begin()->first), {});
   return grid;
 }

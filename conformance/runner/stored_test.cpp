@@ -7,6 +7,7 @@
 #include "conformance/coverage.h"
 #include "conformance/data/generate.h"
 #include "conformance/suite.h"
+#include "core/planes.h"
 #include "core/text.h"
 #include "schema/graph_file.h"
 #include "schema/json_tensor.h"
@@ -35,6 +36,17 @@ const Value* find_input(const Graph& graph, const std::string& name) {
       values_of(graph.regions.front(), graph.regions.front().inputs);
   const auto found = std::ranges::find(inputs, name, &Value::name);
   return found == inputs.end() ? nullptr : *found;
+}
+
+Tensor generated(const TestMeta& meta, const std::string& name, const TensorType& type) {
+  const auto found = meta.data_gen.find(name);
+  if (found == meta.data_gen.end())
+    fail(data_gen_fits, "nothing for {}, which is {}", quote(name), type);
+  const DataGen& description = found->second;
+  if (description.type.dtype != type.dtype ||
+      description.type.shape.checked_count() != type.shape.count())
+    fail(data_gen_fits, "{} for {}, which is {}", description.type, quote(name), type);
+  return {type, generate(description).data};
 }
 
 /// Our special values are a plain table, so the operator's own limits have to be put on them.
@@ -130,17 +142,13 @@ std::vector<Tensor> StoredTest::inputs(const Graph& graph) const {
     if (!is_json && fs::exists(path)) return read_npy(path, value->type);
     if (fs::exists(json_beside(path))) return read_json_tensor(json_beside(path), value->type);
 
-    const auto described = meta.data_gen.find(value->name);
-    if (described == meta.data_gen.end())
+    if (!meta.data_gen.contains(value->name))
       return read_npy(path, value->type);  // to say that it is missing
-    const DataGen& description = described->second;
-    if (description.type.dtype != value->type.dtype ||
-        description.type.shape.checked_count() != value->type.shape.count()) {
-      fail(data_gen_fits, "{} for {}, which is {}", description.type, quote(value->name),
-           value->type);
-    }
-    is_special[i] = has_free_special_values(description);
-    return {value->type, generate(description).data};
+    is_special[i] = has_free_special_values(meta.data_gen.at(value->name));
+    if (!is_block_scaled(value->type.dtype)) return generated(meta, value->name, value->type);
+    return join_planes(
+        {generated(meta, value->name, value_plane(value->type)),
+         generated(meta, value->name + std::string(scale_suffix), scale_plane(value->type))});
   };
 
   std::vector<Tensor> tensors(lists.ifm_name.size());

@@ -65,7 +65,8 @@ void claim_keep_dir(const Path& folder) {
 
 std::string describe(const Selection& selection) {
   std::vector<std::string> parts;
-  if (selection.offered != all_features)
+  if (!selection.allows(draft)) parts.emplace_back("for TOSA 1.0");
+  if ((selection.offered | draft) != all_features)
     parts.push_back(fmt::format("for {}", fmt::join(names_of(selection.offered), ", ")));
   if (!selection.operators.empty())
     parts.push_back(fmt::format("of {}", fmt::join(selection.operators, ", ")));

@@ -5,6 +5,7 @@
 #include "conformance/runner/runner.h"
 #include "conformance/runner/stored_test.h"
 #include "conformance/suite.h"
+#include "core/planes.h"
 #include "core/stopwatch.h"
 #include "core/text.h"
 #include "schema/graph_file.h"
@@ -30,6 +31,17 @@ std::string to_string(const std::vector<Diagnostic>& diagnostics) {
   return text;
 }
 
+/// The position of the output that holds the scales of another, or -1.
+Index scales_among(const std::vector<const Value*>& outputs, Index values,
+                   const Compliance& compliance) {
+  const auto found = std::ranges::find(outputs, compliance.scale_tensor_name, &Value::name);
+  const TensorType& type = outputs[values]->type;
+  const bool fits = found != outputs.end() && (*found)->type == scale_plane(type) &&
+                    block_scaled_type(type.dtype) != DType::Unknown &&
+                    type.shape.count() == (*found)->type.shape.count() * block_size;
+  return fits ? found - outputs.begin() : -1;
+}
+
 class TestRun {
  public:
   TestRun(const Path& descriptor, const RunOptions& options, Path work_dir,
@@ -49,14 +61,18 @@ class TestRun {
     if (!result_.op.empty() && !selection.allows_operator(result_.op)) return false;
     if (meta.needs && !selection.allows(*meta.needs)) return false;
     if (!meta.unknown_extensions.empty()) {
-      end(TestResult::skipped, fmt::format("it needs {}, which TOSA 1.0.2 does not have",
-                                           quote_list(meta.unknown_extensions)));
+      end(TestResult::skipped,
+          fmt::format("it needs {}, which neither TOSA 1.0.2 nor the 1.1 draft has",
+                      quote_list(meta.unknown_extensions)));
       return selection.offered == all_features;
     }
 
     graph_ = read_graph(test_.graph_path());
     test_.complete_lists(graph_);
+    test_.files.close_inputs(graph_);
     const CheckedGraph checked(graph_, options_.model);
+    const bool is_of_draft = needs_draft(checked.needs) || test_.has_tag(tags::draft);
+    if (is_of_draft && !selection.allows(draft)) return false;
     const Op op = result_.op.empty() ? operator_under_test(graph_) : parse_op(result_.op);
     if (op != Op::UNKNOWN) result_.op = to_string(op);
     if (!selection.allows_operator(result_.op) || (!meta.needs && !selection.allows(checked.needs)))
@@ -172,7 +188,7 @@ class TestRun {
     const auto compliance_of = [&](const Value* output) -> const Compliance* {
       const auto found = test_.meta.compliance.find(output->name);
       if (found == test_.meta.compliance.end() || options_.bit_exact) return nullptr;
-      if (found->second.dtype != output->type.dtype)
+      if (found->second.dtype != value_type(output->type.dtype))
         fail(compliance_fits, "{} for {}, which is {}", found->second.dtype, quote(output->name),
              output->type);
       return &found->second;
@@ -192,8 +208,13 @@ class TestRun {
       const Compliance* compliance = compliance_of(values[i]);
       const std::optional<Tensor> stored = test_.stored_result(i, values[i]->type);
       if (compliance != nullptr) {
+        const Index scales = scales_among(values, i, *compliance);
+        const auto whole = [&](const std::vector<Tensor>& all) {
+          return scales < 0 ? all[i] : join_planes({all[i], all[scales]});
+        };
         if (!accept(name, "the precise run",
-                    judge(outputs[i], precise.outputs[i], precise.bounds[i], compliance->accuracy)))
+                    judge(whole(outputs), whole(precise.outputs), precise.bounds[i],
+                          compliance->accuracy)))
           continue;
         if (const std::optional<Tensor> input = input_with_table(ordinary, *values[i])) {
           accept(name, "the specification's table",

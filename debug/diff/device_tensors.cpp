@@ -3,6 +3,7 @@
 #include <numeric>
 #include <ranges>
 
+#include "core/planes.h"
 #include "debug/diff/difference.h"
 #include "quant/element.h"
 #include "schema/npy.h"
@@ -51,14 +52,17 @@ void require_keys(const Json& object, std::initializer_list<std::string_view> kn
 }
 
 Tensor read_raw(const Path& file, const TensorType& type) {
+  if (is_block_scaled(type.dtype))
+    return join_planes(
+        {read_raw(file, value_plane(type)), read_raw(scale_path(file), scale_plane(type))});
   const Buffer bytes = Buffer::copy_of(map_file(file).bytes());
   const Index count = type.shape.count();
   const bool is_packed = bytes.size() == divide_up(count * bit_width(type.dtype), 8);
   if (bytes.size() != type.size_in_bytes() && !is_packed)
     fail(raw_size, "{} bytes for {}, which has {}", bytes.size(), type, type.size_in_bytes());
-  const Tensor tensor{type, is_packed ? unpack(type.dtype, bytes) : bytes};
-  if (const Index at = first_out_of_range(tensor.data.data(), type.dtype, count); at < count)
-    fail(raw_size, "{} in {}", stored_integer_at(tensor.data.data(), type.dtype, at), type);
+  Tensor tensor{type, is_packed ? unpack(type.dtype, bytes) : bytes};
+  if (auto fault = find_illegal_element(raw_size, tensor.data.data(), type))
+    throw Failure(*std::move(fault));
   return tensor;
 }
 
@@ -224,6 +228,7 @@ std::optional<DeviceTensors::Found> DeviceTensors::read(const Event& event, Inde
   std::optional<Found> found;
   for (const Entry& entry : find(event, output)) {
     used_.insert(entry.file);
+    if (is_block_scaled(value.type.dtype)) used_.insert(scale_path(entry.file));
     Found next = read(entry, value);
     if (!found) {
       found = std::move(next);
@@ -241,16 +246,20 @@ DeviceTensors::Found DeviceTensors::read(const Entry& entry, const Value& value)
   const Shape& shape = value.type.shape;
   const Path file = folder_ / entry.file;
   std::optional<Layout> layout = entry.layout;
-  if (!layout && usual_layout_ && usual_layout_->perms.rank() == shape.rank())
+  const bool has_blocks = is_block_scaled(value.type.dtype);
+  if (!layout && !has_blocks && usual_layout_ && usual_layout_->perms.rank() == shape.rank())
     layout = usual_layout_;
 
   Found found{entry.file};
   try {
     if (layout && layout->perms.rank() != shape.rank())
       fail(map_valid, "layout {} for {}", printable(layout->name), value.type);
+    if (layout && has_blocks && layout->perms.back() != shape.rank() - 1)
+      fail(map_valid, "layout {}, which takes the blocks of {} off its last axis",
+           printable(layout->name), value.type);
     const bool is_npy = suffix_of(file) == ".npy";
-    if (is_npy && !layout) {
-      const Shape stored = read_npy_shape(file);
+    if (is_npy && !layout && !has_blocks) {
+      const Shape stored = read_npy_shape(file, value.type.dtype);
       for (const Layout& other : other_layouts(shape)) {
         if (layout || can_stand_for(stored, shape) || other.stored_shape(shape) != stored) continue;
         layout = other;

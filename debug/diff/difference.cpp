@@ -141,11 +141,12 @@ class PatternFinder {
       return bits_at(found_.data.data(), dtype, i) ^ bits_at(expected_.data.data(), dtype, i);
     };
     const Index first = failing_.front();
-    if (is_shared(value)) {
+    if (is_shared(value) && std::fabs(value(first)) < 0x1p53) {
       add("every wrong element is {}", value(first));
     } else if (is_shared(error)) {
-      add("every wrong element is {} too {}", std::fabs(error(first)),
-          error(first) > 0 ? "high" : "low");
+      if (error(first) != 0)
+        add("every wrong element is {} too {}", std::fabs(error(first)),
+            error(first) > 0 ? "high" : "low");
     } else if (has_one_error_per_channel()) {
       add("each channel is off by a constant, as with a wrong bias");
     } else if (const double gain = value(first) / number_at(expected_, first);
@@ -178,6 +179,9 @@ class PatternFinder {
     const auto holds = [&](auto at) {
       return std::ranges::all_of(std::views::iota(Index{0}, shape_.count()), at);
     };
+    if (bit_width(dtype) == 4 && shape_.count() % 2 == 0 &&
+        holds([&](Index i) { return found(i) == wanted(i ^ 1); }))
+      add("equal if the device puts the first of two elements in a byte's high bits");
     if (holds([&](Index i) { return found(i) == __builtin_bswap64(wanted(i)) >> (64 - 8 * size); }))
       add("equal if the device's tensor is big-endian");
     if (dtype == DType::Int8 && holds([&](Index i) { return found(i) == (wanted(i) ^ 0x80); }))
@@ -226,9 +230,14 @@ Difference difference_of(const Tensor& found, const Tensor& expected) {
     for (Index i : range(found.type.shape.count())) {
       const auto wanted = static_cast<double>(value_of(ours[i]));
       const auto given = static_cast<double>(value_of(theirs[i]));
-      const double error = error_of(given, wanted);
-      const bool is_other_zero = wanted == 0 && std::signbit(given) != std::signbit(wanted);
-      difference.count += error > 0 || is_other_zero ? 1 : 0;
+      double error = error_of(given, wanted);
+      if constexpr (std::is_same_v<T, Int64>)
+        error = std::fabs(static_cast<double>(with_headroom(theirs[i]) - ours[i]));
+      // The same number in other bits.
+      bool is_other_form = wanted == 0 && std::signbit(given) != std::signbit(wanted);
+      if constexpr (has_scale<T>)
+        is_other_form |= error_of(value_of(theirs[i].scale), value_of(ours[i].scale)) > 0;
+      difference.count += error > 0 || is_other_form ? 1 : 0;
       difference.largest = std::max(difference.largest, error);
       if (!std::isfinite(error + wanted)) continue;
       squared_errors += error * error;

@@ -4,7 +4,7 @@
 // products within one pair of words to a sum. Floats have one element to a word, so that every sum
 // keeps the order of the plain loops.
 
-#include "kernels/simd/floats.h"
+#include "kernels/simd/any_floats.h"
 #include "kernels/simd/integers.h"
 #include "kernels/simd/jobs.h"
 
@@ -100,6 +100,20 @@ struct FloatArithmetic {
   }
 };
 
+/// The same for AnyFloats, which are first rounded to the type of the sums.
+template <class OperandFormat, class ProductFormat, class SumFormat = OperandFormat>
+struct MixedArithmetic : FloatArithmetic<Fp32Format, ProductFormat, SumFormat> {
+  using Input = AnyFloats;
+  using Weight = AnyFloats;
+
+  HWY_INLINE static Ints pack(const AnyFloats& from, const AnyFloats& end, int32_t /*offset*/) {
+    return bits_of(OperandFormat::round(from.read(end)));
+  }
+};
+
+/// Each block of products is summed, and then scaled.
+struct BlockArithmetic : MixedArithmetic<Fp32Format, Fp32Format> {};
+
 template <class Arithmetic>
 inline constexpr Index per_word = 4 / sizeof(typename Arithmetic::Packed);
 
@@ -107,29 +121,40 @@ inline constexpr Index per_word = 4 / sizeof(typename Arithmetic::Packed);
 template <class Arithmetic>
 inline constexpr bool has_wide_sums = std::is_base_of_v<PairArithmetic<int16_t>, Arithmetic>;
 
-/// Calls `work` with a value of the job's arithmetic. A depthwise convolution is never a MATMUL.
-template <class ForInt8, bool MayBeMatmul, class Work>
+/// Calls `work` with a value of the job's arithmetic, for the types that all products share.
+template <class ForInt8, class Work>
 auto with_arithmetic(const ProductJob& job, Work work) {
-  const auto in_fp16 = [&]<class Format>(Format) {
-    if constexpr (MayBeMatmul) {
-      if (job.is_matmul) return work(FloatArithmetic<Format, Fp32Format, Fp16Format>{});
-    }
-    return work(FloatArithmetic<Format, Fp16Format, Fp16Format>{});
-  };
-  switch (job.input_type) {
+  switch (job.input_type.dtype) {
     case DType::Int8: return work(ForInt8{});
-    case DType::Int16:
-      if constexpr (MayBeMatmul) {
-        if (job.is_matmul) return work(SplitArithmetic{});
-      }
-      return work(PairArithmetic<int16_t>{});
-    case DType::Fp8E4M3: return in_fp16(Fp8Format<true>{});
-    case DType::Fp8E5M2: return in_fp16(Fp8Format<false>{});
+    case DType::Int16: return work(PairArithmetic<int16_t>{});
     case DType::Fp16:
-      return job.sums_in_fp16 ? in_fp16(Fp16Format{}) : work(FloatArithmetic<Fp16Format>{});
+      return job.accumulator == DType::Fp16
+                 ? work(FloatArithmetic<Fp16Format, Fp16Format, Fp16Format>{})
+                 : work(FloatArithmetic<Fp16Format>{});
     case DType::Bf16: return work(FloatArithmetic<Bf16Format>{});
     default: return work(FloatArithmetic<Fp32Format>{});
   }
+}
+
+template <class Work>
+auto with_dense_arithmetic(const ProductJob& job, Work work) {
+  const bool is_fp16 = job.accumulator == DType::Fp16;
+  if (job.input_scales != nullptr) return work(BlockArithmetic{});
+  if (job.is_matmul && job.input_type.dtype == DType::Int16) return work(SplitArithmetic{});
+  if (job.is_matmul && is_fp16) return work(MixedArithmetic<Fp16Format, Fp32Format>{});
+  if (!job.is_mixed) return with_arithmetic<Int8Arithmetic>(job, work);
+  if (is_fp16) return work(MixedArithmetic<Fp16Format, Fp16Format>{});
+  if (job.accumulator == DType::Fp32) return work(MixedArithmetic<Fp32Format, Fp32Format>{});
+  return job.is_matmul ? work(MixedArithmetic<Bf16Format, Fp32Format, Bf16Sums>{})
+                       : work(MixedArithmetic<Bf16Format, Bf16Sums, Bf16Sums>{});
+}
+
+template <class ForInt8, class Work>
+auto with_depthwise_arithmetic(const ProductJob& job, Work work) {
+  if (!job.is_mixed) return with_arithmetic<ForInt8>(job, work);
+  return job.input_type.dtype == DType::Fp8E4M3
+             ? work(FloatArithmetic<Fp8Format<true>, Fp16Format, Fp16Format>{})
+             : work(FloatArithmetic<Fp8Format<false>, Fp16Format, Fp16Format>{});
 }
 
 }  // namespace tosaref::simd::TOSAREF_TARGET

@@ -224,7 +224,7 @@ using ForInt8 = PairArithmetic<int8_t>;
 Index depthwise_scratch(const ProductJob& job) { return Depthwise<ForInt8>(job).scratch_bytes(); }
 
 bool depthwise(const ProductJob& job, Range rows, std::byte* scratch) {
-  return with_arithmetic<ForInt8, false>(job, [&]<class Arithmetic>(Arithmetic) {
+  return with_depthwise_arithmetic<ForInt8>(job, [&]<class Arithmetic>(Arithmetic) {
     return Depthwise<Arithmetic>(job).run(rows, scratch);
   });
 }

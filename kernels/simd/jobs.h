@@ -43,13 +43,23 @@ struct Epilogue {
   double high = 0;
 };
 
+struct OperandType {
+  DType dtype;
+  Index size;
+  /// For floats whose value is in one byte: what each of the 256 stands for.
+  const float* values;
+};
+
 /// A convolution or a matrix product. A row is one output position, and a column one channel.
 struct ProductJob {
-  DType input_type;
-  bool sums_in_fp16 = false;
-  /// A MATMUL's second operand is [channels, columns], and its products are not rounded to fp16.
-  bool is_matmul = false;
-  std::array<Axis, 3> axes;  ///< depth, height, width
+  OperandType input_type;
+  OperandType weight_type;
+  OperandType scale_type;  ///< set where the scales are tensors of their own
+  DType accumulator;
+  bool is_mixed = false;          ///< floats that need AnyFloats
+  bool is_matmul = false;         ///< its products are not rounded to the accumulator's type
+  bool has_columns_last = false;  ///< the weights are [channels, columns]
+  std::array<Axis, 3> axes;       ///< depth, height, width
   Index batches = 1;
   Index channels;
   Index columns;
@@ -59,6 +69,8 @@ struct ProductJob {
 
   const std::byte* input = nullptr;
   const std::byte* weights = nullptr;
+  const std::byte* input_scales = nullptr;
+  const std::byte* weight_scales = nullptr;
   std::byte* output = nullptr;
 };
 

@@ -7,11 +7,24 @@
 
 namespace tosaref::simd::TOSAREF_TARGET {
 
+/// A pointer to elements, or what stands for one.
+template <class Element>
+HWY_INLINE auto pointer_to(const std::byte* elements, [[maybe_unused]] const OperandType& type) {
+  if constexpr (std::is_same_v<Element, AnyFloats>) {
+    return AnyFloats{elements, type};
+  } else {
+    return reinterpret_cast<const Element*>(elements);
+  }
+}
+
+HWY_INLINE void prefetch(const void* address) { __builtin_prefetch(address); }
+HWY_INLINE void prefetch(const AnyFloats& floats) { prefetch(floats.at); }
+
 template <class Arithmetic>
 class Packer {
  public:
-  using Input = typename Arithmetic::Input;
-  using Weight = typename Arithmetic::Weight;
+  using Inputs = decltype(pointer_to<typename Arithmetic::Input>(nullptr, {}));
+  using Weights = decltype(pointer_to<typename Arithmetic::Weight>(nullptr, {}));
   using Packed = typename Arithmetic::Packed;
   static constexpr Index per_vector = lanes * per_word<Arithmetic>;
 
@@ -21,10 +34,10 @@ class Packer {
         is_pointwise(meets_only_itself(job.axes[0]) && meets_only_itself(job.axes[1]) &&
                      meets_only_itself(job.axes[2])),
         job_(job),
-        input_(reinterpret_cast<const Input*>(job.input)),
+        input_(pointer_to<typename Arithmetic::Input>(job.input, job.input_type)),
         input_end_(input_ + job.batches * job.axes[0].input * job.axes[1].input *
                                 job.axes[2].input * job.channels),
-        weights_(reinterpret_cast<const Weight*>(job.weights)),
+        weights_(pointer_to<typename Arithmetic::Weight>(job.weights, job.weight_type)),
         weights_end_(weights_ + depth * job.columns) {}
 
   /// The input elements under the kernel, for consecutive output positions. Padding becomes the
@@ -36,12 +49,14 @@ class Packer {
     const int32_t offset = Arithmetic::input_offset(job_);
     const Ints padding =
         bits_of(hn::Set(hn::ScalableTag<Packed>(), static_cast<Packed>(job_.input_zp - offset)));
-    const Input* const end = input_end_;
-    const auto copy = [=](const Input* from, Index size, Packed* to) {
-      for (Index i = 0; i < size; i += per_vector) {
-        store(from == nullptr ? padding : Arithmetic::pack(from + i, end, offset),
-              reinterpret_cast<int32_t*>(to + i));
-      }
+    const Inputs end = input_end_;
+    const auto copy = [=](Inputs from, Index size, Packed* to) {
+      for (Index i = 0; i < size; i += per_vector)
+        store(Arithmetic::pack(from + i, end, offset), reinterpret_cast<int32_t*>(to + i));
+    };
+    const auto pad = [=](Index size, Packed* to) {
+      for (Index i = 0; i < size; i += per_vector)
+        store(padding, reinterpret_cast<int32_t*>(to + i));
     };
 
     if (is_pointwise) {
@@ -67,15 +82,16 @@ class Packer {
         for (Index ky = 0; ky < along_y.kernel; ++ky, to += run) {
           const Index y = input_at(along_y, oy, ky);
           if (d < 0 || y < 0) {
-            copy(nullptr, run, to);
+            pad(run, to);
             continue;
           }
-          const Input* line =
+          const Inputs line =
               input_ + ((n * along_d.input + d) * along_y.input + y) * along_x.input * channels;
           if (is_one_run) copy(line + first_x * channels, run, to);
           for (Index kx = 0; kx < along_x.kernel && !is_one_run; ++kx) {
             const Index x = input_at(along_x, ox, kx);
-            copy(x < 0 ? nullptr : line + x * channels, channels, to + kx * channels);
+            x < 0 ? pad(channels, to + kx * channels)
+                  : copy(line + x * channels, channels, to + kx * channels);
           }
         }
       }
@@ -92,8 +108,8 @@ class Packer {
 
   /// One vector of columns: a vector for each word, `stride` words apart. Writes up to three more.
   void pack_columns(Index first_column, int32_t* panel, Index stride) const {
-    job_.is_matmul ? interleave_rows(first_column, panel, stride)
-                   : transpose_rows(first_column, panel, stride);
+    job_.has_columns_last ? interleave_rows(first_column, panel, stride)
+                          : transpose_rows(first_column, panel, stride);
   }
 
   const Index depth;  ///< products in each sum
@@ -119,16 +135,16 @@ class Packer {
     constexpr Index staging_stride = chunk + lanes;
     alignas(64) int32_t staging[lanes * staging_stride];
     const int32_t offset = Arithmetic::weight_offset(job_);
-    const Weight* const end = weights_end_;
+    const Weights end = weights_end_;
     for (Index first_word = 0; first_word < words; first_word += chunk) {
       const Index first = first_word * per_word<Arithmetic>;
       const Index size = smaller(depth - first, chunk * per_word<Arithmetic>);
       for (Index lane = 0; lane < lanes; ++lane) {
-        const Weight* from =
+        const Weights from =
             weights_ + smaller(first_column + lane, job_.columns - 1) * depth + first;
         auto* to = reinterpret_cast<Packed*>(staging + lane * staging_stride);
         for (Index i = 0; i < size; i += per_vector) {
-          __builtin_prefetch(from + i + chunk * per_word<Arithmetic>);
+          prefetch(from + i + chunk * per_word<Arithmetic>);
           store(Arithmetic::pack(from + i, end, offset), reinterpret_cast<int32_t*>(to + i));
         }
         store(splat(0), reinterpret_cast<int32_t*>(to + size));
@@ -145,17 +161,16 @@ class Packer {
   /// From weights that are [depth, columns].
   void interleave_rows(Index first_column, int32_t* panel, Index stride) const {
     constexpr int bits = 8 * sizeof(Packed);
-    const auto row = [&](Index k) {
-      return load_before(weights_ + k * job_.columns + first_column, weights_end_);
-    };
+    const auto row = [&](Index k) { return weights_ + k * job_.columns + first_column; };
     for (Index word = 0; word < words; ++word) {
       Ints packed = splat(0);
       if constexpr (bits == 32) {
-        packed = Arithmetic::widen(row(word));
+        packed = Arithmetic::pack(row(word), weights_end_, 0);
       } else {
         const Index first = word * per_word<Arithmetic>;
         for (Index k = smaller(first + per_word<Arithmetic>, depth) - 1; k >= first; --k) {
-          const Ints element = hn::Sub(row(k), splat(Arithmetic::weight_offset(job_)));
+          const Ints element =
+              hn::Sub(load_before(row(k), weights_end_), splat(Arithmetic::weight_offset(job_)));
           packed = hn::Or(hn::ShiftLeft<bits>(packed), hn::And(element, splat((1 << bits) - 1)));
         }
       }
@@ -164,10 +179,10 @@ class Packer {
   }
 
   const ProductJob& job_;
-  const Input* input_;
-  const Input* input_end_;
-  const Weight* weights_;
-  const Weight* weights_end_;
+  Inputs input_;
+  Inputs input_end_;
+  Weights weights_;
+  Weights weights_end_;
 };
 
 }  // namespace tosaref::simd::TOSAREF_TARGET

@@ -1,4 +1,4 @@
-// Convolutions and MATMUL as one matrix product.
+// Convolutions and matrix products as one matrix product.
 //
 // A block of columns is packed once, as panels of one tile's width. Then a few rows at a time are
 // packed, multiplied with each panel, and finished while their sums are still in the cache.
@@ -56,6 +56,15 @@ bool meets_padding(const ProductJob& job) {
   return meets;
 }
 
+/// The job of packing scales that are tensors of their own.
+ProductJob scales_job(ProductJob job) {
+  job.channels /= block_size;
+  job.input_type = job.weight_type = job.scale_type;
+  job.input = job.input_scales;
+  job.weights = job.weight_scales;
+  return job;
+}
+
 template <class Arithmetic>
 class Product {
  public:
@@ -63,9 +72,9 @@ class Product {
       : job_(job),
         packer_(job),
         // An odd number of cache lines, so that the rows of a tile do not compete for one set.
-        row_stride_((divide_up(packer_.words + lanes, 16) | 1) * 16),
+        row_stride_((divide_up(packer_.words + lanes + scale_room(lanes), 16) | 1) * 16),
         block_rows_(fitting(row_block_bytes / (4 * row_stride_), tile_rows, most_block_rows)),
-        panel_words_((packer_.words + 3) * tile_columns),
+        panel_words_((packer_.words + 3 + scale_room(3)) * tile_columns),
         block_columns_(fitting(column_block_bytes / (4 * packer_.words), tile_columns,
                                smaller(round_up(job.columns, tile_columns), most_block_columns))) {}
 
@@ -87,6 +96,15 @@ class Product {
   static constexpr bool is_float = per_word<Arithmetic> == 1;
   static constexpr bool keeps_zero_points = per_word<Arithmetic> == 4;
 
+  /// Its scales are packed after its values, in each row and in each panel.
+  static constexpr bool has_scales = std::is_same_v<Arithmetic, BlockArithmetic>;
+
+  [[nodiscard]] Index scale_room(Index slack) const {
+    return has_scales ? packer_.words / block_size + slack : 0;
+  }
+  [[nodiscard]] Index scales_in_row() const { return packer_.words + lanes; }
+  [[nodiscard]] Index scales_in_panel(Index stride) const { return (packer_.words + 3) * stride; }
+
   static Index fitting(Index room, Index step, Index most) {
     return smaller(larger(room / step, 1) * step, most);
   }
@@ -104,12 +122,16 @@ class Product {
 
   Block fetch_rows(Index first_row, Index count) {
     // Whole tiles of fp32 pixels are packed already.
-    if (sizeof(typename Arithmetic::Input) == 4 && packer_.is_pointwise && count % tile_rows == 0) {
+    if (std::is_same_v<typename Arithmetic::Input, int32_t> && packer_.is_pointwise &&
+        count % tile_rows == 0) {
       return {first_row, count,
               reinterpret_cast<const int32_t*>(job_.input) + first_row * job_.channels,
               job_.channels};
     }
     packer_.pack_rows(first_row, count, rows_, row_stride_);
+    if constexpr (has_scales)
+      Packer<Arithmetic>(scales_job(job_))
+          .pack_rows(first_row, count, rows_ + scales_in_row(), row_stride_);
     // Leftovers in the rest of the last tile could be subnormal, and slow.
     std::memset(rows_ + count * row_stride_, 0,
                 (round_up(count, tile_rows) - count) * row_stride_ * 4);
@@ -126,7 +148,14 @@ class Product {
       int32_t* packed = panel_of(v) + v % tile_vectors * lanes;
       const Index stride = width_of(v) * lanes;
       packer_.pack_columns(columns.first + v * lanes, packed, stride);
-      if (is_float && meets_padding(job_) && !is_finite(packed, stride)) return false;
+      if (is_float && meets_padding(job_) && !is_finite(packed, stride, packer_.words))
+        return false;
+      if constexpr (has_scales) {
+        int32_t* scales = packed + scales_in_panel(stride);
+        Packer<Arithmetic>(scales_job(job_))
+            .pack_columns(columns.first + v * lanes, scales, stride);
+        if (meets_padding(job_) && !is_finite(scales, stride, scale_room(0))) return false;
+      }
       new (finishers_ + v)
           Finisher(job_, columns.first + v * lanes, column_correction(packed, stride));
     }
@@ -184,6 +213,24 @@ class Product {
       if constexpr (std::is_same_v<Arithmetic, SplitArithmetic>)
         add_up(SplitArithmetic::HighBytes{}, 8);
       finish(wide);
+    } else if constexpr (has_scales) {
+      alignas(64) int32_t totals[most_block_rows * tile_columns];
+      std::memset(totals, 0, count * tile_columns * sizeof(int32_t));
+      const int32_t* weight_scales = panel + scales_in_panel(vectors * lanes);
+      for (Index b = 0; b < scale_room(0); ++b, weight_scales += vectors * lanes) {
+        multiply_words(Arithmetic{}, b * block_size, block_size);
+        for (Index row = 0; row < count; ++row) {
+          const Floats input_scale =
+              floats_of(splat(block.words[row * block.stride + scales_in_row() + b]));
+          for (Index i = 0; i < vectors * lanes; i += lanes) {
+            const Index at = row * tile_columns + i;
+            const Floats scale = hn::Mul(input_scale, floats_of(load(weight_scales + i)));
+            store(Arithmetic::accumulate(load(totals + at), load(sums + at), bits_of(scale)),
+                  totals + at);
+          }
+        }
+      }
+      finish(totals);
     } else {
       multiply_words(Arithmetic{}, 0, packer_.words);
       for (Index row = 0; keeps_zero_points && job_.weight_zp != 0 && row < count; ++row) {
@@ -198,9 +245,9 @@ class Product {
 
   /// Padding is multiplied here and skipped by the plain loops. That is the same for finite
   /// weights.
-  bool is_finite(const int32_t* column, Index stride) const {
+  static bool is_finite(const int32_t* column, Index stride, Index words) {
     Ints largest = splat(0);
-    for (Index word = 0; word < packer_.words; ++word) {
+    for (Index word = 0; word < words; ++word) {
       largest = hn::Max(largest, hn::And(load(column + word * stride), splat(INT32_MAX)));
     }
     return hn::AllTrue(as_ints, hn::Lt(largest, bits_of(infinity())));
@@ -243,12 +290,12 @@ class Product {
 }  // namespace
 
 Index product_scratch(const ProductJob& job) {
-  return with_arithmetic<Int8Arithmetic, true>(
+  return with_dense_arithmetic(
       job, [&]<class Arithmetic>(Arithmetic) { return Product<Arithmetic>(job).scratch_bytes(); });
 }
 
 bool product(const ProductJob& job, Range rows, Range columns, std::byte* scratch) {
-  return with_arithmetic<Int8Arithmetic, true>(job, [&]<class Arithmetic>(Arithmetic) {
+  return with_dense_arithmetic(job, [&]<class Arithmetic>(Arithmetic) {
     return Product<Arithmetic>(job).run(rows, columns, scratch);
   });
 }

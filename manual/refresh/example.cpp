@@ -82,7 +82,7 @@ Tensor zero_for(const Argument& argument, const Operator& definition,
       const auto line = std::ranges::find(lines, other.name, &Line::name);
       if (dtype == DType::Unknown && line != lines.end() &&
           other.type.column == argument.type.column)
-        dtype = line->type().dtype;
+        dtype = type_in(argument.type, line->type().dtype);
     }
   }
   return tensor_of({dtype, {1}}, {0});
@@ -99,7 +99,8 @@ std::vector<Tensor> results_of(Op op, const std::vector<Line>& lines) {
     for (const Line& line : lines) {
       if (line.name == argument.name && !line.is_result) inputs.push_back(line.tensor());
     }
-    if (inputs.size() == before) inputs.push_back(zero_for(argument, definition, lines));
+    if (inputs.size() == before && !argument.is_optional)
+      inputs.push_back(zero_for(argument, definition, lines));
   }
   Attributes attributes;
   std::vector<TensorType> outputs;
@@ -115,7 +116,12 @@ std::vector<Tensor> results_of(Op op, const std::vector<Line>& lines) {
                         adding_region("subtract_one", outputs, -1),
                         below_region("first_below_five", outputs, 5)};
   }
-  return sketch.run();
+  if (outputs.empty() || outputs.front().dtype != DType::Size) return sketch.run();
+  TestCase test = sketch.test_case();
+  const Region& main = test.graph.regions.front();
+  test.options.outputs = {
+      main.values[std::ranges::find(main.nodes, op, &Node::op)->outputs.front()].name};
+  return Session(Model(test.graph, test.options)).run(test.inputs);
 }
 
 }  // namespace

@@ -65,8 +65,9 @@ void refresh_index(std::string& page, const std::map<Op, Path>& sources) {
     std::string chapter = source.parent_path().filename();
     std::ranges::replace(chapter, '_', ' ');
     chapter[0] = upper_case(chapter)[0];
-    if (chapters.empty() || chapters.back().first != chapter) chapters.emplace_back(chapter, "");
-    std::string& links = chapters.back().second;
+    auto found = std::ranges::find(chapters, chapter, [](const auto& each) { return each.first; });
+    if (found == chapters.end()) found = chapters.emplace(found, chapter, "");
+    std::string& links = found->second;
     links += fmt::format("{0}[{1}]({1}.md)", links.empty() ? "" : ", ", op);
   }
   std::string text;

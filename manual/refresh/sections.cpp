@@ -10,6 +10,7 @@ namespace {
 
 std::string type_text(const ElementType& type) {
   if (type.fixed != DType::Unknown) return std::string(to_string(type.fixed));
+  if (type.is_unscaled) return fmt::format("{}; fp32 if that is block-scaled", type.column);
   return type.column.empty() ? "any" : std::string(type.column);
 }
 
@@ -23,7 +24,64 @@ std::string shape_text(const Argument& argument) {
 std::string role_text(const Argument& argument, const std::string& role) {
   if (argument.is_variable) return "variable";
   if (argument.is_list) return role + " list";
+  if (argument.is_optional) return role + ", in rows with scale_t";
   return argument.is_constant ? "constant" : role;
+}
+
+/// Rows that the specification gives as sets: each column has a list of types.
+using RowSet = std::array<std::vector<DType>, std::tuple_size_v<TypeColumns>>;
+
+/// Joins sets that differ in one column, from the last column to the first.
+std::vector<RowSet> join_rows(std::vector<RowSet> sets) {
+  for (Index column = std::tuple_size_v<TypeColumns> - 1; column >= 0; --column) {
+    std::vector<RowSet> joined;
+    for (const RowSet& each : sets) {
+      const auto differs_only_there = [&](RowSet other) {
+        other[column] = each[column];
+        return other == each;
+      };
+      if (const auto found = std::ranges::find_if(joined, differs_only_there);
+          found != joined.end()) {
+        (*found)[column].insert((*found)[column].end(), each[column].begin(), each[column].end());
+      } else {
+        joined.push_back(each);
+      }
+    }
+    sets = std::move(joined);
+  }
+  return sets;
+}
+
+std::string set_text(std::vector<DType> types) {
+  std::ranges::sort(types);
+  std::vector<std::string_view> names;
+  const bool has_all_blocks =
+      std::ranges::count_if(types, is_block_scaled) == block_scaled_types.count;
+  for (const DType dtype : types) {
+    if (!has_all_blocks || !is_block_scaled(dtype)) names.push_back(to_string(dtype));
+  }
+  if (has_all_blocks) names.emplace_back("block-scaled");
+  return fmt::to_string(fmt::join(names, ", "));
+}
+
+/// Empty if the operator has no such rows.
+std::string row_sets_text(const Operator& definition, bool is_beyond_draft,
+                          std::string_view introduction) {
+  std::vector<RowSet> sets;
+  for (const TypeRow& row : definition.rows) {
+    if (!row.is_from_sets || row.is_beyond_draft != is_beyond_draft) continue;
+    RowSet& set = sets.emplace_back();
+    for (std::size_t i = 0; i < set.size(); ++i) set[i] = {row.types[i]};
+  }
+  if (sets.empty()) return "";
+  std::vector<std::vector<std::string>> rows{
+      {definition.columns.begin(), definition.columns.end()}};
+  for (const RowSet& set : join_rows(sets)) {
+    std::vector<std::string>& cells = rows.emplace_back();
+    for (const auto& types : std::span(set).first(definition.columns.size()))
+      cells.push_back(set_text(types));
+  }
+  return fmt::format("\n{}\n\n{}", introduction, table(rows));
 }
 
 std::string attribute_values(const AttributeUse& use) {
@@ -102,12 +160,21 @@ std::string types_section(Op op) {
       {definition.columns.begin(), definition.columns.end()}};
   rows.front().emplace_back("Needs");
   for (const TypeRow& row : definition.rows) {
+    if (row.is_from_sets) continue;
     std::vector<std::string>& cells = rows.emplace_back();
     for (const DType dtype : std::span(row.types).first(definition.columns.size()))
-      cells.emplace_back(to_string(dtype));
+      cells.emplace_back(dtype == DType::Unknown ? "none" : to_string(dtype));
     cells.push_back(to_string(row.needs));
+    if (!row.draft_profile.empty()) cells.back() += "; or " + to_string(row.draft_profile | draft);
   }
-  return table(rows);
+  const std::string text = (rows.size() > 1 ? table(rows) : "") +
+                           row_sets_text(definition, false,
+                                         "With TOSA 1.1, each of these combinations, given [the "
+                                         "extensions of its types](../draft.md#types):") +
+                           row_sets_text(definition, true,
+                                         "tosaref also runs these, which [only Arm's tools "
+                                         "have](../draft.md#where-sources-disagree):");
+  return text.substr(text.starts_with('\n') ? 1 : 0);
 }
 
 std::string rules_section(Op op) {

@@ -9,22 +9,32 @@
 namespace tosaref {
 
 Accuracy dot_product_accuracy(const Arguments& op, Index length, DType accumulator, bool has_bias) {
-  // An accumulator that is wider than the output makes each step count for less.
+  // An accumulator that is wider than the output makes each step count for less, and a narrower
+  // one for more.
   const int spare_bits =
       format_of(accumulator).fraction_bits - format_of(op.output().dtype()).fraction_bits;
   Accuracy accuracy{Accuracy::dot_product};
-  accuracy.set_ksb(divide_up(length, Index{1} << std::max(spare_bits, 0) / 2) + (has_bias ? 1 : 0));
+  const double steps = std::ceil(std::ldexp(static_cast<double>(length), -spare_bits / 2));
+  accuracy.set_ksb(static_cast<Index>(steps) + (has_bias ? 1 : 0));
+  const DType input = op.inputs.front().dtype();
+  if (input == DType::Fp32) accuracy.draft_slack = Accuracy::fp32_inputs;
+  if (bit_width(input) <= 8 && accumulator == DType::Fp32)
+    accuracy.draft_slack = Accuracy::narrow_inputs;
   return accuracy;
 }
 
 Magnitudes::Magnitudes(const Call& op, Index count) : inputs_(op.inputs.begin(), op.inputs.end()) {
   for (Operand& input : std::span(inputs_).first(count)) {
     const double least = format_of(input.value().declared_dtype()).normal_min;
-    const Buffer& copy = storage_.emplace_back(Buffer::allocate(input.type().size_in_bytes()));
+    const Tensor copy = Tensor::allocate({DType::Fp64, input.shape()});
+    const Index parts = is_block_scaled(input.dtype()) ? 2 : 1;
     for (Index i : range(input.count())) {
-      copy.as<double>()[i] = std::max(std::fabs(input.elements<double>()[i]), least);  // keeps NaN
+      const double* element = reinterpret_cast<const double*>(input.bytes()) + parts * i;
+      const double magnitude = std::max(std::fabs(element[0]), least);  // keeps NaN
+      copy.data.as<double>()[i] = parts == 2 ? magnitude * element[1] : magnitude;
     }
-    input = {input.value(), copy.data()};
+    input = {magnitudes_.emplace_back(Value{.type = copy.type, .data = copy.data}),
+             copy.data.data()};
   }
 }
 

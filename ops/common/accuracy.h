@@ -2,6 +2,7 @@
 
 // The pieces from which operators state their precision requirements.
 
+#include <deque>
 #include <initializer_list>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,13 @@ inline Accuracy within_ulps(double count) { return {.mode = Accuracy::ulps, .ulp
 
 inline Accuracy correctly_rounded(const Arguments& /*op*/) { return within_ulps(0.5); }
 
+/// ADD, SUB and MUL.
+inline Accuracy arithmetic_accuracy(const Arguments& op) {
+  Accuracy accuracy = correctly_rounded(op);
+  if (op.output().dtype() == DType::Bf16) accuracy.draft_slack = Accuracy::whole_ulp;
+  return accuracy;
+}
+
 /// The specification's exp_err_base, which the bounds of EXP, TANH and POW build on.
 inline double exp_error_base(const Arguments& op) {
   return op.output().value().declared_dtype() == DType::Fp32 ? 3 : 1;
@@ -24,7 +32,7 @@ Accuracy dot_product_accuracy(const Arguments& op, Index length, DType accumulat
                               bool has_bias = false);
 
 /// The inputs of a precise run, with the first few replaced by their absolute values. Each of those
-/// is at least its type's smallest normal number.
+/// is at least its type's smallest normal number, and has any scale multiplied in.
 class Magnitudes {
  public:
   Magnitudes(const Call& op, Index count);
@@ -40,7 +48,7 @@ class Magnitudes {
   void level_out(std::initializer_list<Index> inputs) const;
 
  private:
-  std::vector<Buffer> storage_;
+  std::deque<Value> magnitudes_;
   std::vector<Operand> inputs_;
 };
 

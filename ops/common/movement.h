@@ -1,6 +1,7 @@
 #pragma once
 
-// Operators that move elements without looking at them. They copy bits, a NaN's payload included.
+// Operators that move elements without looking at them. They copy bits, a NaN's payload included,
+// and with a block-scaled value its scale.
 
 #include <cstring>
 
@@ -16,14 +17,15 @@ inline std::byte* element_at(const Operand& operand, const Shape& index) {
 /// Fills the output, copying each element from the address that source(index) gives. `source` may
 /// change its argument, which is a copy of the output's index.
 template <class Source>
-void copy_each_element(Call& op, Source source) {
-  const Shape& shape = op.output().shape();
-  const Index size = element_size(op.output().dtype());
+void copy_each_element(Call& op, Source source, Index output = 0) {
+  const Operand& target = op.outputs[output];
+  const Shape& shape = target.shape();
+  const Index size = element_size(target.dtype());
   Shape index(shape.size());
   Shape copy;
   for (Index element : range(shape.count())) {
-    op.locate_offset(element);
-    std::memcpy(op.output().bytes() + element * size, &noted_access(*source(copy = index)), size);
+    op.locate_offset(element, output);
+    std::memcpy(target.bytes() + element * size, &noted_access(*source(copy = index)), size);
     shape.advance(index);
   }
 }

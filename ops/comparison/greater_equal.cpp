@@ -24,6 +24,7 @@ Operator define<Op::GREATER_EQUAL>() {
               row<Fp16, Bool>(loops, pro_fp),
               row<Bf16, Bool>(loops, ext_bf16),
               row<Fp32, Bool>(loops, pro_fp),
+              row<Int64, Bool>(loops, ext_int64),
           },
       .rules = {ranks_equal, shapes_broadcast},
       .check = broadcast_shape,

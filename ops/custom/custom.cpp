@@ -28,7 +28,9 @@ Shapes check(Check& op) {
 }
 
 void loops(Call& op) {
-  const auto is_widened = [](const Operand& each) { return each.dtype() == DType::Fp64; };
+  const auto is_widened = [](const Operand& each) {
+    return is_floating_point(each.dtype()) && !is_supported(each.dtype());
+  };
   if (std::ranges::any_of(op.inputs, is_widened) || std::ranges::any_of(op.outputs, is_widened)) {
     fail(precise_mode_off, "{} has float operands", quote(op.attributes.operator_name));
   }

@@ -47,7 +47,7 @@ Operator define<Op::CONCAT>() {
       .outputs = {{"output", "in_out_t", rank_from(1)}},
       .columns = {"in_out_t"},
       .rows =
-          {
+          Rows{
               row<Bool>(loops, any_profile),
               row<Int8>(loops, pro_int),
               row<Int16>(loops, ext_int16),
@@ -57,7 +57,9 @@ Operator define<Op::CONCAT>() {
               row<Fp16>(loops, pro_fp),
               row<Bf16>(loops, ext_bf16),
               row<Fp32>(loops, pro_fp),
-          },
+              row<Int64>(loops, ext_int64),
+          } +
+          every_row(loops, {block_scaled_types}),
       .rules = {list_not_empty, axis_in_range, shapes_match},
       .check = check,
   };

@@ -57,6 +57,7 @@ Operator define<Op::PAD>() {
               row<Fp16>(loops, pro_fp),
               row<Bf16>(loops, ext_bf16),
               row<Fp32>(loops, pro_fp),
+              row<Int64>(loops, ext_int64),
           },
       .rules = {one_entry_per_axis, padding_not_negative},
       .check = check,

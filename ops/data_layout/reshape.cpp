@@ -1,23 +1,10 @@
 // RESHAPE: the same elements in the same row-major order, under a new shape.
 
+#include "ops/data_layout/reshape.h"
+
 #include "ops/common/movement.h"
 
 namespace tosaref {
-namespace {
-
-constexpr Rule size_preserved{Verdict::error, "size_preserved",
-                              "a new shape with as many elements as the input, and no -1"};
-
-Shapes check(Check& op) {
-  const Shape& input = op.input("input1").shape();
-  const Shape shape = op.input("shape").entries();
-  if (shape.checked_count() != input.count()) {
-    op.fail(size_preserved, "shape {} for an input of shape {}", shape, input);
-  }
-  return {shape};
-}
-
-}  // namespace
 
 template <>
 Operator define<Op::RESHAPE>() {
@@ -26,7 +13,7 @@ Operator define<Op::RESHAPE>() {
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},
       .rows =
-          {
+          Rows{
               row<Bool>(copy_input, any_profile),
               row<Int8>(copy_input, pro_int),
               row<Int16>(copy_input, pro_int),
@@ -36,9 +23,11 @@ Operator define<Op::RESHAPE>() {
               row<Fp16>(copy_input, pro_fp),
               row<Bf16>(copy_input, ext_bf16),
               row<Fp32>(copy_input, pro_fp),
-          },
+              row<Int64>(copy_input, ext_int64),
+          } +
+          every_row(copy_input, {block_scaled_types}),
       .rules = {size_preserved},
-      .check = check,
+      .check = reshaped,
   };
 }
 

@@ -30,7 +30,7 @@ Operator define<Op::REVERSE>() {
       .outputs = {{"output", "in_out_t", rank_from(1)}},
       .columns = {"in_out_t"},
       .rows =
-          {
+          Rows{
               row<Bool>(loops, any_profile),
               row<Int8>(loops, pro_int),
               row<Int16>(loops, pro_int),
@@ -40,7 +40,9 @@ Operator define<Op::REVERSE>() {
               row<Fp16>(loops, pro_fp),
               row<Bf16>(loops, ext_bf16),
               row<Fp32>(loops, pro_fp),
-          },
+              row<Int64>(loops, ext_int64),
+          } +
+          every_row(loops, {block_scaled_types}),
       .rules = {axis_in_range},
       .check = check,
   };

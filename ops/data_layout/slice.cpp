@@ -11,6 +11,10 @@ constexpr Rule size_positive{Verdict::error, "size_positive", "a size of at leas
 constexpr Rule end_within_input{Verdict::error, "end_within_input",
                                 "start + size is at most the input's size"};
 
+constexpr Rule start_on_block{
+    Verdict::error, "start_on_block",
+    "in a block-scaled tensor, a start on the last axis that is a multiple of 32"};
+
 Shapes check(Check& op) {
   const Shape& input = op.input("input1").shape();
   const Shape start = op.input("start").entries();
@@ -24,6 +28,8 @@ Shapes check(Check& op) {
               axis, input);
     }
   }
+  if (is_block_scaled(op.output().dtype()) && start.back() % block_size != 0)
+    op.fail(start_on_block, "start {}", start);
   return {size};
 }
 
@@ -47,7 +53,7 @@ Operator define<Op::SLICE>() {
       .outputs = {{"output", "in_out_t", rank_from(1)}},
       .columns = {"in_out_t"},
       .rows =
-          {
+          Rows{
               row<Bool>(loops, any_profile),
               row<Int8>(loops, pro_int),
               row<Int16>(loops, pro_int),
@@ -57,8 +63,11 @@ Operator define<Op::SLICE>() {
               row<Fp16>(loops, pro_fp),
               row<Bf16>(loops, ext_bf16),
               row<Fp32>(loops, pro_fp),
-          },
-      .rules = {one_entry_per_axis, start_not_negative, size_positive, end_within_input},
+              row<Int64>(loops, ext_int64),
+          } +
+          every_row(loops, {block_scaled_types}),
+      .rules = {one_entry_per_axis, start_not_negative, size_positive, end_within_input,
+                start_on_block},
       .check = check,
   };
 }

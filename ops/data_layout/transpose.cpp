@@ -9,6 +9,9 @@ constexpr Rule perms_in_range{Verdict::error, "perms_in_range",
                               "entries from 0 to the input's rank - 1"};
 constexpr Rule perms_distinct{Verdict::error, "perms_distinct", "each axis once"};
 
+constexpr Rule blocks_stay_last{Verdict::error, "blocks_stay_last",
+                                "in a block-scaled tensor, a last axis that stays the last"};
+
 Shapes check(Check& op) {
   const Shape& input = op.input("input1").shape();
   const Shape& perms = op.attributes.perms;
@@ -25,6 +28,8 @@ Shapes check(Check& op) {
       shape.push_back(input[axis]);
     }
   }
+  if (is_block_scaled(op.output().dtype()) && perms.back() != input.rank() - 1)
+    op.fail(blocks_stay_last, "perms {}", perms);
   return {shape};
 }
 
@@ -48,7 +53,7 @@ Operator define<Op::TRANSPOSE>() {
       .outputs = {{"output", "in_out_t", rank_from(1)}},
       .columns = {"in_out_t"},
       .rows =
-          {
+          Rows{
               row<Bool>(loops, any_profile),
               row<Int8>(loops, pro_int),
               row<Int16>(loops, pro_int),
@@ -58,8 +63,10 @@ Operator define<Op::TRANSPOSE>() {
               row<Fp16>(loops, pro_fp),
               row<Bf16>(loops, ext_bf16),
               row<Fp32>(loops, pro_fp),
-          },
-      .rules = {one_entry_per_axis, perms_in_range, perms_distinct},
+              row<Int64>(loops, ext_int64),
+          } +
+          every_row(loops, {block_scaled_types}),
+      .rules = {one_entry_per_axis, perms_in_range, perms_distinct, blocks_stay_last},
       .check = check,
   };
 }

@@ -23,7 +23,7 @@ Operator define<Op::IDENTITY>() {
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},
       .rows =
-          {
+          Rows{
               row<Bool>(loops, any_profile),
               row<Int4>(loops, ext_int4),
               row<Int8>(loops, any_profile),
@@ -35,7 +35,9 @@ Operator define<Op::IDENTITY>() {
               row<Fp16>(loops, pro_fp),
               row<Bf16>(loops, ext_bf16),
               row<Fp32>(loops, pro_fp),
-          },
+              row<Int64>(loops, ext_int64),
+          } +
+          every_row(loops, {block_scaled_types}),
       .rules = {variable_written},
       .check = same_shape,
   };

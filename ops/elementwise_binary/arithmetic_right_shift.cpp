@@ -7,11 +7,16 @@
 namespace tosaref {
 namespace {
 
+Shapes check(Check& op) {
+  if (op.attributes.round) op.needs = op.needs | pro_int;
+  return broadcast_shape(op);
+}
+
 constexpr auto loops = []<class T>(Call& op) {
   elementwise(op, [&](T value, T shift) {
     require_shift_within_width(value, shift);
     const bool rounds_up = op.attributes.round && shift > 0 && (value >> (shift - 1) & 1) != 0;
-    return static_cast<T>(add_rounding(shift_right(value, shift), rounds_up));
+    return static_cast<T>(add_rounding(shift_right(value, static_cast<int>(shift)), rounds_up));
   });
 };
 
@@ -29,9 +34,10 @@ Operator define<Op::ARITHMETIC_RIGHT_SHIFT>() {
               row<Int8>(loops, pro_int),
               row<Int16>(loops, pro_int),
               row<Int32>(loops, pro_int),
+              row<Int64>(loops, ext_int64),
           },
       .rules = {ranks_equal, shapes_broadcast, shift_within_width},
-      .check = broadcast_shape,
+      .check = check,
   };
 }
 

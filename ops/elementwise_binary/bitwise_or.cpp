@@ -22,6 +22,7 @@ Operator define<Op::BITWISE_OR>() {
               row<Int8>(loops, pro_int),
               row<Int16>(loops, pro_int),
               row<Int32>(loops, pro_int),
+              row<Int64>(loops, ext_int64),
           },
       .rules = {ranks_equal, shapes_broadcast},
       .check = broadcast_shape,

@@ -12,11 +12,11 @@ constexpr Rule divisor_not_zero{Verdict::unpredictable, "divisor_not_zero",
 constexpr auto loops = []<class T>(Call& op) {
   elementwise(op, [](T dividend, T divisor) {
     if (divisor == 0) fail(divisor_not_zero, "{} / 0", dividend);
-    const std::int64_t quotient = divide(value_of(dividend), value_of(divisor));
-    if (!fits<T>(quotient)) {
-      fail(no_overflow, "{} / {} = {}, outside {}", dividend, divisor, quotient, dtype_of<T>);
+    if (dividend == minimum<T> && divisor == -1) {
+      fail(no_overflow, "{} / -1 = {}, outside {}", dividend, -with_headroom(dividend),
+           dtype_of<T>);
     }
-    return static_cast<T>(quotient);
+    return divide(dividend, divisor);
   });
 };
 
@@ -28,7 +28,11 @@ Operator define<Op::INTDIV>() {
       .inputs = {{"input1", "in_out_t"}, {"input2", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},
-      .rows = {row<Int32>(loops, any_profile)},
+      .rows =
+          {
+              row<Int32>(loops, any_profile),
+              row<Int64>(loops, ext_int64),
+          },
       .rules = {ranks_equal, shapes_broadcast, divisor_not_zero, no_overflow},
       .check = broadcast_shape,
   };

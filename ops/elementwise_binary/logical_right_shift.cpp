@@ -10,7 +10,7 @@ namespace {
 constexpr auto loops = []<class T>(Call& op) {
   elementwise(op, [](T value, T shift) {
     require_shift_within_width(value, shift);
-    return truncate_to<T>(shift_right(unsigned_value_of(value), shift));
+    return truncate_to<T>(shift_in_zeros(unsigned_value_of(value), static_cast<int>(shift)));
   });
 };
 
@@ -27,6 +27,7 @@ Operator define<Op::LOGICAL_RIGHT_SHIFT>() {
               row<Int8>(loops, any_profile),
               row<Int16>(loops, any_profile),
               row<Int32>(loops, any_profile),
+              row<Int64>(loops, ext_int64),
           },
       .rules = {ranks_equal, shapes_broadcast, shift_within_width},
       .check = broadcast_shape,

@@ -25,6 +25,7 @@ Operator define<Op::MINIMUM>() {
               row<Fp16>(loops, pro_fp),
               row<Bf16>(loops, ext_bf16),
               row<Fp32>(loops, pro_fp),
+              row<Int64>(loops, ext_int64),
           },
       .rules = {ranks_equal, shapes_broadcast},
       .check = broadcast_shape,

@@ -62,10 +62,11 @@ Operator define<Op::MUL>() {
               row<Fp16, Fp16>(loops, pro_fp),
               row<Bf16, Bf16>(loops, ext_bf16),
               row<Fp32, Fp32>(loops, pro_fp),
+              row<Int64, Int64>(loops, ext_int64),
           },
       .rules = {ranks_equal, shapes_broadcast, shift_in_range, shift_only_for_int32, no_overflow},
       .check = check,
-      .accuracy = correctly_rounded,
+      .accuracy = arithmetic_accuracy,
   };
 }
 

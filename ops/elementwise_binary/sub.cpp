@@ -25,10 +25,11 @@ Operator define<Op::SUB>() {
               row<Fp16>(loops, pro_fp),
               row<Bf16>(loops, ext_bf16),
               row<Fp32>(loops, pro_fp),
+              row<Int64>(loops, ext_int64),
           },
       .rules = {ranks_equal, shapes_broadcast, no_overflow},
       .check = broadcast_shape,
-      .accuracy = correctly_rounded,
+      .accuracy = arithmetic_accuracy,
   };
 }
 

@@ -32,6 +32,7 @@ Operator define<Op::ABS>() {
               row<Fp16>(loops, pro_fp),
               row<Bf16>(loops, ext_bf16),
               row<Fp32>(loops, pro_fp),
+              row<Int64>(loops, ext_int64),
           },
       .rules = {no_overflow},
       .check = same_shape,

@@ -22,6 +22,7 @@ Operator define<Op::BITWISE_NOT>() {
               row<Int8>(loops, pro_int),
               row<Int16>(loops, pro_int),
               row<Int32>(loops, pro_int),
+              row<Int64>(loops, ext_int64),
           },
       .check = same_shape,
   };

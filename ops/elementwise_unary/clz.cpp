@@ -1,4 +1,4 @@
-// CLZ: the number of zero bits above the highest one. 0 has 32.
+// CLZ: the number of zero bits above the highest one. In 0, all the bits count.
 
 #include <bit>
 
@@ -8,7 +8,9 @@ namespace tosaref {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
-  elementwise(op, [](T value) -> T { return std::countl_zero(static_cast<std::uint32_t>(value)); });
+  elementwise(op, [](T value) -> T {
+    return std::countl_zero(static_cast<std::make_unsigned_t<T>>(value));
+  });
 };
 
 }  // namespace
@@ -19,7 +21,11 @@ Operator define<Op::CLZ>() {
       .inputs = {{"input1", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},
-      .rows = {row<Int32>(loops, pro_int)},
+      .rows =
+          {
+              row<Int32>(loops, pro_int),
+              row<Int64>(loops, ext_int64),
+          },
       .check = same_shape,
   };
 }

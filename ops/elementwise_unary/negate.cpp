@@ -16,7 +16,7 @@ Shapes check(Check& op) {
 }
 
 constexpr auto loops = []<class T, class Acc>(Call& op) {
-  const T input_zp = op.input("input1_zp").scalar<T>();
+  const Int8 input_zp = zero_point(op, "input1_zp");
   const T output_zp = op.input("output_zp").scalar<T>();
   elementwise(op, [&](T value) {
     if constexpr (is_float<T>) {
@@ -46,6 +46,7 @@ Operator define<Op::NEGATE>() {
               row<Fp16, Fp16>(loops, pro_fp),
               row<Bf16, Bf16>(loops, ext_bf16),
               row<Fp32, Fp32>(loops, pro_fp),
+              row<Int64, Int64>(loops, ext_int64),
           },
       .rules = {zero_point_only_for_int8, no_overflow},
       .check = check,

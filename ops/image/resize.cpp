@@ -3,7 +3,8 @@
 // Output position o lies at input position (o * denominator + offset) / numerator. Integer BILINEAR
 // does not divide by the two numerators: a RESCALE does that afterwards.
 
-#include "ops/common/accuracy.h"
+#include "ops/common/blocks.h"
+#include "ops/common/movement.h"
 #include "ops/common/view.h"
 #include "quant/arithmetic.h"
 
@@ -15,6 +16,8 @@ constexpr Rule entry_counts{Verdict::error, "entry_counts",
 constexpr Rule mode_matches_types{
     Verdict::error, "mode_matches_types",
     "for integers, NEAREST keeps the type, and BILINEAR widens int8 to int32 and int16 to int48"};
+constexpr Rule blocks_need_nearest{Verdict::error, "blocks_need_nearest",
+                                   "NEAREST for a block-scaled tensor"};
 constexpr Rule size_below_16384{Verdict::error, "size_below_16384",
                                 "heights and widths below 16384"};
 constexpr Rule scale_positive{Verdict::error, "scale_positive",
@@ -85,6 +88,7 @@ Shapes check(Check& op) {
     op.fail(mode_matches_types, "{} from {} to {}", is_bilinear ? "BILINEAR" : "NEAREST",
             input.dtype(), op.output().dtype());
   }
+  if (is_block_scaled(input.dtype()) && is_bilinear) op.fail(blocks_need_nearest, "BILINEAR");
   const Shape counts{op.input("scale").count(), op.input("offset").count(),
                      op.input("border").count()};
   if (counts != Shape{4, 2, 2}) {
@@ -115,7 +119,8 @@ Sample<T> sample(Index o, const ResizeAxis& axis) {
   if constexpr (is_float<T>) {
     // Not remainder / n, which can differ in the last bits: these are the bits of Arm's model.
     using Real = decltype(value_of(T{}));
-    const Real fraction = value_of(round_to<T>(Real(position) / Real(n) - Real(whole)));
+    using Fraction = std::conditional_t<(width_of<T> > 8), T, Fp32>;
+    const Real fraction = value_of(round_to<Fraction>(Real(position) / Real(n) - Real(whole)));
     return {{before, after}, {1 - fraction, fraction}, nearest};
   } else {
     return {{before, after}, {n - remainder, remainder}, nearest};
@@ -163,9 +168,30 @@ constexpr auto loops = []<class In, class Out>(Call& op) {
       }
 };
 
-/// Relative to the largest input: 0.6% of it, or 20 of its ULPs.
+/// Whole pixels move, and with them their scales.
+void copy_nearest(Call& op) {
+  const std::array<ResizeAxis, 2> axes = resize_axes(op);
+  copy_each_element(op, [&](Shape& index) {
+    for (Index axis : range(2))
+      index[axis + 1] = sample<Int32>(index[axis + 1], axes[axis]).nearest;
+    return element_at(op.input("input"), index);
+  });
+}
+
+Rows block_scaled_rows() {
+  Rows rows;
+  for (const DType dtype : block_scaled_types)
+    rows = rows + every_row(copy_nearest, {{dtype}, {dtype}});
+  return rows;
+}
+
 Accuracy accuracy(const Arguments& op) {
   const Operand& input = op.input("input");
+  if (is_block_scaled(input.dtype())) return block_accuracy(op);
+  // The draft asks this of wider floats too, and 1.0.2 does not.
+  if (bit_width(input.dtype()) == 8 && op.attributes.mode == ResizeMode::nearest) return {};
+
+  // Relative to the largest input: 0.6% of it, or 20 of its ULPs.
   double largest = 0;
   for (Index i : range(input.count())) largest = std::max(largest, std::fabs(input.number(i)));
   largest = std::min(largest, std::numeric_limits<double>::max());  // JSON has no infinity
@@ -185,7 +211,7 @@ Operator define<Op::RESIZE>() {
       .outputs = {{"output", "out_t", rank(4)}},
       .columns = {"in_t", "out_t"},
       .rows =
-          {
+          Rows{
               row<Int8, Int32>(loops, pro_int),
               row<Int8, Int8>(loops, pro_int),
               row<Int16, Int48>(loops, ext_int16),
@@ -193,10 +219,13 @@ Operator define<Op::RESIZE>() {
               row<Fp16, Fp16>(loops, pro_fp),
               row<Bf16, Bf16>(loops, ext_bf16),
               row<Fp32, Fp32>(loops, pro_fp),
-          },
-      .rules = {entry_counts, mode_matches_types, size_below_16384, scale_positive,
-                numerator_within_2048, downscale_below_16, offset_in_range, border_in_range,
-                denominator_divides, scale_within_level},
+              row<Fp8E4M3, Fp8E4M3>(loops, ext_fp8e4m3 | draft),
+              row<Fp8E5M2, Fp8E5M2>(loops, ext_fp8e5m2 | draft),
+          } +
+          block_scaled_rows(),
+      .rules = {entry_counts, mode_matches_types, blocks_need_nearest, size_below_16384,
+                scale_positive, numerator_within_2048, downscale_below_16, offset_in_range,
+                border_in_range, denominator_divides, scale_within_level},
       .check = check,
       .accuracy = accuracy,
   };

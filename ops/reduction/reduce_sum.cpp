@@ -36,6 +36,7 @@ Operator define<Op::REDUCE_SUM>() {
               row<Fp16, Fp16>(loops, pro_fp),
               row<Bf16, Fp32>(loops, ext_bf16),
               row<Fp32, Fp32>(loops, pro_fp),
+              row<Int64, Int64>(loops, ext_int64),
           },
       .rules = {axis_in_range, no_overflow},
       .check = reduced_shape,

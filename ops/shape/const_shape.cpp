@@ -1,12 +1,9 @@
 // CONST_SHAPE: a shape_t whose entries the file holds.
 
-#include "ops/operator.h"
+#include "ops/shape/entrywise.h"
 
 namespace tosaref {
 namespace {
-
-constexpr Rule entries_within_level{Verdict::unpredictable, "entries_within_level",
-                                    "entries from -2^MAX_LOG2_SIZE to 2^MAX_LOG2_SIZE - 1"};
 
 Shapes check(Check& op) {
   if (!op.output().is_known()) return {};

@@ -1,8 +1,8 @@
 // ARGMAX: the position of the largest element along the axis, and the first one if several are
 // equal.
 //
-// A propagated NaN is above every number, and an ignored one is below. The file format keeps sizes
-// within int32, so the position always fits.
+// A propagated NaN is above every number, and an ignored one is below. No axis is longer than int32
+// allows, so the position always fits.
 
 #include "ops/common/axis.h"
 #include "quant/ordering.h"
@@ -51,6 +51,15 @@ Operator define<Op::ARGMAX>() {
               row<Fp16, Int32>(loops, pro_fp),
               row<Bf16, Int32>(loops, ext_bf16),
               row<Fp32, Int32>(loops, pro_fp),
+              row<Int8, Int64>(loops, ext_int64),
+              row<Int16, Int64>(loops, ext_int64),
+              row<Int32, Int64>(loops, ext_int64),
+              row<Int64, Int64>(loops, ext_int64),
+              row<Fp8E4M3, Int64>(loops, ext_fp8e4m3 | ext_int64),
+              row<Fp8E5M2, Int64>(loops, ext_fp8e5m2 | ext_int64),
+              row<Fp16, Int64>(loops, pro_fp | ext_int64),
+              row<Bf16, Int64>(loops, ext_bf16 | ext_int64),
+              row<Fp32, Int64>(loops, pro_fp | ext_int64),
           },
       .rules = {axis_in_range},
       .check = check,

@@ -29,13 +29,13 @@ T window_mean(Acc sum, Index count, T output_zp) {
 
 constexpr auto loops = []<class T, class Acc>(Call& op) {
   const auto input = view<T, 4>(op.input("input"));
-  const T input_zp = op.input("input_zp").scalar<T>();
+  const Int8 input_zp = zero_point(op, "input_zp");
   const T output_zp = op.input("output_zp").scalar<T>();
   auto output = view<T, 4>(op.output());
   const auto [N, OH, OW, C] = op.output().dims<4>();
   const Index IH = input.dimension(1);
   const Index IW = input.dimension(2);
-  const auto [along_y, along_x] = pool_axes(op.attributes);
+  const auto [along_y, along_x] = pool_axes(op);
 
   for (Index n : range(N))
     for (Index oy : range(OH))
@@ -54,7 +54,7 @@ constexpr auto loops = []<class T, class Acc>(Call& op) {
 };
 
 Accuracy accuracy(const Arguments& op) {
-  return dot_product_accuracy(op, op.attributes.kernel.count(), op.attributes.acc_type);
+  return dot_product_accuracy(op, window_attributes(op).kernel.count(), op.attributes.acc_type);
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace {
 Shapes check(Check& op) {
   const auto [N, ID, IH, IW, C] = op.input("input").dims<5>();
   const auto [OC, KD, KH, KW, IC] = op.input("weight").dims<5>();
-  const auto [d, y, x] = window_axes<3>(op.attributes, {KD, KH, KW});
+  const auto [d, y, x] = window_axes<3>(op, {KD, KH, KW});
   check_convolution_operands(op, IC, OC);
   return {{N, window_output_size(op, d, ID), window_output_size(op, y, IH),
            window_output_size(op, x, IW), OC}};
@@ -22,8 +22,8 @@ constexpr auto loops = []<class In, class Weight, class Out, class Acc>(Call& op
   const auto weight = view<Weight, 5>(op.input("weight"));
   auto output = view<Out, 5>(op.output());
   const auto [N, ID, IH, IW, IC] = op.input("input").dims<5>();
-  const auto [along_d, along_y, along_x] = window_axes<3>(
-      op.attributes, {weight.dimension(1), weight.dimension(2), weight.dimension(3)});
+  const auto [along_d, along_y, along_x] =
+      window_axes<3>(op, {weight.dimension(1), weight.dimension(2), weight.dimension(3)});
 
   for (Index n : range(N))
     for (Index od : range(output.dimension(1)))
@@ -58,7 +58,7 @@ Operator define<Op::CONV3D>() {
       .outputs = {{"output", "out_t", rank(5)}},
       .columns = {"in_t", "weight_t", "out_t", "acc_t"},
       .rows =
-          {
+          Rows{
               row<Int8, Int8, Int32, Int32>(loops, pro_int),
               row<Int8, Int4, Int32, Int32>(loops, ext_int4),
               row<Int16, Int8, Int48, Int48>(loops, ext_int16),
@@ -68,7 +68,8 @@ Operator define<Op::CONV3D>() {
               row<Fp16, Fp16, Fp16, Fp32>(loops, pro_fp),
               row<Bf16, Bf16, Bf16, Fp32>(loops, ext_bf16),
               row<Fp32, Fp32, Fp32, Fp32>(loops, pro_fp),
-          },
+          } +
+          mixed_convolution_rows(loops),
       .rules = {zero_point_only_for_int8, channels_match, bias_length, stride_positive,
                 dilation_positive, pad_not_negative, stride_divides, kernel_within_level,
                 stride_within_level, pad_within_level, no_overflow},

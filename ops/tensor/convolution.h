@@ -18,8 +18,32 @@ inline std::vector<Argument> convolution_inputs(Index tensor_rank) {
   return {{"input", "in_t", rank(tensor_rank)},
           {"weight", "weight_t", rank(tensor_rank)},
           {"bias", "out_t", rank(1)},
-          constant_scalar("input_zp", "in_t"),
-          constant_scalar("weight_zp", "weight_t")};
+          constant_scalar("input_zp", unscaled("in_t")),
+          constant_scalar("weight_zp", unscaled("weight_t"))};
+}
+
+template <class Out, class Acc, class GenericLoops>
+Rows mixed_rows(GenericLoops loops, const TypeSet& operands) {
+  return every_row<AnyFloat, AnyFloat, Out, Acc>(
+      loops, {operands, operands, {dtype_of<Out>}, {dtype_of<Acc>}});
+}
+
+/// The draft's rows, in which the input and the weight are floats of any two types.
+template <class GenericLoops>
+Rows mixed_convolution_rows(GenericLoops loops) {
+  constexpr TypeSet below_fp32 = narrowest_floats | TypeSet{DType::Fp16, DType::Bf16};
+  return mixed_rows<Fp16, Bf16>(loops, below_fp32) + mixed_rows<Fp16, Fp32>(loops, below_fp32) +
+         mixed_rows<Fp32, Fp32>(loops, below_fp32 | TypeSet{DType::Fp32});
+}
+
+inline void check_channels(Check& op, const Operand& weight, Index weight_input_channels,
+                           Index output_channels) {
+  const Shape& input = op.inputs.front().shape();
+  if (input.back() != weight_input_channels)
+    op.fail(channels_match, "input {} and weight {}", input, weight.shape());
+  if (const Index length = op.input("bias").count(); length != output_channels && length != 1) {
+    op.fail(bias_length, "{} biases for {} output channels", length, output_channels);
+  }
 }
 
 /// The rules on everything but the spatial axes.
@@ -27,13 +51,7 @@ inline void check_convolution_operands(Check& op, Index weight_input_channels,
                                        Index output_channels) {
   check_zero_point(op, "input_zp");
   check_zero_point(op, "weight_zp");
-  if (op.input("input").shape().back() != weight_input_channels) {
-    op.fail(channels_match, "input {} and weight {}", op.input("input").shape(),
-            op.input("weight").shape());
-  }
-  if (const Index length = op.input("bias").count(); length != output_channels && length != 1) {
-    op.fail(bias_length, "{} biases for {} output channels", length, output_channels);
-  }
+  check_channels(op, op.input("weight"), weight_input_channels, output_channels);
 }
 
 Accuracy convolution_accuracy(const Arguments& op);
@@ -45,8 +63,8 @@ template <class In, class Weight, class Out, class Acc>
 class ConvolutionArithmetic {
  public:
   explicit ConvolutionArithmetic(const Call& op)
-      : input_zp_(op.input("input_zp").scalar<In>()),
-        weight_zp_(op.input("weight_zp").scalar<Weight>()),
+      : input_zp_(zero_point(op, "input_zp")),
+        weight_zp_(zero_point(op, "weight_zp")),
         bias_(view<Out, 1>(op.input("bias"))) {}
 
   [[nodiscard]] Acc accumulate(Acc sum, In input, Weight weight) const {
@@ -60,8 +78,8 @@ class ConvolutionArithmetic {
   }
 
  private:
-  In input_zp_;
-  Weight weight_zp_;
+  Int8 input_zp_;
+  Int8 weight_zp_;
   View<Out, 1> bias_;
 };
 

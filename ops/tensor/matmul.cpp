@@ -1,9 +1,6 @@
 // MATMUL: a batch of matrix products, [N, H, C] by [N, C, W].
 
-#include "ops/common/accuracy.h"
-#include "ops/common/view.h"
-#include "ops/common/zero_point.h"
-#include "quant/arithmetic.h"
+#include "ops/tensor/matmul.h"
 
 namespace tosaref {
 namespace {
@@ -19,21 +16,11 @@ Shapes check(Check& op) {
   return {{a[0], a[1], b[2]}};
 }
 
-template <class T>
-T multiply_add(T sum, T a, T b) {
-  if constexpr (is_float<T>) {
-    // Unlike a convolution's, the product stays in fp32 even when the sum is fp16.
-    return round_to<T>(checked_add(value_of(sum), wrapping_mul(value_of(a), value_of(b))));
-  } else {
-    return checked_add(sum, wrapping_mul(a, b));
-  }
-}
-
-constexpr auto loops = []<class In, class Out>(Call& op) {
-  const auto a = view<In, 3>(op.input("A"));
-  const auto b = view<In, 3>(op.input("B"));
-  const In a_zp = op.input("A_zp").scalar<In>();
-  const In b_zp = op.input("B_zp").scalar<In>();
+constexpr auto loops = []<class A, class B, class Out>(Call& op) {
+  const auto a = view<A, 3>(op.input("A"));
+  const auto b = view<B, 3>(op.input("B"));
+  const Int8 a_zp = zero_point(op, "A_zp");
+  const Int8 b_zp = zero_point(op, "B_zp");
   auto output = view<Out, 3>(op.output());
   const auto [N, H, W] = op.output().dims<3>();
   const Index C = a.dimension(2);
@@ -44,42 +31,37 @@ constexpr auto loops = []<class In, class Out>(Call& op) {
         op.locate(n, h, w);
         Out sum{};
         for (Index c : range(C)) {
-          sum = multiply_add(sum, without_zero_point<Out>(a(n, h, c), a_zp),
-                             without_zero_point<Out>(b(n, c, w), b_zp));
+          const Out value = without_zero_point<Out>(a(n, h, c), a_zp);
+          sum = multiply_add(sum, value, without_zero_point<Out>(b(n, c, w), b_zp));
         }
         output(n, h, w) = sum;
       }
 };
-
-Accuracy accuracy(const Arguments& op) {
-  return dot_product_accuracy(op, op.input("A").shape().back(), op.output().dtype());
-}
 
 }  // namespace
 
 template <>
 Operator define<Op::MATMUL>() {
   return {
-      .inputs = {{"A", "in_t", rank(3)},
-                 {"B", "in_t", rank(3)},
-                 constant_scalar("A_zp", "in_t"),
-                 constant_scalar("B_zp", "in_t")},
+      .inputs = matmul_inputs(),
       .outputs = {{"output", "out_t", rank(3)}},
-      .columns = {"in_t", "out_t"},
+      .columns = {"A_t", "B_t", "out_t"},
       .rows =
-          {
-              row<Int8, Int32>(loops, pro_int),
-              row<Int16, Int48>(loops, ext_int16),
-              row<Fp8E4M3, Fp16>(loops, ext_fp8e4m3),
-              row<Fp8E5M2, Fp16>(loops, ext_fp8e5m2),
-              row<Fp16, Fp16>(loops, pro_fp),
-              row<Fp16, Fp32>(loops, pro_fp),
-              row<Bf16, Fp32>(loops, ext_bf16),
-              row<Fp32, Fp32>(loops, pro_fp),
-          },
+          Rows{
+              row<Int8, Int8, Int32>(loops, pro_int),
+              row<Int16, Int16, Int48>(loops, ext_int16),
+              row<Fp8E4M3, Fp8E4M3, Fp16>(loops, ext_fp8e4m3),
+              row<Fp8E5M2, Fp8E5M2, Fp16>(loops, ext_fp8e5m2),
+              row<Fp16, Fp16, Fp16>(loops, pro_fp),
+              row<Fp16, Fp16, Fp32>(loops, pro_fp),
+              row<Bf16, Bf16, Fp32>(loops, ext_bf16),
+              row<Fp32, Fp32, Fp32>(loops, pro_fp),
+          } +
+          every_row<AnyFloat, AnyFloat, Fp16>(loops, {fp8_types, fp8_types, {DType::Fp16}}) +
+          every_row<AnyFloat, AnyFloat, Fp32>(loops, {fp8_types, fp8_types, {DType::Fp32}}),
       .rules = {zero_point_only_for_int8, shapes_match, no_overflow},
       .check = check,
-      .accuracy = accuracy,
+      .accuracy = matmul_accuracy,
       .bounds = sum_of_magnitudes<2>,
   };
 }

@@ -13,7 +13,7 @@ constexpr auto loops = []<class T>(Call& op) {
   const auto [N, OH, OW, C] = op.output().dims<4>();
   const Index IH = input.dimension(1);
   const Index IW = input.dimension(2);
-  const auto [along_y, along_x] = pool_axes(op.attributes);
+  const auto [along_y, along_x] = pool_axes(op);
   const NanMode nan_mode = op.attributes.nan_mode;
 
   for (Index n : range(N))

@@ -26,7 +26,7 @@ Index output_size(Check& op, const WindowAxis& axis, Index input_size) {
 Shapes check(Check& op) {
   const auto [N, IH, IW, C] = op.input("input").dims<4>();
   const auto [OC, KH, KW, IC] = op.input("weight").dims<4>();
-  const auto [y, x] = window_axes<2>(op.attributes, {KH, KW});
+  const auto [y, x] = window_axes<2>(op, {KH, KW});
   check_convolution_operands(op, IC, OC);
   return {{N, output_size(op, y, IH), output_size(op, x, IW), OC}};
 }
@@ -43,8 +43,7 @@ constexpr auto loops = []<class In, class Weight, class Out, class Acc>(Call& op
   const auto weight = view<Weight, 4>(op.input("weight"));
   auto output = view<Out, 4>(op.output());
   const auto [N, IH, IW, IC] = op.input("input").dims<4>();
-  const auto [along_y, along_x] =
-      window_axes<2>(op.attributes, {weight.dimension(1), weight.dimension(2)});
+  const auto [along_y, along_x] = window_axes<2>(op, {weight.dimension(1), weight.dimension(2)});
 
   for (Index n : range(N))
     for (Index oy : range(output.dimension(1)))
@@ -75,7 +74,7 @@ Operator define<Op::TRANSPOSE_CONV2D>() {
       .outputs = {{"output", "out_t", rank(4)}},
       .columns = {"in_t", "weight_t", "out_t", "acc_t"},
       .rows =
-          {
+          Rows{
               row<Int8, Int8, Int32, Int32>(loops, pro_int),
               row<Int8, Int4, Int32, Int32>(loops, ext_int4),
               row<Int16, Int8, Int48, Int48>(loops, ext_int16),
@@ -85,7 +84,8 @@ Operator define<Op::TRANSPOSE_CONV2D>() {
               row<Fp16, Fp16, Fp16, Fp32>(loops, pro_fp),
               row<Bf16, Bf16, Bf16, Fp32>(loops, ext_bf16),
               row<Fp32, Fp32, Fp32, Fp32>(loops, pro_fp),
-          },
+          } +
+          mixed_convolution_rows(loops),
       .rules = {zero_point_only_for_int8, channels_match, bias_length, stride_positive,
                 crop_within_kernel, kernel_within_level, stride_within_level, pad_within_level,
                 no_overflow},

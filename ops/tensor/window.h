@@ -8,6 +8,8 @@
 
 namespace tosaref {
 
+inline constexpr Rule window_entry_counts{Verdict::error, "entry_counts",
+                                          "4 entries in pad, and 2 in each other shape"};
 inline constexpr Rule kernel_positive{Verdict::error, "kernel_positive",
                                       "a kernel size of at least 1"};
 inline constexpr Rule stride_positive{Verdict::error, "stride_positive", "a stride of at least 1"};
@@ -43,10 +45,21 @@ struct WindowAxis {
   }
 };
 
-/// One axis for each entry of `kernel`, from the attributes.
+/// The attributes. Where an operator takes the kernel, the stride, the padding or the dilation as
+/// inputs, with those in their place.
+Attributes window_attributes(const Arguments& op);
+
+/// Applies window_entry_counts to such inputs, and says whether it holds.
+bool check_window_entries(Check& op);
+
+/// A pool that takes its window in that way.
+Operator with_window_as_inputs(Operator pool);
+
+/// One axis for each entry of `kernel`.
 template <std::size_t Count>
-std::array<WindowAxis, Count> window_axes(const Attributes& attributes,
+std::array<WindowAxis, Count> window_axes(const Arguments& op,
                                           const std::array<Index, Count>& kernel) {
+  const Attributes attributes = window_attributes(op);
   constexpr std::array names{"depth", "height", "width"};
   std::array<WindowAxis, Count> axes{};
   for (std::size_t i = 0; i < Count; ++i) {
@@ -61,8 +74,9 @@ std::array<WindowAxis, Count> window_axes(const Attributes& attributes,
   return axes;
 }
 
-inline std::array<WindowAxis, 2> pool_axes(const Attributes& attributes) {
-  return window_axes<2>(attributes, {attributes.kernel[0], attributes.kernel[1]});
+inline std::array<WindowAxis, 2> pool_axes(const Arguments& op) {
+  const Shape kernel = window_attributes(op).kernel;
+  return window_axes<2>(op, {kernel[0], kernel[1]});
 }
 
 /// The input positions under a pool's window at output position `o`, without the padding.

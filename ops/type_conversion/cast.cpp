@@ -1,8 +1,10 @@
 // CAST: each element in another type.
+//
+// The draft's attribute input_unsigned has no place in the file format, so it is always false.
 
 #include <cmath>
 
-#include "ops/common/accuracy.h"
+#include "ops/common/blocks.h"
 #include "ops/common/elementwise.h"
 #include "quant/convert.h"
 
@@ -22,7 +24,7 @@ Out cast(In element) {
   } else if constexpr (is_float<In>) {
     if (is_nan(value)) fail(nan_has_no_integer, "NaN cast to {}", dtype_of<Out>);
     const double whole = round_to_whole(value);
-    // No type here is wider than int32, so the first limits lose nothing.
+    // No float becomes more than an int32, so the first limits lose nothing.
     return saturate_to<Out>(static_cast<std::int64_t>(std::clamp(whole, -0x1p62, 0x1p62)));
   } else {
     return truncate_to<Out>(value);
@@ -33,11 +35,53 @@ constexpr auto loops = []<class In, class Out>(Call& op) {
   elementwise(op, [](In element) { return cast<Out>(element); });
 };
 
-/// Between floats, rounding towards zero is allowed as well.
+constexpr auto to_blocks = []<class In, class Out>(Call& op) {
+  const Operand& input = op.input("input");
+  for (Index block : range(input.count() / block_size)) {
+    op.locate_offset(block * block_size);
+    const double scale = scale_of_block(op, block);
+    for (Index i : elements_of(block)) {
+      op.locate_offset(i);
+      op.output().elements<Out>()[i] = {scaled_down<typename Out::Value>(input.number(i), scale),
+                                        round_to<typename Out::Scale>(scale)};
+    }
+  }
+};
+
+constexpr auto from_blocks = []<class In, class Out>(Call& op) {
+  for (Index i : range(op.output().count())) {
+    op.locate_offset(i);
+    op.output().elements<Out>()[i] = round_to<Out>(op.inputs.front().number(i));
+  }
+};
+
+template <class... Values>
+Rows rows_to_blocks() {
+  constexpr TypeSet floats = fp8_types | TypeSet{DType::Fp16, DType::Bf16, DType::Fp32};
+  return (... + every_row<AnyFloat, BlockScaled<Values>>(
+                    to_blocks, {floats, {dtype_of<BlockScaled<Values>>}}));
+}
+
+template <class... Outs>
+Rows rows_from_blocks() {
+  return (... + every_row<AnyFloat, Outs>(from_blocks, {block_scaled_types, {dtype_of<Outs>}}));
+}
+
 Accuracy accuracy(const Arguments& op) {
+  if (is_block_scaled(op.output().dtype())) return block_accuracy(op);
+  if (is_block_scaled(op.input("input").dtype())) return {.mode = Accuracy::from_block};
+  // Between floats, rounding towards zero is allowed as well.
   Accuracy accuracy = within_ulps(0.5);
   if (is_floating_point(op.input("input").dtype())) accuracy.ulp_lower = 1;
   return accuracy;
+}
+
+/// Only a cast from blocks has bounds of its own: each element's scale.
+void bounds(Call& op, const PreciseRun& precise) {
+  const Operand& input = op.input("input");
+  if (!is_block_scaled(input.dtype())) return op.output().assign(precise.results.front());
+  for (Index i : range(input.count()))
+    op.output().elements<double>()[i] = scale_at(input.bytes(), input.dtype(), i);
 }
 
 }  // namespace
@@ -49,7 +93,7 @@ Operator define<Op::CAST>() {
       .outputs = {{"output", "out_t"}},
       .columns = {"in_t", "out_t"},
       .rows =
-          {
+          Rows{
               row<Bool, Int8>(loops, pro_int),
               row<Bool, Int16>(loops, pro_int),
               row<Bool, Int32>(loops, pro_int),
@@ -96,10 +140,19 @@ Operator define<Op::CAST>() {
               row<Fp32, Fp8E5M2>(loops, ext_fp8e5m2),
               row<Fp32, Bf16>(loops, ext_bf16),
               row<Fp32, Fp16>(loops, pro_fp),
-          },
+              row<Bool, Fp32>(loops, pro_fp | draft),
+              row<Fp32, Bool>(loops, pro_fp | draft),
+              row<Bool, Int64>(loops, ext_int64),
+              row<Int32, Int64>(loops, ext_int64),
+              row<Int64, Bool>(loops, ext_int64),
+              row<Int64, Int32>(loops, ext_int64),
+          } +
+          rows_to_blocks<Fp8E4M3, Fp8E5M2, Fp6E3M2, Fp6E2M3, Fp4E2M1, MxInt8>() +
+          rows_from_blocks<Fp8E4M3, Fp8E5M2, Fp16, Bf16, Fp32>(),
       .rules = {nan_has_no_integer},
       .check = same_shape,
       .accuracy = accuracy,
+      .bounds = bounds,
   };
 }
 

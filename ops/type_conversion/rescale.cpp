@@ -113,7 +113,7 @@ std::int64_t scale_in_fp32(std::int64_t value, Scale scale) {
 
 template <class T>
 std::int64_t extend(T element, bool is_unsigned) {
-  return is_unsigned ? unsigned_value_of(element) : value_of(element);
+  return is_unsigned ? static_cast<std::int64_t>(unsigned_value_of(element)) : value_of(element);
 }
 
 constexpr auto loops = []<class In, class Out>(Call& op) {

@@ -7,7 +7,7 @@ scores = model.run(picture)["scores"]
 from ._core import version as __version__
 from ._errors import Diagnostic, Error, GraphError, NotRunError, UnpredictableError
 from ._model import Model
-from ._tensors import Outputs, TensorInfo, save_hex
+from ._tensors import Outputs, TensorInfo, block_scaled, save_hex
 from ._verify import FailingElement, Judgement, verify
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "TensorInfo",
     "UnpredictableError",
     "__version__",
+    "block_scaled",
     "save_hex",
     "verify",
 ]

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._errors import Error
-from ._tensors import Array, TensorInfo, array_of, infos_of, with_type
+from ._tensors import Array, TensorInfo, allows, array_of, infos_of, with_type
 
 
 def split(values: Sequence[ArrayLike], inputs: Sequence[TensorInfo]) -> tuple[int, list[Array]]:
@@ -17,10 +17,10 @@ def split(values: Sequence[ArrayLike], inputs: Sequence[TensorInfo]) -> tuple[in
     arrays = [with_type(value, info) for value, info in zip(values, inputs, strict=True)]
     counts = {}
     for array, info in zip(arrays, inputs, strict=True):
-        if array.shape == info.shape:
+        if info.shape is not None and allows(info, array.shape):
             continue
-        stands_for_batch_axis = (1, *array.shape[1:]) == info.shape
-        if array.ndim == 0 or not (array.shape[1:] == info.shape or stands_for_batch_axis):
+        stands_for_batch_axis = allows(info, (1, *array.shape[1:]))
+        if array.ndim == 0 or not (allows(info, array.shape[1:]) or stands_for_batch_axis):
             _core.refuse(
                 "array.shape",
                 f"shape {array.shape} for {info.name!r}",
@@ -32,16 +32,24 @@ def split(values: Sequence[ArrayLike], inputs: Sequence[TensorInfo]) -> tuple[in
 
     count = next(iter(counts.values()), 1)
     return count, [
-        array if info.name in counts else np.broadcast_to(array, (count, *info.shape))
+        _with_whole_samples(array, info)
+        if info.name in counts
+        else np.broadcast_to(array, (count, *array.shape))
         for array, info in zip(arrays, inputs, strict=True)
     ]
+
+
+def _with_whole_samples(array: Array, info: TensorInfo) -> Array:
+    return array if allows(info, array.shape[1:]) else array[:, np.newaxis]
 
 
 def run_samples(
     plan: _core.Plan, variables: _core.Runner, count: int, inputs: list[Array], jobs: int
 ) -> list[Array]:
     """Each sample starts with the variables of that runner."""
-    outputs = [np.empty((count, *info.shape), info.dtype) for info in infos_of(plan.outputs())]
+    names = (name for _, _, name in plan.inputs())
+    plan = plan.specialised({name: a.shape[1:] for name, a in zip(names, inputs, strict=True)})
+    outputs = [np.empty((count, *(i.shape or ())), i.dtype) for i in infos_of(plan.outputs())]
     samples = itertools.count()
     errors: dict[int, Error] = {}
 
@@ -49,7 +57,7 @@ def run_samples(
         while not errors and (sample := next(samples)) < count:
             runner.copy_variables(variables)
             try:
-                results, _ = runner.run([np.ascontiguousarray(a[sample]) for a in inputs], False)
+                results, _ = runner.run([np.asarray(a[sample], order="C") for a in inputs], False)
             except Error as error:
                 error.sample = sample
                 errors[sample] = error

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 # A type's name, a shape, and either the elements or the tensor's name.
 _Tensor: TypeAlias = tuple[str, list[int], NDArray[Any]]
 _Result: TypeAlias = tuple[str, list[int], bytearray]
-_Description: TypeAlias = tuple[str, list[int], str]
+_Description: TypeAlias = tuple[str, list[int] | None, str]
 _Bytes: TypeAlias = bytes | bytearray | memoryview
 
 version: str
@@ -15,6 +15,7 @@ class LoadedGraph:
     def contents(self) -> bytes: ...
 
 class Plan:
+    def specialised(self, shapes: dict[str, tuple[int, ...]], /) -> Plan: ...
     def inputs(self) -> list[_Description]: ...
     def outputs(self) -> list[_Description]: ...
     def tensors(self) -> list[_Description]: ...

@@ -13,14 +13,15 @@ from ._tensors import Array, Outputs, TensorInfo, array_of, as_tensor, infos_of,
 
 Inputs: TypeAlias = Mapping[str, ArrayLike] | Sequence[ArrayLike] | ArrayLike
 Names: TypeAlias = str | Iterable[str] | None
+Shapes: TypeAlias = dict[str, tuple[int, ...]]
 Choice: TypeAlias = str | Iterable[str | TensorInfo] | None
 
 
 class _Plan:
     """The graph, planned for one choice of outputs."""
 
-    def __init__(self, graph: _core.LoadedGraph, outputs: tuple[str, ...]) -> None:
-        self.core = graph.plan(outputs)
+    def __init__(self, graph: _core.LoadedGraph, shapes: Shapes, outputs: tuple[str, ...]) -> None:
+        self.core = graph.plan(outputs).specialised(shapes)
         self.names = tuple(name for _, _, name in self.core.outputs())
         self.idle_runners: list[_core.Runner] = []
 
@@ -48,7 +49,8 @@ class Model:
     """A TOSA graph that has passed every static check. Threads may share it.
 
     `graph` is a path, or the contents of a file. `outputs` names any tensors to return in place of
-    the graph's own outputs. The other keywords are the commands' flags, with the same defaults.
+    the graph's own outputs. `input_shapes` is as in specialised(). The other keywords are the
+    commands' flags, with the same defaults.
     """
 
     __module__ = "tosaref"
@@ -58,7 +60,9 @@ class Model:
         graph: str | os.PathLike[str] | bytes | bytearray | memoryview,
         *,
         outputs: Choice = None,
+        input_shapes: Mapping[str, Sequence[int]] | None = None,
         tosa_level: str | None = None,
+        tosa_version: str | None = None,
         profile: Names = None,
         extension: Names = None,
         custom_op_lib_path: str | os.PathLike[str] | None = None,
@@ -74,17 +78,22 @@ class Model:
         settings = {
             name: _as_text(value)
             for name, value in locals().items()
-            if name not in ("self", "graph", "outputs") and value is not None
+            if name not in ("self", "graph", "outputs", "input_shapes") and value is not None
         }
         source = os.fsdecode(graph) if isinstance(graph, os.PathLike) else graph
         self._loaded = _core.load(source, settings)
-        chosen = _as_tuple(outputs)
-        self._keywords = {**settings, "outputs": chosen or None}
-        self._plan_for = functools.lru_cache(maxsize=4)(functools.partial(_Plan, self._loaded))
-        self._usual_plan = self._plan_for(chosen)
+        self._settings = settings
+        self._chosen = _as_tuple(outputs)
+        self._jobs = int(threads or 0) or len(os.sched_getaffinity(0))
+        self._prepare(input_shapes or {})
+
+    def _prepare(self, shapes: Mapping[str, Sequence[int]]) -> None:
+        self._shapes = {name: tuple(map(int, shape)) for name, shape in shapes.items()}
+        plan_for = functools.partial(_Plan, self._loaded, self._shapes)
+        self._plan_for = functools.lru_cache(maxsize=4)(plan_for)
+        self._usual_plan = self._plan_for(self._chosen)
         self._inputs = infos_of(self._usual_plan.core.inputs())
         self._variables = infos_of(self._usual_plan.core.variables())
-        self._jobs = int(threads or 0) or len(os.sched_getaffinity(0))
 
         # The one runner that holds the variables, and its plan.
         self._locks: dict[int, threading.RLock] = {}
@@ -95,7 +104,8 @@ class Model:
         """A copy, or a pickle, has variables of its own, with the values that these have now."""
         with self._state_lock:
             values = {info.name: self.get_variable(info.name) for info in self._variables}
-        return functools.partial(Model, **self._keywords), (self._loaded.contents(),), values  # type: ignore[arg-type]
+        keywords = {**self._settings, "outputs": self._chosen or None, "input_shapes": self._shapes}
+        return functools.partial(Model, **keywords), (self._loaded.contents(),), values  # type: ignore[arg-type]
 
     def __setstate__(self, variables: dict[str, Array]) -> None:
         for name, value in variables.items():
@@ -122,6 +132,17 @@ class Model:
     @property
     def variables(self) -> tuple[TensorInfo, ...]:
         return self._variables
+
+    def specialised(self, input_shapes: Mapping[str, Sequence[int]]) -> "Model":
+        """A model in which these open inputs have these shapes, and all that follows is checked.
+
+        It shares the constants, and starts with the graph's own variables. run() does not need
+        this: it takes open shapes from its arrays.
+        """
+        model = object.__new__(Model)
+        model.__dict__.update(self.__dict__)
+        model._prepare({**self._shapes, **input_shapes})
+        return model
 
     def run(self, inputs: Inputs = (), *, outputs: Choice = None) -> Outputs:
         """Takes a dict by name, a list or tuple by position, or the one input's array.

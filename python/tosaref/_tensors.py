@@ -21,6 +21,7 @@ DTYPES: dict[str, np.dtype[Any]] = {
     "int4": np.dtype(np.int8),
     "int16": np.dtype(np.int16),
     "int32": np.dtype(np.int32),
+    "int64": np.dtype(np.int64),
     "int48": np.dtype(np.int64),
     "shape": np.dtype(np.int64),
     "fp16": np.dtype(np.float16),
@@ -29,20 +30,67 @@ DTYPES: dict[str, np.dtype[Any]] = {
     "bf16": np.dtype(ml_dtypes.bfloat16),
     "fp8e4m3": np.dtype(ml_dtypes.float8_e4m3fn),
     "fp8e5m2": np.dtype(ml_dtypes.float8_e5m2),
+    "fp6e2m3": np.dtype(ml_dtypes.float6_e2m3fn),
+    "fp6e3m2": np.dtype(ml_dtypes.float6_e3m2fn),
+    "fp4e2m1": np.dtype(ml_dtypes.float4_e2m1fn),
+    "fp8ue8m0": np.dtype(ml_dtypes.float8_e8m0fnu),
+    "mxint8": np.dtype(np.int8),
+}
+
+BLOCK_SIZE = 32
+_BLOCK_TYPES = [
+    *(("fp8ue8m0", kind) for kind in ("fp8e4m3", "fp8e5m2", "fp6e2m3", "fp6e3m2", "fp4e2m1")),
+    ("fp8ue8m0", "mxint8"),
+    ("fp64", "fp64"),
+]
+DTYPES |= {
+    f"bs32_{scale}_{value}": np.dtype([("value", DTYPES[value]), ("scale", DTYPES[scale])])
+    for scale, value in _BLOCK_TYPES
 }
 
 
 @dataclass(frozen=True)
 class TensorInfo:
-    """An input, an output or a variable. `type` is TOSA's name for its elements."""
+    """An input, an output or a variable. `type` is TOSA's name for its elements.
+
+    An open size is -1, and an open rank makes the shape None.
+    """
 
     name: str
     type: str
-    shape: tuple[int, ...]
+    shape: tuple[int, ...] | None
 
     @property
     def dtype(self) -> np.dtype[Any]:
         return DTYPES[self.type]
+
+
+def allows(info: TensorInfo, shape: tuple[int, ...]) -> bool:
+    if info.shape is None or info.shape == shape:
+        return True
+    return len(shape) == len(info.shape) and all(
+        declared < 0 or declared == size for declared, size in zip(info.shape, shape, strict=True)
+    )
+
+
+def block_scaled(values: ArrayLike, scales: ArrayLike) -> Array:
+    """A block-scaled array, from values and one scale for each 32 of them on the last axis.
+
+    It has the fields "value" and "scale", so array["scale"][..., ::32] gives the scales back.
+    """
+    values, scales = native(values), native(scales)
+    dtype = np.dtype([("value", values.dtype), ("scale", scales.dtype)])
+    if dtype not in DTYPES.values():
+        found = f"values of {values.dtype} and scales of {scales.dtype}"
+        wanted = "fp8, fp6 or fp4 values, or mxint8 as int8, and scales of ml_dtypes.float8_e8m0fnu"
+        _core.refuse("array.dtype", found, wanted)
+    if scales.ndim == 0 or values.shape != (*scales.shape[:-1], scales.shape[-1] * BLOCK_SIZE):
+        found = f"values of shape {values.shape} and scales of shape {scales.shape}"
+        _core.refuse("array.shape", found, "one scale for each 32 values on the last axis")
+    array = np.empty(values.shape, dtype)
+    array["value"] = values
+    array["scale"] = np.repeat(scales, BLOCK_SIZE, axis=-1)
+    return array
 
 
 class Outputs:
@@ -81,8 +129,11 @@ class Outputs:
         return f"Outputs({dict(self.items())!r})"
 
 
-def infos_of(descriptions: Iterable[tuple[str, list[int], str]]) -> tuple[TensorInfo, ...]:
-    return tuple(TensorInfo(name, kind, tuple(shape)) for kind, shape, name in descriptions)
+def infos_of(descriptions: Iterable[tuple[str, list[int] | None, str]]) -> tuple[TensorInfo, ...]:
+    return tuple(
+        TensorInfo(name, kind, None if shape is None else tuple(shape))
+        for kind, shape, name in descriptions
+    )
 
 
 def array_of(raw: tuple[str, list[int], bytearray]) -> Array:
@@ -103,7 +154,9 @@ def with_type(value: ArrayLike, info: TensorInfo) -> Array:
         return array
     if info.type == "int4" and array.dtype == ml_dtypes.int4:
         return array.astype(np.int8)
-    if array.dtype.type is np.void:
+    if info.dtype.names:
+        remedy = "tosaref.block_scaled() makes one from values and scales"
+    elif array.dtype.type is np.void:
         module = "np" if hasattr(np, info.dtype.name) else "ml_dtypes"
         remedy = f"These are bit patterns: take .view({module}.{info.dtype})"
     elif array.dtype.kind in "OSU":
@@ -116,15 +169,16 @@ def with_type(value: ArrayLike, info: TensorInfo) -> Array:
 
 def as_tensor(value: ArrayLike, info: TensorInfo) -> Array:
     array = with_type(value, info)
-    if array.shape != info.shape:
-        has_samples = info.shape in (array.shape[1:], (1, *array.shape[1:]))
+    if not allows(info, array.shape):
+        has_samples = allows(info, array.shape[1:]) or allows(info, (1, *array.shape[1:]))
         expected = f"shape {info.shape}" + ("; run_batch() takes many" if has_samples else "")
         _core.refuse("array.shape", f"shape {array.shape} for {info.name!r}", expected)
-    return np.ascontiguousarray(array)
+    return np.asarray(array, order="C")
 
 
 def raw_of(value: ArrayLike, info: TensorInfo) -> RawTensor:
-    return info.type, list(info.shape), as_tensor(value, info)
+    array = as_tensor(value, info)
+    return info.type, list(array.shape), array
 
 
 def info_of(value: ArrayLike, name: str, kind: str | None = None) -> TensorInfo:
@@ -144,6 +198,6 @@ def save_hex(
 ) -> None:
     """Writes an array for $readmemh, with `per_line` elements in each word, the first lowest.
 
-    `type` is needed only for "int4", whose arrays are those of int8.
+    `type` is needed for "int4" and "int48", whose arrays are those of int8 and int64.
     """
     _core.save_hex(os.fsdecode(path), raw_of(array, info_of(array, "array", type)), per_line)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._tensors import TensorInfo, info_of, raw_of
+from ._tensors import DTYPES, TensorInfo, info_of, raw_of
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,13 @@ def verify(
     """
     info = info_of(result, "result")
     precise_type = "fp64" if info.type.startswith(("fp", "bf")) else info.type
-    if precise_type == "fp64" and np.asarray(reference).dtype == info.dtype:
-        reference = np.asarray(reference).astype(np.float64)
+    if info.dtype.names:
+        precise_type = "bs32_fp64_fp64"
+    if precise_type != info.type and np.asarray(reference).dtype == info.dtype:
+        widened = np.asarray(reference).astype(DTYPES[precise_type])
+        if info.type.endswith("mxint8"):
+            widened["value"] /= 64
+        reference = widened
     passes, failing, worst, text = _core.verify(
         raw_of(result, info),
         raw_of(reference, TensorInfo("reference", precise_type, info.shape)),

@@ -76,7 +76,7 @@ def run(
     if precise_mode:
         settings |= {"precise_mode": "1", "bounds_mode": "1" if bounds_mode else "0"}
 
-    given = list(map(np.ascontiguousarray, inputs))
+    given = [np.asarray(each, order="C") for each in inputs]
     if any(array.dtype.hasobject for array in given):
         raise ValueError("An input holds Python objects, in place of numbers.")
     try:
@@ -94,9 +94,9 @@ def _explain(error: Exception, tosa_binary: bytes | bytearray) -> list[Array]:
     return [_zeros(kind, shape) for kind, shape, _ in _core.declared_outputs(tosa_binary)]
 
 
-def _zeros(kind: str, shape: list[int]) -> Array:
+def _zeros(kind: str, shape: list[int] | None) -> Array:
     try:
-        return np.zeros(shape, _DTYPES[kind])
+        return np.zeros(0 if shape is None else shape, _DTYPES[kind])
     except (KeyError, ValueError, MemoryError):
         return np.zeros(0)  # the output's declaration is what is wrong with the graph
 

@@ -1,0 +1,20 @@
+// ADD_SHAPE: input1 + input2, entry by entry.
+
+#include "ops/shape/entrywise.h"
+
+namespace tosaref {
+namespace {
+
+void loops(Call& op) {
+  elementwise(
+      op, [&](Index a, Index b) { return as_entry(op, Int128{a} + b, "add", "{} + {}", a, b); });
+}
+
+}  // namespace
+
+template <>
+Operator define<Op::ADD_SHAPE>() {
+  return entrywise_operator({"input1", "input2"}, loops, {entries_within_level});
+}
+
+}  // namespace tosaref

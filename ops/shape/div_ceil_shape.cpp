@@ -1,0 +1,22 @@
+// DIV_CEIL_SHAPE: input1 / input2, entry by entry, rounded up.
+
+#include "ops/shape/entrywise.h"
+
+namespace tosaref {
+namespace {
+
+void loops(Call& op) {
+  elementwise(op, [](Index a, Index b) {
+    require_divisible(a, b);
+    return add_rounding(divide(a, b), a % b != 0 ? 1 : 0);
+  });
+}
+
+}  // namespace
+
+template <>
+Operator define<Op::DIV_CEIL_SHAPE>() {
+  return entrywise_operator({"input1", "input2"}, loops, {dividend_not_negative, divisor_positive});
+}
+
+}  // namespace tosaref

@@ -1,0 +1,22 @@
+// DIV_FLOOR_SHAPE: input1 / input2, entry by entry, rounded down.
+
+#include "ops/shape/entrywise.h"
+
+namespace tosaref {
+namespace {
+
+void loops(Call& op) {
+  elementwise(op, [](Index a, Index b) {
+    require_divisible(a, b);
+    return divide(a, b);
+  });
+}
+
+}  // namespace
+
+template <>
+Operator define<Op::DIV_FLOOR_SHAPE>() {
+  return entrywise_operator({"input1", "input2"}, loops, {dividend_not_negative, divisor_positive});
+}
+
+}  // namespace tosaref

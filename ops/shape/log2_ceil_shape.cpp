@@ -1,0 +1,22 @@
+// LOG2_CEIL_SHAPE: the logarithm to base 2 of each entry, rounded up.
+
+#include "ops/shape/entrywise.h"
+
+namespace tosaref {
+namespace {
+
+void loops(Call& op) {
+  elementwise(op, [](Index entry) {
+    require_logarithm(entry);
+    return bit_length(entry - 1);
+  });
+}
+
+}  // namespace
+
+template <>
+Operator define<Op::LOG2_CEIL_SHAPE>() {
+  return entrywise_operator({"input"}, loops, {logarithm_exists});
+}
+
+}  // namespace tosaref

@@ -1,0 +1,19 @@
+// MAX_SHAPE: the larger of input1 and input2, entry by entry.
+
+#include "ops/shape/entrywise.h"
+
+namespace tosaref {
+namespace {
+
+void loops(Call& op) {
+  elementwise(op, [](Index a, Index b) { return apply_max(a, b, NanMode::unset); });
+}
+
+}  // namespace
+
+template <>
+Operator define<Op::MAX_SHAPE>() {
+  return entrywise_operator({"input1", "input2"}, loops);
+}
+
+}  // namespace tosaref

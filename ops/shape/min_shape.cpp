@@ -1,0 +1,19 @@
+// MIN_SHAPE: the smaller of input1 and input2, entry by entry.
+
+#include "ops/shape/entrywise.h"
+
+namespace tosaref {
+namespace {
+
+void loops(Call& op) {
+  elementwise(op, [](Index a, Index b) { return apply_min(a, b, NanMode::unset); });
+}
+
+}  // namespace
+
+template <>
+Operator define<Op::MIN_SHAPE>() {
+  return entrywise_operator({"input1", "input2"}, loops);
+}
+
+}  // namespace tosaref

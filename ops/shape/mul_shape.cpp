@@ -1,0 +1,21 @@
+// MUL_SHAPE: input1 * input2, entry by entry.
+
+#include "ops/shape/entrywise.h"
+
+namespace tosaref {
+namespace {
+
+void loops(Call& op) {
+  elementwise(op, [&](Index a, Index b) {
+    return as_entry(op, Int128{a} * b, "multiply", "{} * {}", a, b);
+  });
+}
+
+}  // namespace
+
+template <>
+Operator define<Op::MUL_SHAPE>() {
+  return entrywise_operator({"input1", "input2"}, loops, {entries_within_level});
+}
+
+}  // namespace tosaref

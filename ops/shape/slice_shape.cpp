@@ -1,0 +1,49 @@
+// SLICE_SHAPE: `size` entries of a shape, from entry `start` on.
+
+#include "ops/common/movement.h"
+#include "ops/shape/entrywise.h"
+
+namespace tosaref {
+namespace {
+
+constexpr Rule start_not_negative{Verdict::error, "start_not_negative",
+                                  "a start of 0 or more; it does not count from the end"};
+constexpr Rule size_positive{Verdict::error, "size_positive", "a size of at least 1"};
+constexpr Rule end_within_input{Verdict::error, "end_within_input",
+                                "start + size is at most the input's length"};
+
+Shapes check(Check& op) {
+  const Index length = op.input("input").count();
+  check_length(op, length);
+  if (!op.input("start").is_known() || !op.input("size").is_known()) return {};
+  const Index start = op.input("start").integer();
+  const Index size = op.input("size").integer();
+  if (start < 0) op.fail(start_not_negative, "start {}", start);
+  if (size < 1) op.fail(size_positive, "size {}", size);
+  if (start + size > length)
+    op.fail(end_within_input, "start {} and size {} in {}", start, size,
+            op.input("input").entries());
+  return {{size}};
+}
+
+void loops(Call& op) {
+  const Index start = op.input("start").integer();
+  copy_each_element(
+      op, [&](const Shape& index) { return element_at(op.input("input"), {start + index[0]}); });
+}
+
+}  // namespace
+
+template <>
+Operator define<Op::SLICE_SHAPE>() {
+  return {
+      .inputs = {constant_shape("input"), constant_scalar("start", DType::Int32),
+                 constant_scalar("size", DType::Int32)},
+      .outputs = {{"output", DType::Size, rank(1)}},
+      .rows = {row(loops, ext_shape)},
+      .rules = {start_not_negative, size_positive, end_within_input, length_within_level},
+      .check = check,
+  };
+}
+
+}  // namespace tosaref

@@ -1,0 +1,12 @@
+// AVG_POOL2D_ADAPTIVE: AVG_POOL2D, with the kernel, the stride and the padding as inputs.
+
+#include "ops/tensor/window.h"
+
+namespace tosaref {
+
+template <>
+Operator define<Op::AVG_POOL2D_ADAPTIVE>() {
+  return with_window_as_inputs(*find_operator(Op::AVG_POOL2D));
+}
+
+}  // namespace tosaref

@@ -1,0 +1,37 @@
+#pragma once
+
+// How a block of numbers becomes a scale and narrow values.
+
+#include <span>
+
+#include "quant/arithmetic.h"
+
+namespace tosaref {
+
+/// The positions that a block has on its axis.
+constexpr Range elements_of(Index block) {
+  return range(block * block_size, (block + 1) * block_size);
+}
+
+/// The step of a dot product that scales the sum over one block, and adds it.
+template <class T>
+T add_block(T sum, T block_sum, T first_scale, T second_scale) {
+  return checked_add(sum, wrapping_mul(block_sum, wrapping_mul(first_scale, second_scale)));
+}
+
+/// calc_block_scale: the least power of two by which the block can be divided so that no value
+/// rounds past the largest of `value_type`. A block with an infinity or a NaN gets NaN.
+double block_scale(std::span<const double> block, DType value_type);
+
+/// The value that stands for `number` under that scale.
+template <class Value>
+Value scaled_down(double number, double scale) {
+  if constexpr (width_of<Value> < 8 || std::is_same_v<Value, MxInt8>) {
+    // These have no NaN, and under a NaN scale any value is right. This is the one of Arm's model.
+    if (is_nan(scale)) return Value::nearest(is_nan(number) ? number : scale);
+  }
+  const Value value = round_to<Value>(number / scale);
+  return noted(value, "scale", "{} / {}", number, scale);
+}
+
+}  // namespace tosaref
