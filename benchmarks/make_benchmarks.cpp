@@ -1,7 +1,8 @@
 // Writes tests for benchmarks/compare.py into the folder that is its argument:
 //
-//   operators/   every type row, on about a million elements
+//   operators/   every type row of TOSA 1.0.2, on about a million elements
 //   layers/      layers of a ResNet and of a transformer
+//   draft/       a transformer's layer in the 1.1 draft's operators and types
 //   graphs/      one small operator, and long chains of them
 
 #include "conformance/catalogue/draw.h"
@@ -20,6 +21,11 @@ void write(const Path& folder, Sketch sketch) {
   fill(sketch, Pattern::random, random);
   keep_predictable(sketch);
   write_test(folder, sketch.test_case(), {});
+}
+
+/// Of the draft's hundreds of mixtures, those with one type of operand and an fp32 result.
+bool is_typical(const TypeRow& row) {
+  return !row.is_from_sets || (row.types[0] == row.types[1] && row.types[2] == DType::Fp32);
 }
 
 Sketch large_sketch(Op op, const TypeRow& row) {
@@ -55,13 +61,15 @@ void write_operators(const Path& folder) {
     if (op == CUSTOM || op == CONST_SHAPE || op == VARIABLE || op == VARIABLE_READ ||
         op == VARIABLE_WRITE)
       continue;
-    for (const TypeRow& row : find_operator(op)->rows)
-      write(folder / row_name(op, row), large_sketch(op, row));
+    for (const TypeRow& row : find_operator(op)->rows) {
+      if (!needs_draft(row.needs)) write(folder / row_name(op, row), large_sketch(op, row));
+    }
   }
 }
 
 void write_layers(const Path& folder) {
   for (const TypeRow& row : find_operator(CONV2D)->rows) {
+    if (row.is_from_sets) continue;
     // 115.6 million products.
     Sketch sketch = plain_sketch(CONV2D, row);
     Sketch::set(sketch["input"], {1, 28, 28, 128});
@@ -71,6 +79,7 @@ void write_layers(const Path& folder) {
     write(folder / row_name(CONV2D, row), sketch);
   }
   for (const TypeRow& row : find_operator(DEPTHWISE_CONV2D)->rows) {
+    if (row.is_from_sets) continue;
     // 4.06 million.
     Sketch sketch = plain_sketch(DEPTHWISE_CONV2D, row);
     Sketch::set(sketch["input"], {1, 56, 56, 144});
@@ -80,11 +89,32 @@ void write_layers(const Path& folder) {
     write(folder / row_name(DEPTHWISE_CONV2D, row), sketch);
   }
   for (const TypeRow& row : find_operator(MATMUL)->rows) {
+    if (row.is_from_sets) continue;
     // 113.2 million.
     Sketch sketch = plain_sketch(MATMUL, row);
     Sketch::set(sketch["A"], {12, 384, 64});
     Sketch::set(sketch["B"], {12, 64, 384});
     write(folder / row_name(MATMUL, row), sketch);
+  }
+}
+
+/// A BERT-sized linear layer on 128 tokens, of 302 million products. Exporters also write it as a
+/// 1x1 convolution.
+void write_draft_layers(const Path& folder) {
+  for (const Op op : {MATMUL_T, MATMUL_T_BLOCK_SCALED, CONV2D, CONV2D_BLOCK_SCALED}) {
+    for (const TypeRow& row : find_operator(op)->rows) {
+      if (!is_typical(row) || (op == CONV2D && !has_scales(op, row))) continue;
+      Sketch sketch = plain_sketch(op, row);
+      if (sketch.find("A") != nullptr) {
+        Sketch::set(sketch["A"], {1, 128, 768});
+        Sketch::set(sketch["B"], {1, 3072, 768});
+      } else {
+        Sketch::set(sketch["input"], {1, 128, 1, 768});
+        Sketch::set(sketch["weight"], {3072, 1, 1, 768});
+        Sketch::set(sketch["bias"], {3072});
+      }
+      write(folder / row_name(op, row), sketch);
+    }
   }
 }
 
@@ -107,5 +137,6 @@ int main(int argc, char** argv) {
   const Path folder = argc > 1 ? argv[1] : ".";
   write_operators(folder / "operators");
   write_layers(folder / "layers");
+  write_draft_layers(folder / "draft");
   for (const Index length : {1, 10'000, 100'000}) write_chain(folder / "graphs", length);
 }

@@ -265,8 +265,7 @@ std::vector<Rule> rules_of(const Operator& definition) {
   add_if(!definition.attributes.empty(), attributes_complete);
   add_if(has_derived_shape, output_shape);
   add_if(has_list(definition.inputs) || has_list(definition.outputs), list_within_level);
-  add_if(std::any_of(definition.rows.begin(), definition.rows.end(), is_optional),
-         offered_by_device);
+  add_if(std::ranges::any_of(definition.rows, is_optional), offered_by_device);
   add_if(any_argument([](const Argument& each) { return each.is_constant; }),
          compile_time_constant);
   rules.insert(rules.end(), definition.rules.begin(), definition.rules.end());

@@ -280,9 +280,13 @@ NpyArrayReader::NpyArrayReader(const Path& path, const TensorType& sample, Index
     contents_ = map_file(path);
     const NpyHeader header = parse_npy_header(as_text(contents_));
     require_type(header, sample.dtype, FloatWidth::any_if_exact);
-    require_shape(header, stacked(sample, count));
+    const TensorType flat{sample.dtype, {count, sample.shape.count()}};
+    const TensorType all = header.shape == flat.shape && !is_packed(header, sample.dtype)
+                               ? flat
+                               : stacked(sample, count);
+    require_shape(header, all);
     require_whole(header, contents_);
-    if (header.fortran_order) whole_ = parse_npy(contents_, stacked(sample, count));
+    if (header.fortran_order) whole_ = parse_npy(contents_, all);
   });
 }
 

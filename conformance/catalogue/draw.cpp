@@ -422,7 +422,10 @@ Sketch draw(Op op, const TypeRow& row, Geometry geometry, Random& random) {
     const auto& results = sketch.outputs.empty() ? sketch.inputs : sketch.outputs;
     // Some operators have a size of their own, which no geometry changes.
     const bool may_grow = op != Op::CUSTOM && results.back().type.dtype != DType::Size;
-    if (!may_grow || results.front().type.shape.count() >= geometry.least_outputs) return sketch;
+    const auto is_large = [&](const Slot& result) {
+      return result.type.shape.count() >= geometry.least_outputs;
+    };
+    if (!may_grow || std::ranges::any_of(results, is_large)) return sketch;
     geometry.rank = std::max<Index>(geometry.rank, sketch.has_attribute("axis") ? 3 : 2);
     ++geometry.smallest;
     geometry.largest += 2;

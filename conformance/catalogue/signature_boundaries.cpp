@@ -49,7 +49,7 @@ void lower_rank(Sketch& sketch, Index over) {
 void widen_scalar(Sketch& sketch, Index over) {
   const std::vector<Argument>& arguments = sketch.definition().inputs;
   const auto found = std::ranges::find(arguments, true, &Argument::is_scalar);
-  Sketch::set(sketch[found->name], {1 + over}, {0});
+  Sketch::set(sketch[found->name], {1 + over}, numbers_of(sketch[found->name]));
 }
 
 void misdeclare_output(Sketch& sketch, Index over) {
@@ -80,7 +80,8 @@ void lengthen_list(Sketch& sketch, Index over) {
 
 void withhold_feature(Sketch& sketch, Index over) {
   const Features extensions = sketch.row->needs & all_extensions;
-  const Features needed = extensions.empty() ? sketch.row->needs : extensions;
+  const bool is_new = is_draft(sketch.op) || needs_draft(sketch.row->needs);
+  const Features needed = !extensions.empty() ? extensions : is_new ? draft : sketch.row->needs;
   if (over == 1) sketch.options.offered = all_features.without(needed | sketch.row->draft_profile);
 }
 

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "debug/diff/difference.h"
-#include "debug/diff/mistakes.h"
+#include "debug/diff/mistakes/mistakes.h"
 
 namespace tosaref {
 namespace {

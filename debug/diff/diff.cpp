@@ -7,6 +7,7 @@
 
 #include "debug/diff/diff.h"
 
+#include "core/planes.h"
 #include "debug/diff/device_tensors.h"
 #include "debug/diff/history.h"
 #include "debug/diff/tolerance.h"
@@ -159,13 +160,24 @@ class Comparison {
       history_.spoil_constant(moment.number);
   }
 
-  [[nodiscard]] Assessment assess_row(const Moment& moment, Index position,
-                                      const Tensor& found) const {
+  /// Values may be right under the device's scales, and wrong under ours.
+  std::optional<Assessment> assess_with_scales(const Moment& moment, const Tensor& values) {
+    const std::optional<Found> scales = device_.read(moment, 1);
+    if (!scales) return std::nullopt;
+    const Tensor ours = join_planes({moment.results[0], moment.results[1]});
+    return assess(Sketch(Op::CAST, moment.inputs, {ours.type}, {}), 0,
+                  join_planes({values, scales->tensor}), ours);
+  }
+
+  [[nodiscard]] Assessment assess_row(const Moment& moment, Index position, const Tensor& found) {
     const Index output = diff_.rows[position].link.output;
     const Tensor& ours = moment.results[output];
     if (const auto estimate = allowances_.find(position); estimate != allowances_.end())
       return estimate->second.assess(found, ours);
     if (!moment.computes() || is_control_flow(moment.op())) return assess_exactly(found, ours);
+    if (moment.op() == Op::CAST_TO_BLOCK_SCALED && output == 0) {
+      if (auto assessment = assess_with_scales(moment, found)) return *std::move(assessment);
+    }
     return assess(sketch_of(moment), output, found, ours);
   }
 

@@ -88,6 +88,15 @@ Tensor zero_for(const Argument& argument, const Operator& definition,
   return tensor_of({dtype, {1}}, {0});
 }
 
+/// A block has many elements, and the examples repeat two.
+std::string short_text(const Tensor& tensor) {
+  const std::vector<double> numbers = numbers_of(tensor);
+  const bool repeats = std::ssize(numbers) >= block_size &&
+                       std::equal(numbers.begin() + 2, numbers.end(), numbers.begin());
+  return repeats ? elements_text({{tensor.type.dtype, {2}}, tensor.data}) + " ..."
+                 : elements_text(tensor);
+}
+
 std::vector<Tensor> results_of(Op op, const std::vector<Line>& lines) {
   const Operator& definition = *find_operator(op);
   // These give their value as it is, and no graph can return a shape or a declaration.
@@ -132,7 +141,7 @@ std::vector<std::string> worked_example(Op op, std::vector<std::string> lines) {
   auto result = results.begin();
   for (std::string& line : lines) {
     if (line.starts_with("->"))
-      line = line.substr(0, line.find(']') + 1) + " " + elements_text(*result++);
+      line = line.substr(0, line.find(']') + 1) + " " + short_text(*result++);
   }
   return lines;
 }

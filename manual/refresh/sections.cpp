@@ -1,5 +1,7 @@
 #include "manual/refresh/sections.h"
 
+#include <fmt/format.h>
+
 #include <sstream>
 
 #include "core/text.h"

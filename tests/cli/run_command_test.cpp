@@ -38,7 +38,7 @@ TEST_CASE_FIXTURE(Graphs, "tosaref run: a folder, files, or one file") {
 TEST_CASE_FIXTURE(Graphs,
                   "tosaref run: an array of samples gives an array, in either memory order") {
   CHECK(run("tosaref run twice.tosa all.npy --output_dir c --threads 3").exit_code == 0);
-  CHECK(read_npy_shape(path / "c/z.npy") == Shape{3, 1, 2});
+  CHECK(read_npy_shape(path / "c/z.npy", DType::Int8) == Shape{3, 1, 2});
   CHECK(read("c/z.npy", samples(3)) == are({2, 4, 6, 8, 10, 12}));
   CHECK(run("sed -i 's/False/True /' all.npy && tosaref run twice.tosa all.npy --output_dir f")
             .exit_code == 0);
@@ -71,7 +71,7 @@ TEST_CASE_FIXTURE(Graphs, "tosaref run: an array of flat samples") {
   write_graph(path / "same.tosa", graph_of(main));
   write("flat.npy", tensor_of({Int8, {3, 4}}, {1}));
   CHECK(run("tosaref run same.tosa flat.npy --output_dir o").exit_code == 0);
-  CHECK(read_npy_shape(path / "o/x.npy") == Shape{3, 2, 2});
+  CHECK(read_npy_shape(path / "o/x.npy", DType::Int8) == Shape{3, 2, 2});
 }
 
 TEST_CASE_FIXTURE(

@@ -8,7 +8,7 @@ namespace {
 
 TEST_CASE_FIXTURE(Folder, "suite: the quick one covers every type row, and this model passes it") {
   const Outcome made = run("tosaref generate suite --expected");
-  CHECK_MESSAGE(contains(made.text, "389 of 389 type rows"), made.text);
+  CHECK_MESSAGE(contains(made.text, "1931 of 1931 type rows"), made.text);
   const Outcome outcome =
       run("tosaref conform suite --custom_op_lib_path '" TOSAREF_EXAMPLE_PLUGIN "'");
   CHECK_MESSAGE(outcome.exit_code == 0, outcome.text);
@@ -26,7 +26,10 @@ TEST_CASE_FIXTURE(Folder,
                              op, device));
     };
     if (!has(op)) {
-      REQUIRE(run(fmt::format("tosaref generate {0} --operator {0}", op)).exit_code == 0);
+      // Each test takes a process, and the draft has hundreds of rows for a convolution.
+      const char* version = op.ends_with("CONV2D") ? "--tosa_version 1.0" : "";
+      REQUIRE(run(fmt::format("tosaref generate {0} --operator {0} {1}", op, version)).exit_code ==
+              0);
       const Outcome control = conform("none");
       CHECK_MESSAGE(control.exit_code == 0, control.text);
     }
@@ -48,11 +51,11 @@ TEST_CASE_FIXTURE(Folder, "suite: a device that takes the specification's libert
 }
 
 TEST_CASE_FIXTURE(Folder, "suite: a seed fixes the bytes, whatever the filters and the jobs") {
-  REQUIRE(run("tosaref generate a --operator add,conv2d -j 1 && tosaref generate b --operator "
-              "conv2d -j 3 && "
-              "tosaref generate c --operator conv2d --seed 2")
+  REQUIRE(run("tosaref generate a --operator add,matmul -j 1 && "
+              "tosaref generate b --operator matmul -j 3 && "
+              "tosaref generate c --operator matmul --seed 2")
               .exit_code == 0);
-  CHECK(run("diff -r a/operators/conv2d b/operators/conv2d").exit_code == 0);
+  CHECK(run("diff -r a/operators/matmul b/operators/matmul").exit_code == 0);
   CHECK(run("diff -rq b/operators c/operators").exit_code == 1);
 }
 

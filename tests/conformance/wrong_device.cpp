@@ -204,6 +204,15 @@ constexpr std::array faults{
             });
             return result_of(s);
           }},
+    Fault{"block_scales_ignored", MATMUL_T_BLOCK_SCALED,
+          [](S& s) {
+            changed(s["B_scale"], [](double /*scale*/) { return 1; });
+            return result_of(s);
+          }},
+    Fault{"int64_as_int32", BITWISE_NOT,
+          [](S& s) {
+            return changed(result_of(s), [](double x) { return std::remainder(x, 0x1p32); });
+          }},
     Fault{"nearest_for_bilinear", RESIZE,
           [](S& s) {
             if (is_floating_point(s.dtype())) s.attributes.mode = ResizeMode::nearest;

@@ -1,3 +1,4 @@
+#include "conformance/catalogue/sketch.h"
 #include "conformance/suite.h"
 #include "schema/npy.h"
 #include "tests/debug/networks.h"
@@ -248,6 +249,32 @@ TEST_CASE_FIXTURE(Bench, "diff: the page keeps names as text, and the overlay na
   CHECK(contains(read("page.html"), "heat_maps\":[{"));
   // Four constants come before the convolution.
   CHECK(Json::parse(read("overlay.json"))["main"]["results"]["main/op4"]["value"] > 0);
+}
+
+TEST_CASE_FIXTURE(Bench, "diff: it names the mistakes that go with blocks") {
+  RegionBuilder main;
+  const TensorType blocks{BlockFp4E2M1, {1, 2, 64}};
+  const ValueId x = main.add(Op::CAST, {main.input({Fp32, blocks.shape})}, blocks);
+  main.region.values[x].name = "blocks";
+  const ValueId zero = main.constant(scalar(Fp32, 0));
+  main.output(main.add(Op::MATMUL_T, {x, x, zero, zero}, {Fp32, {1, 2, 2}}), "y");
+  write_test(path / "test", {graph_of(main), {tensor_of({Fp32, blocks.shape}, {30, 2})}}, {});
+
+  // 30 and 2 are 4 and 0 under the right scale of 8.
+  write("device/y.npy", tensor_of({Fp32, {1, 2, 2}}, {32 * 4 * 4}));
+  write("device/blocks.npy", tensor_of(blocks, {30, 2}));
+  CHECK(diff()["first"]["causes"][0] == "equal without the scales of the blocks");
+}
+
+TEST_CASE_FIXTURE(Bench, "diff: values that go with the device's own scale are tolerated") {
+  const Sketch cast(Op::CAST_TO_BLOCK_SCALED, {tensor_of({Fp32, {32}}, {24, 8})},
+                    {{Fp4E2M1, {32}}, {Fp8UE8M0, {1}}}, {.block_size = 32});
+  write_test(path / "test", cast.test_case(), {});
+  write("device/result-0.npy", tensor_of({Fp4E2M1, {32}}, {3, 1}));
+  write("device/result-1.npy", scalar(Fp8UE8M0, 8));
+  CHECK(diff()["first"].is_null());
+  write("device/result-1.npy", scalar(Fp8UE8M0, 4));
+  CHECK(diff()["first"]["tensor"] == "result-0");
 }
 
 }  // namespace

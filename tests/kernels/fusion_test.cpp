@@ -38,9 +38,10 @@ class Network {
   /// Applies the operator to the latest result, if it has a row for that type.
   void append(Op op) {
     const TensorType type = main_.type(results_.back());
+    if (is_block_scaled(type.dtype)) return;
     std::vector<const TypeRow*> rows;
     for (const TypeRow& row : find_operator(op)->rows) {
-      if (Sketch(op, row).dtype() == type.dtype) rows.push_back(&row);
+      if (Sketch(op, row).dtype() == type.dtype && !has_scales(op, row)) rows.push_back(&row);
     }
     if (rows.empty()) return;
 
@@ -111,14 +112,14 @@ class Network {
 };
 
 TEST_CASE("fusion: products with the RESCALE and CLAMP that follow them") {
-  for (const Op op : {CONV2D, DEPTHWISE_CONV2D, MATMUL, TRANSPOSE_CONV2D}) {
+  for (const Op op : {CONV2D, DEPTHWISE_CONV2D, MATMUL, MATMUL_T, TRANSPOSE_CONV2D}) {
     const std::vector<TypeRow>& rows = find_operator(op)->rows;
     Index longest = 0;
     for (Index trial : range(150)) {
       const std::string name = fmt::format("{} trial {}", op, trial);
       Network network(name);
       const Index row = trial % 2 == 0 ? 0 : network.random.between(0, std::ssize(rows) - 1);
-      network.start(op, rows[row], op == MATMUL ? 70 : 12);
+      network.start(op, rows[row], op == MATMUL || op == MATMUL_T ? 70 : 12);
       for (const Op next : {RESHAPE, RESCALE, CLAMP, RESCALE, CLAMP, ADD}) {
         if (!network.random.one_in(3)) network.append(next);
       }
@@ -154,7 +155,7 @@ TEST_CASE("fusion: chains of elementwise operators") {
       RESHAPE, IDENTITY};
   Index fused = 0;
   Index unpredictable = 0;
-  for (Index trial : range(3000)) {
+  for (Index trial : range(3600)) {
     const std::string name = fmt::format("chain {}", trial);
     Network network(name);
     const Op first = network.random.pick(operators);

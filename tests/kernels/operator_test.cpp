@@ -18,11 +18,14 @@ std::set<std::string> compare_rows(std::initializer_list<Op> operators, Index tr
   std::set<std::string> accepted;
   for (const Op op : operators) {
     for (const TypeRow& row : find_operator(op)->rows) {
-      for (Index trial : range(trials)) {
+      // The hundreds of mixtures of types share their code, and so they share the trials.
+      const bool is_mixture = row.is_from_sets && find_operator(op)->rows.size() > 200;
+      const Index position = &row - find_operator(op)->rows.data();
+      for (Index trial : is_mixture ? range(position, position + 1) : range(trials)) {
         const std::string name = fmt::format("{} trial {}", row_name(op, row), trial);
         Random random(1, name);
         const Geometry geometry{.rank = random.between(trial % 8 == 7 ? 1 : 0, 5),
-                                .largest = random.between(1, largest),
+                                .largest = random.between(1, is_mixture ? largest / 2 : largest),
                                 .broadcasts = random.one_in(2),
                                 .has_many_channels = trial % 8 == 7 && largest > 24,
                                 .mode = random.between(0, mode_count(op, row) - 1)};
@@ -48,9 +51,20 @@ TEST_CASE("kernels: CONV2D and MATMUL") {
   check_accepted(
       compare_rows({CONV2D}, 24, 20),
       {"conv2d_int8_int8_int32_int32", "conv2d_int16_int8_int48_int48",
-       "conv2d_fp32_fp32_fp32_fp32", "conv2d_fp16_fp16_fp16_fp32", "conv2d_bf16_bf16_bf16_fp32"});
+       "conv2d_fp32_fp32_fp32_fp32", "conv2d_fp16_fp16_fp16_fp32", "conv2d_bf16_bf16_bf16_fp32",
+       "conv2d_bs32_fp8ue8m0_fp4e2m1_bs32_fp8ue8m0_fp4e2m1_fp32_fp32",
+       "conv2d_fp8e4m3_bf16_fp16_bf16"});
   check_accepted(compare_rows({MATMUL}, 40, 70), {"matmul_int8_int32", "matmul_int16_int48",
                                                   "matmul_fp8e4m3_fp16", "matmul_fp32_fp32"});
+}
+
+TEST_CASE("kernels: the draft's products") {
+  check_accepted(compare_rows({MATMUL_T}, 40, 70),
+                 {"matmul_t_int8_int8_int32", "matmul_t_fp32_fp32_fp32",
+                  "matmul_t_bs32_fp8ue8m0_mxint8_bf16_bf16"});
+  check_accepted(compare_rows({MATMUL_T_BLOCK_SCALED, CONV2D_BLOCK_SCALED}, 24, 16),
+                 {"matmul_t_block_scaled_fp4e2m1_fp4e2m1_fp8ue8m0_fp32",
+                  "conv2d_block_scaled_fp8e5m2_fp8ue8m0_fp8e5m2_fp32"});
 }
 
 TEST_CASE("kernels: the other convolutions") {
@@ -64,6 +78,7 @@ TEST_CASE("kernels: the other convolutions") {
 TEST_CASE("kernels: the depthwise kernels that have code of their own, around each tile's edge") {
   Random random(1);
   for (const TypeRow& row : find_operator(DEPTHWISE_CONV2D)->rows) {
+    if (needs_draft(row.needs)) continue;
     for (const auto& [kernel, stride] : {std::pair<Index, Index>{3, 1}, {3, 2}, {5, 1}}) {
       for (const auto& [width, channels] : {std::pair<Index, Index>{7, 17}, {8, 16}, {9, 15}}) {
         Sketch sketch = plain_sketch(DEPTHWISE_CONV2D, row);
@@ -133,7 +148,7 @@ TEST_CASE("kernels: every narrow float through each cast and each maths function
     for (const TypeRow& row : find_operator(op)->rows) {
       Sketch sketch = plain_sketch(op, row);
       const int width = bit_width(sketch.dtype());
-      if (!is_floating_point(sketch.dtype()) || width > 16) continue;
+      if (!is_floating_point(sketch.dtype()) || width > 16 || has_scales(op, row)) continue;
       const Tensor bits =
           Tensor::allocate({width == 8 ? DType::Int8 : DType::Int16, {Index{1} << width}});
       fill_with(bits, [](Index i) { return i; });
@@ -166,9 +181,11 @@ TEST_CASE("kernels: RESCALE") {
 }
 
 TEST_CASE("kernels: pools, reductions and RESIZE") {
-  check_accepted(compare_rows({AVG_POOL2D, MAX_POOL2D, RESIZE}, 24, 24),
-                 {"avg_pool2d_int8_int32", "avg_pool2d_fp8e5m2_fp16", "max_pool2d_fp32",
-                  "resize_int8_int32", "resize_fp16_fp16"});
+  check_accepted(
+      compare_rows({AVG_POOL2D, MAX_POOL2D, AVG_POOL2D_ADAPTIVE, MAX_POOL2D_ADAPTIVE, RESIZE}, 24,
+                   24),
+      {"avg_pool2d_adaptive_int8_int32", "max_pool2d_adaptive_fp16", "avg_pool2d_int8_int32",
+       "avg_pool2d_fp8e5m2_fp16", "max_pool2d_fp32", "resize_int8_int32", "resize_fp16_fp16"});
   check_accepted(compare_rows({REDUCE_SUM, REDUCE_PRODUCT, REDUCE_MAX, REDUCE_MIN, REDUCE_ALL,
                                REDUCE_ANY, ARGMAX},
                               40, 70),
@@ -177,9 +194,10 @@ TEST_CASE("kernels: pools, reductions and RESIZE") {
 
 TEST_CASE("kernels: data movement") {
   check_accepted(
-      compare_rows({CONCAT, PAD, REVERSE, SLICE, TILE, TRANSPOSE, GATHER, SCATTER}, 24, 40),
-      {"gather_int32_int8", "concat_int8", "pad_fp32", "slice_int16", "transpose_int8",
-       "transpose_fp32"});
+      compare_rows({CONCAT, PAD, REVERSE, SLICE, TILE, TRANSPOSE, GATHER, ROW_GATHER, SCATTER}, 24,
+                   40),
+      {"row_gather_int64_bs32_fp8ue8m0_fp6e2m3", "gather_int32_int8", "concat_int8", "pad_fp32",
+       "slice_int16", "transpose_int8", "transpose_fp32"});
 }
 
 }  // namespace

@@ -56,6 +56,22 @@ std::string rule_broken_by(Work work) {
   return "";
 }
 
+TEST_CASE("library: a model with an open size is specialised, and then again") {
+  const Model generic = parse(graph_with(R"("inputs": ["x"], "outputs": ["y"],
+    "tensors": [{"name": "x", "type": "INT64", "shape": [-1]},
+                {"name": "y", "type": "INT64", "shape": [-1]}],
+    "operators": [{"op": "ABS", "inputs": ["x"], "outputs": ["y"]}])"));
+  using Longs = std::vector<std::int64_t>;
+  CHECK(generic.outputs()[0].shape == Longs{-1});
+  const Model model = generic.specialised("x", {5}).specialised("x", {2});
+  CHECK(model.outputs()[0].shape == Longs{2});
+  Session session(model);
+  session.set_input("x", Longs{-(1LL << 60) - 1, 3});
+  session.run();
+  CHECK(session.output<std::int64_t>("y") == Longs{(1LL << 60) + 1, 3});
+  CHECK(rule_broken_by([&] { return generic.specialised("x", {2, 2}); }) == "shapes.fit");
+}
+
 std::string rule_of(tosaref_error* error) {
   std::string rule = tosaref_error_field(error, 0, "rule");
   tosaref_error_free(error);

@@ -93,11 +93,18 @@ TEST_CASE("rules: an overflow names the operator, the element and the values") {
   CHECK(contains(found[0].found, "2147483647 + 5"));
 }
 
-TEST_CASE("rules: the operators have the specification's 389 type rows") {
-  std::size_t rows = 0;
-  for (const Op op : all_operators()) rows += find_operator(op)->rows.size();
-  CHECK(all_operators().size() == 75);
-  CHECK(rows == 389);
+TEST_CASE("rules: the operators have as many type rows as tosa.xml, in 1.0.2 and in the draft") {
+  Index released = 0;
+  Index drafted = 0;
+  for (const Op op : all_operators()) {
+    for (const TypeRow& row : find_operator(op)->rows) {
+      released += !is_draft(op) && !needs_draft(row.needs) ? 1 : 0;
+      drafted += is_in_version(row, all_features) ? 1 : 0;
+    }
+  }
+  CHECK(all_operators().size() == 100);
+  CHECK(released == 389);
+  CHECK(drafted == 1931);
 }
 
 }  // namespace

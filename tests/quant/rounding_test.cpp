@@ -1,47 +1,10 @@
-// MPFR is the oracle: it rounds correctly to any precision and any range of exponents.
-
-#include <mpfr.h>
-
-#include <bit>
-#include <cmath>
-
 #include "quant/convert.h"
 #include "quant/number_format.h"
+#include "tests/support/oracle.h"
 #include "tests/support/property.h"
-#include "tests/support/testing.h"
 
 namespace tosaref::testing {
 namespace {
-
-using Function = int (*)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
-
-int copy(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t mode) { return mpfr_set(result, x, mode); }
-
-int sigmoid(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t mode) {
-  MPFR_DECL_INIT(wide, 256);
-  mpfr_neg(wide, x, mode);
-  mpfr_exp(wide, wide, mode);
-  mpfr_add_ui(wide, wide, 1, mode);
-  return mpfr_ui_div(result, 1, wide, mode);
-}
-
-/// function(x), rounded once to the type.
-double oracle(Function function, double x, DType dtype) {
-  const NumberFormat format = format_of(dtype);
-  MPFR_DECL_INIT(argument, 53);
-  MPFR_DECL_INIT(result, format.fraction_bits + 1);
-  mpfr_set_d(argument, x, MPFR_RNDN);
-  int direction = function(result, argument, MPFR_RNDN);
-
-  const mpfr_exp_t usual = mpfr_get_emin();
-  mpfr_set_emin(std::ilogb(format.normal_min) - format.fraction_bits + 1);
-  direction = mpfr_check_range(result, direction, MPFR_RNDN);
-  mpfr_subnormalize(result, direction, MPFR_RNDN);
-  mpfr_set_emin(usual);
-  const double rounded = mpfr_get_d(result, MPFR_RNDN);
-  if (std::fabs(rounded) <= format.highest) return rounded;
-  return dtype == DType::Fp8E4M3 ? nan : rounded * inf;
-}
 
 TEST_CASE_TEMPLATE("rounding: every value and every tie of a narrow float", T, Fp16, Bf16, Fp8E4M3,
                    Fp8E5M2) {
@@ -54,7 +17,7 @@ TEST_CASE_TEMPLATE("rounding: every value and every tie of a narrow float", T, F
     REQUIRE(round_to<T>(value).bits == bits);
     for (const double x : {tie, -tie, std::nextafter(tie, 0), std::nextafter(tie, inf)}) {
       found.push_back(value_of(round_to<T>(x)));
-      expected.push_back(oracle(copy, x, dtype_of<T>));
+      expected.push_back(rounded_by_mpfr(copy, x, dtype_of<T>));
     }
   }
   CHECK(static_cast<bool>(are(found) == are(expected)));
@@ -64,8 +27,8 @@ TEST_CASE_TEMPLATE("rounding: any fp32 to a narrow float", T, Fp16, Bf16, Fp8E4M
   check_property([] {
     const auto bits = *rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint32_t>());
     const double x = std::bit_cast<float>(bits);
-    RC_ASSERT(
-        static_cast<bool>(are({value_of(round_to<T>(x))}) == are({oracle(copy, x, dtype_of<T>)})));
+    RC_ASSERT(static_cast<bool>(are({value_of(round_to<T>(x))}) ==
+                                are({rounded_by_mpfr(copy, x, dtype_of<T>)})));
   });
 }
 
@@ -93,7 +56,7 @@ TEST_CASE("rounding: the transcendental operators are correctly rounded") {
       }
       const Tensor input = list(dtype, samples);
       Numbers expected = numbers_of(input);
-      for (double& each : expected) each = oracle(function, each, dtype);
+      for (double& each : expected) each = rounded_by_mpfr(function, each, dtype);
       CHECK_MESSAGE(static_cast<bool>(apply(op, {input}, input.type) == are(expected)),
                     to_string(op), " ", to_string(dtype));
     }

@@ -30,7 +30,7 @@ TEST_CASE("model: all broken rules are reported together, and an error outranks 
   const ValueId x = main.input(pair_type());
   main.add(Op::MUL, {x, x, main.constant(scalar(Int8, 64))}, pair_type());
   main.add(Op::REVERSE, {x}, pair_type(), {.axis = 1});
-  main.add(Op::DIM, {x}, pair_type());
+  main.add(Op::UNKNOWN, {x}, pair_type());
   const auto build = [&] { return Model(graph_of(main)); };
   CHECK(rules_broken_by(build) ==
         "MUL.shift_in_range REVERSE.axis_in_range graph.operator_supported");

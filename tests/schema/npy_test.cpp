@@ -79,5 +79,23 @@ TEST_CASE(
   }
 }
 
+TEST_CASE_FIXTURE(Folder,
+                  "npy: fp4 and fp6 are packed from the low bits up, and scales lie beside") {
+  const auto data_of = [&](const char* name) { return read(name).substr(128); };
+  write("four.npy", tensor_of({DType::Fp4E2M1, {2, 3}}, {0.5, 1, -6, 1.5, 2, 3}));
+  CHECK(data_of("four.npy") == "\x21\x0F\x43\x05");
+  CHECK(read("four.npy", {DType::Fp4E2M1, {2, 3}}) == are({0.5, 1, -6, 1.5, 2, 3}));
+  write("six.npy", list(DType::Fp6E2M3, {0.125, 0.25, 0.375, -7.5}));
+  CHECK(data_of("six.npy") == "\x81\x30\xFC");
+
+  const TensorType type{DType::BlockMxInt8, {32}};
+  write("blocks.npy", tensor_of(type, {4}));
+  CHECK(data_of("blocks.npy") == std::string(32, '\x40'));
+  CHECK(data_of("blocks_scale.npy") == "\x81");
+  CHECK(read("blocks.npy", type) == are(Numbers(32, 4)));
+  std::filesystem::remove(path / "blocks_scale.npy");
+  CHECK(rules_broken_by([&] { return read("blocks.npy", type); }) == "file.readable");
+}
+
 }  // namespace
 }  // namespace tosaref::testing

@@ -2,6 +2,7 @@
 
 #include "verif/judgement.h"
 
+#include "core/planes.h"
 #include "tests/support/testing.h"
 
 namespace tosaref::testing {
@@ -127,6 +128,30 @@ TEST_CASE_FIXTURE(Folder, "tosa_verify: Arm's flags and exit codes") {
   CHECK(verify("absent.npy", "ref/result-0.npy").exit_code == 1);
   CHECK(verify("result-0.npy", "result-0.npy").exit_code == 2);
   CHECK(verify("result-0.npy", "ref/result-0.npy", "").exit_code == 2);
+}
+
+TEST_CASE("verifier: a block may have the next scale, if its values go with that one") {
+  const auto judged = [](double value, double scale) {
+    const auto block = [](DType values, DType scales, double each, double factor) {
+      return join_planes({tensor_of({values, {32}}, {each}), scalar(scales, factor)});
+    };
+    return judge(block(Fp4E2M1, Fp8UE8M0, value, scale), block(Fp64, Fp64, 3.25, 8), {},
+                 {.mode = Accuracy::ulps, .ulp = 1})
+        .passes();
+  };
+  CHECK(judged(3, 8));
+  CHECK(judged(4, 8));
+  CHECK(!judged(2, 8));
+  CHECK(judged(1.5, 16));
+  CHECK(!judged(3, 16));
+  CHECK(!judged(1, 32));
+}
+
+TEST_CASE("verifier: FROM_BLOCK allows an ULP, and int64 no error at all") {
+  CHECK(passes(Bf16, 1032, 1024, {Accuracy::from_block}, 256));
+  CHECK(!passes(Bf16, 1040, 1024, {Accuracy::from_block}, 256));
+  const auto long_one = [](Index value) { return Tensor{{Int64, {1}}, shape_of({value}).data}; };
+  CHECK(!judge(long_one(INT64_MAX), long_one(INT64_MAX - 1), {}, {}).passes());
 }
 
 }  // namespace

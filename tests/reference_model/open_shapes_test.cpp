@@ -1,0 +1,99 @@
+// Graphs that leave sizes open, and the limit to TOSA 1.0.2.
+
+#include "schema/graph_file.h"
+#include "tests/support/testing.h"
+
+namespace tosaref::testing {
+namespace {
+
+using enum DType;
+
+/// y = x + x, reshaped from [n, 2] to [2 * n].
+Graph flattening() {
+  RegionBuilder main;
+  const ValueId x = main.input({Int32, {-1, 2}}, "x");
+  const ValueId twice = main.add(Op::ADD, {x, x}, {Int32, {-1, -1}});
+  const ValueId rows = main.add(Op::DIM, {twice}, {Size, {1}}, {.axis = 0});
+  const ValueId count = main.add(Op::MUL_SHAPE, {rows, main.shape({2})}, {Size, {1}});
+  main.output(main.add(Op::RESHAPE, {twice, count}, {Int32, {-1}}), "y");
+  return graph_of(main);
+}
+
+TEST_CASE("open shapes: one session takes inputs of any size, and refuses what is not open") {
+  Session session{Model(flattening())};
+  CHECK(Exactly(session.run({{tensor_of({Int32, {1, 2}}, {1, 2})}})[0]) == are({2, 4}));
+  CHECK(session.run({{tensor_of({Int32, {3, 2}}, {1})}})[0].type.shape == Shape{6});
+  CHECK(rules_broken_by([&] { session.run({{tensor_of({Int32, {2, 3}}, {1})}}); }) != "");
+  CHECK(session.run({{tensor_of({Int32, {2, 2}}, {1})}})[0].type.shape == Shape{4});
+}
+
+TEST_CASE("open shapes: a specialised model has every shape, and the level's limits") {
+  const Model generic(flattening());
+  CHECK(generic.is_generic());
+  const Model model = generic.specialised({{"x", {5, 2}}});
+  CHECK(model.outputs()[0]->type.shape == Shape{10});
+  CHECK(model.specialised({{"x", {7, 2}}}).outputs()[0]->type.shape == Shape{14});
+  CHECK(verdict_of(attempt([&] {
+          return generic.specialised({{"x", {1 << 29, 2}}});
+        })) == Verdict::unpredictable);
+}
+
+TEST_CASE("open shapes: they pass into a subgraph, and ASSERT_EQUAL_SHAPE sees them") {
+  const TensorType open{Int32, {-1}};
+  RegionBuilder branch("branch");
+  branch.output(branch.add(Op::TILE, {branch.input(open), branch.shape({2})}, open));
+  RegionBuilder main;
+  const ValueId y = main.add(Op::COND_IF, {main.constant(scalar(Bool, 1)), main.input(open)}, open,
+                             {.then_graph = "branch", .else_graph = "branch"});
+  main.connect(Op::ASSERT_EQUAL_SHAPE, {main.add(Op::DIM, {y}, {Size, {1}}), main.shape({4})}, {});
+  main.output(y);
+  const Graph graph{.regions = {main.region, branch.region}};
+  CHECK(Exactly(run(graph, {list(Int32, {1, 2})})[0]) == are({1, 2, 1, 2}));
+  CHECK(rules_broken_by([&] {
+          run(graph, {list(Int32, {1, 2, 3})});
+        }) == "ASSERT_EQUAL_SHAPE.entries_agree");
+}
+
+TEST_CASE_FIXTURE(Folder, "open shapes: the commands take them from the inputs' files") {
+  write_graph(path / "net.tosa", flattening());
+  write("x.npy", tensor_of({Int32, {2, 2}}, {1, 2, 3, 4}));
+  write("desc.json", R"({"tosa_file": "net.tosa", "ifm_name": ["x"], "ifm_file": ["x.npy"],
+                         "ofm_name": ["y"], "ofm_file": ["y.npy"]})");
+  CHECK(run("tosa_reference_model --test_desc desc.json --dump_dir dump").exit_code == 0);
+  CHECK(read("y.npy", {Int32, {4}}) == are({2, 4, 6, 8}));
+  CHECK(run("tosaref diff desc.json dump").exit_code == 0);
+  CHECK(run("tosaref extract desc.json --tensor y --output_dir one && tosaref conform one")
+            .exit_code == 0);
+  CHECK(run("tosaref run net.tosa x.npy --output_dir out && cmp out/y.npy y.npy").exit_code == 0);
+}
+
+TEST_CASE_FIXTURE(Folder, "infer-shapes: by words or by Arm's JSON, it writes the resolved graph") {
+  write_graph(path / "net.tosa", flattening());
+  const auto resolved_shape = [&] {
+    return Model(read_graph(path / "resolved_net.tosa")).outputs()[0]->type.shape;
+  };
+  CHECK(contains(run("tosaref infer-shapes net.tosa").text, "shapes.complete"));
+  CHECK(run("tosaref infer-shapes net.tosa x=3,3").exit_code != 0);
+  CHECK(!has("resolved_net.tosa"));
+  CHECK(run("tosaref infer-shapes net.tosa x=3,2").exit_code == 0);
+  CHECK(resolved_shape() == Shape{6});
+  write("shapes.json", R"({"tosa_file": "net.tosa", "shapes": {"x": [4, 2]}})");
+  CHECK(run("infer_shapes shapes.json").exit_code == 0);
+  CHECK(resolved_shape() == Shape{8});
+}
+
+TEST_CASE_FIXTURE(Folder, "version: the label limits nothing, the flag does, and info tells") {
+  for (const DType dtype : {Int32, Int64}) {
+    RegionBuilder main;
+    main.output(main.add(Op::ABS, {main.input({dtype, {1}}, "x")}, {dtype, {1}}), "y");
+    write_graph(path / "net.tosa", graph_of(main));
+    write("x.npy", scalar(dtype, 1));
+    CHECK(run("rm -rf a b; tosaref run net.tosa x.npy --output_dir a").exit_code == 0);
+    CHECK(run("tosaref run net.tosa x.npy --output_dir b --tosa_version 1.0").exit_code ==
+          (dtype == Int64 ? 2 : 0));
+    CHECK(contains(run("tosaref info net.tosa").text, "1.1") == (dtype == Int64));
+  }
+}
+
+}  // namespace
+}  // namespace tosaref::testing
