@@ -3,6 +3,7 @@
 #include "conformance/catalogue/fill.h"
 #include "conformance/data/dot_product.h"
 #include "quant/number_format.h"
+#include "verif/judgement.h"
 
 namespace tosaref {
 namespace {
@@ -20,6 +21,15 @@ auto filler(Pattern pattern) {
     if (pattern == Pattern::random) randomise_low_bits(sketch, random);
     return sketch.accuracy();
   };
+}
+
+/// The draft's limit barely allows for a sum that is narrower than its result, so on some sizes
+/// the pseudocode itself fails.
+bool is_fair(const Sketch& sketch, const Accuracy& accuracy) {
+  if (sketch.attributes.acc_type != DType::Bf16 || sketch.outputs[0].type.dtype != DType::Fp16)
+    return true;
+  const auto [references, bounds] = sketch.run_precisely();
+  return judge(sketch.run().front(), references.front(), bounds.front(), accuracy).passes();
 }
 
 class RowRecipes {
@@ -83,12 +93,15 @@ class RowRecipes {
     recipes_.push_back({fmt::format("{}_{}{}{}", row_name(op_, row_), kind, mode, suffix_), op_,
                         [op = op_, &row = row_, geometry, fill_and_judge,
                          witness = witness(geometry.mode)](Random& random) {
-                          Sketch sketch = draw(op, row, geometry, random);
-                          sketch.witness = witness;
-                          const Accuracy accuracy = fill_and_judge(sketch, random);
-                          TestCase test = sketch.test_case();
-                          test.accuracy = accuracy;
-                          return test;
+                          while (true) {
+                            Sketch sketch = draw(op, row, geometry, random);
+                            sketch.witness = witness;
+                            const Accuracy accuracy = fill_and_judge(sketch, random);
+                            if (!is_fair(sketch, accuracy)) continue;
+                            TestCase test = sketch.test_case();
+                            test.accuracy = accuracy;
+                            return test;
+                          }
                         },
                         row_.needs});
     recipes_.back().suits_any_device = !row_.is_beyond_draft;

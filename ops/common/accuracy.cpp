@@ -25,13 +25,18 @@ Accuracy dot_product_accuracy(const Arguments& op, Index length, DType accumulat
 
 Magnitudes::Magnitudes(const Call& op, Index count) : inputs_(op.inputs.begin(), op.inputs.end()) {
   for (Operand& input : std::span(inputs_).first(count)) {
-    const double least = format_of(input.value().declared_dtype()).normal_min;
+    // A scaled operand counts as an fp32, whether its scale is in it or in the next input.
+    const Operand* next = &input + 1;
+    const bool has_pair =
+        &input != &inputs_.back() && next->value().declared_dtype() == DType::Fp8UE8M0;
+    const DType dtype = input.value().declared_dtype();
+    const double least =
+        format_of(has_pair || is_block_scaled(dtype) ? DType::Fp32 : dtype).normal_min;
+    const NumberReader read = number_reader(input.dtype());
     const Tensor copy = Tensor::allocate({DType::Fp64, input.shape()});
-    const Index parts = is_block_scaled(input.dtype()) ? 2 : 1;
     for (Index i : range(input.count())) {
-      const double* element = reinterpret_cast<const double*>(input.bytes()) + parts * i;
-      const double magnitude = std::max(std::fabs(element[0]), least);  // keeps NaN
-      copy.data.as<double>()[i] = parts == 2 ? magnitude * element[1] : magnitude;
+      const double floor = has_pair ? least / next->number(i / block_size) : least;
+      copy.data.as<double>()[i] = std::max(std::fabs(read(input.bytes(), i)), floor);  // keeps NaN
     }
     input = {magnitudes_.emplace_back(Value{.type = copy.type, .data = copy.data}),
              copy.data.data()};

@@ -1,3 +1,4 @@
+#include "conformance/catalogue/sketch.h"
 #include "tests/support/testing.h"
 
 namespace tosaref::testing {
@@ -89,6 +90,13 @@ TEST_CASE("precise mode: INEXACT_ROUND gives both ends of its range") {
                     {Int8, {3}}, {.scale32 = true, .rounding_mode = Rounding::inexact});
   CHECK(Exactly(lowest[0]) == are({0, 1, 127}));
   CHECK(Exactly(highest[0]) == are({1, 1, 127}));
+}
+
+TEST_CASE("precise: a block's small values are not raised to their type's least normal number") {
+  const Tensor a = tensor_of({DType::BlockFp4E2M1, {1, 1, 32}}, {6, 0.5, 0, -0.5});
+  const Tensor zero = scalar(DType::Fp32, 0);
+  const Sketch product(Op::MATMUL_T, {a, a, zero, zero}, {{DType::Fp32, {1, 1, 1}}}, {});
+  CHECK(Exactly(product.run_precisely().bounds.front()) == are({8 * 36.5}));
 }
 
 }  // namespace
