@@ -25,13 +25,13 @@ Accuracy dot_product_accuracy(const Arguments& op, Index length, DType accumulat
 
 Magnitudes::Magnitudes(const Call& op, Index count) : inputs_(op.inputs.begin(), op.inputs.end()) {
   for (Operand& input : std::span(inputs_).first(count)) {
-    // A scaled operand counts as an fp32, whether its scale is in it or in the next input.
+    // A scaled operand has the accumulator's range, whether its scale is in it or in the next input.
     const Operand* next = &input + 1;
     const bool has_pair =
         &input != &inputs_.back() && next->value().declared_dtype() == DType::Fp8UE8M0;
     const DType dtype = input.value().declared_dtype();
-    const double least =
-        format_of(has_pair || is_block_scaled(dtype) ? DType::Fp32 : dtype).normal_min;
+    const DType scaled = op.attributes.acc_type == DType::Fp16 ? DType::Fp16 : DType::Fp32;
+    const double least = format_of(has_pair || is_block_scaled(dtype) ? scaled : dtype).normal_min;
     const NumberReader read = number_reader(input.dtype());
     const Tensor copy = Tensor::allocate({DType::Fp64, input.shape()});
     for (Index i : range(input.count())) {

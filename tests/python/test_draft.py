@@ -53,5 +53,5 @@ def test_open_sizes_come_from_the_arrays_or_from_specialised():
 
 
 def test_tosa_version_holds_a_graph_to_the_release():
-    with pytest.raises(tosaref.Error, match="EXT-INT64"):
+    with pytest.raises(tosaref.Error, match=r"needs TOSA 1\.1"):
         tosaref.Model(one("ABS", "int64"), tosa_version="1.0")

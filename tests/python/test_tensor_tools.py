@@ -19,8 +19,7 @@ def test_verify_applies_the_bound():
     assert "[2]" in str(judgement)
     assert not tosaref.verify(np.int8([1, 2]), np.int8([1, 3]))
     assert tosaref.verify(result, result)
-    with pytest.raises(tosaref.NotRunError, match="int48"):
-        tosaref.verify(np.int64([2**60 + 1]), np.int64([2**60]))
+    assert not tosaref.verify(np.int64([2**60 + 1]), np.int64([2**60]))
 
 
 def test_verify_takes_a_precise_run_with_its_bounds():
@@ -57,7 +56,8 @@ def test_verify_refuses_what_it_cannot_judge(reference, keywords, message):
         (np.int8([[1, -1], [-128, 127]]), {}, "01 ff 80 7f"),
         (np.int8([1, -2, 3]), {"per_line": 2}, "fe01 0003"),
         (np.int8([-7, 7]), {"type": "int4"}, "9 7"),
-        (np.int64([-2]), {}, "fffffffffffe"),
+        (np.int64([-2]), {"type": "int48"}, "fffffffffffe"),
+        (np.int64([-2]), {}, "fffffffffffffffe"),
         (np.array([True, False]), {}, "1 0"),
         (np.float32([1]), {}, "3f800000"),
         (np.array([-1], ml_dtypes.bfloat16), {}, "bf80"),
@@ -71,7 +71,7 @@ def test_hex_has_the_width_of_the_type(tmp_path, array, keywords, words):
 
 
 def test_hex_cuts_no_value_short(tmp_path):
-    with pytest.raises(tosaref.NotRunError, match="9 in int4"):
+    with pytest.raises(tosaref.NotRunError, match="9, outside int4"):
         tosaref.save_hex(tmp_path / "x.hex", np.int8([9]), type="int4")
     with pytest.raises(tosaref.NotRunError, match="NUL"):
         tosaref.save_hex(tmp_path / "x\0y", np.int8([9]))
