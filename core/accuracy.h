@@ -28,9 +28,10 @@ struct Accuracy {
       "EXACT",          "ULP",         "DOT_PRODUCT", "ABS_ERROR",       "MAX_RELATIVE",
       "REDUCE_PRODUCT", "PRECOMPUTED", "FP_SPECIAL",  "RESCALE_INEXACT", "FROM_BLOCK"};
 
-  /// Where the 1.1 draft allows more than 1.0.2.
+  /// Where the 1.1 draft's limit differs from that of 1.0.2.
   enum Slack {
     no_slack,
+    exact_copy,     ///< RESIZE's NEAREST may change nothing
     whole_ulp,      ///< bf16 sums and products may round either way
     fp32_inputs,    ///< a dot product may be made of three in bf16
     narrow_inputs,  ///< an fp32 sum of 8-bit products may drop ten bits
@@ -50,6 +51,7 @@ struct Accuracy {
 
   void add_draft_slack() {
     const Index dropped = std::min<Index>(ksb, 64);
+    if (draft_slack == exact_copy) mode = exact;
     if (draft_slack == whole_ulp) ulp = 1;
     if (draft_slack == fp32_inputs) abs_bound = 3 * 2 * ksb;
     if (draft_slack == narrow_inputs) {

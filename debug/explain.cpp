@@ -115,9 +115,12 @@ Explanation explain(const Subject& subject, const Moment& moment, Index output,
   for (Sketch::Slot& input : sketch.inputs) input.data = input.copy().data;
 
   const Index offset = shape.offset_of(element);
+  // The check runs a shape operator too, which is of interest only if that fails.
+  const TestCase test = sketch.test_case();
+  std::optional<Model> model;
+  attempt([&] { model.emplace(test.graph, test.options); });
   Trace trace(offset, output);
-  std::vector<Tensor> results;
-  attempt([&] { results = sketch.run(); });
+  attempt([&] { return model ? Session(*model).run(test.inputs) : sketch.run(); });
   Trace::reach(-1);
   // These copy an input whole, and SCATTER then replaces some rows.
   const bool copies = sketch.op == Op::RESHAPE || sketch.op == Op::RESHAPE_BLOCK_SCALED ||

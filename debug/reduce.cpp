@@ -103,6 +103,8 @@ class Reducer {
       const Recorded& event = recording_.events.at(number);
       for (Index i : range(std::ssize(event.outputs))) {
         const Link link{number, i};
+        // A device cannot return a shape.
+        if (event.output(i).type.dtype == DType::Size) continue;
         if (read_outside.contains(link) || !read_inside.contains(link) ||
             std::ranges::count(wanted, &event.output(i)) > 0) {
           outputs.push_back(link);
@@ -113,6 +115,7 @@ class Reducer {
   }
 
   std::string symptom_on(const Events& events) {
+    if (outputs_of(events).empty()) return "";
     const Path folder = work_.path / "test";
     fs::remove_all(folder);
     write_excerpt(folder, subject_, recording_, events, outputs_of(events));

@@ -116,6 +116,8 @@ struct Operator {
   Accuracy (*accuracy)(const Arguments& op) = nullptr;
   /// For a requirement that depends on the element: fills the outputs of `op` with its bounds.
   void (*bounds)(Call& op, const PreciseRun& precise) = nullptr;
+  /// What the attributes ask of a device, beyond the type row.
+  Features (*needs)(const Attributes& attributes) = nullptr;
 };
 
 /// Each operator's file specialises this.

@@ -186,6 +186,7 @@ const TypeRow* check_signature(Check& op) {
   const TypeRow* found = find_row(op);
   if (op.has_error()) return nullptr;
   op.needs = found->needs;
+  if (op.definition.needs != nullptr) op.needs = op.needs | op.definition.needs(op.attributes);
   for_each_operand(op.definition.inputs, op.inputs, [&](const auto& argument, const auto& operand) {
     if (argument.is_constant && !operand.is_compile_time_constant())
       op.needs = op.needs | ext_dynamic;

@@ -1,8 +1,9 @@
 // What works on tensors without a graph.
 
 #include "python/binding.h"
-#include "schema/files.h"
+#include "reference_model/input_shapes.h"
 #include "schema/hex.h"
+#include "schema/npy.h"
 #include "schema/test_meta.h"
 #include "verif/judgement.h"
 
@@ -37,6 +38,16 @@ nb::tuple verify(nb::handle result, nb::handle reference, nb::handle bounds,
 void bind_tensor_tools(nb::module_& module) {
   module.def("verify", verify, nb::arg("result"), nb::arg("reference"), nb::arg("bounds").none(),
              nb::arg("mode"), nb::arg("parameters"));
+  module.def("load_npy", [](nb::handle path, nb::handle dtype) {
+    const Path file = path_of(path);
+    const Value any{.type = {parse_dtype(text_of(dtype))}, .is_unranked = true};
+    return to_python(read_npy(file, type_in_file(file, any)));
+  });
+  module.def("save_npy", [](nb::handle path, nb::handle tensor) {
+    OutputFiles files;
+    add_npy(files, path_of(path), tensor_of(tensor));
+    files.commit();
+  });
   module.def("save_hex", [](nb::handle path, nb::handle tensor, Index per_line) {
     write_file(path_of(path), as_bytes(hex_text(tensor_of(tensor), per_line)));
   });

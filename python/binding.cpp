@@ -13,7 +13,7 @@ constexpr Rule input_count{Verdict::not_run, "run.inputs", "one array for each i
 constexpr Rule input_size{Verdict::not_run, "run.inputs", "as many bytes as the input has"};
 
 constexpr Rule values_fit{Verdict::not_run, "run.input_values",
-                          "values in the range of their type"};
+                          "values in the range of their type; fp4 and fp6 have one to a byte"};
 constexpr Rule path_is_text{Verdict::not_run, "file.name", "a path without a NUL character"};
 
 nb::object checked(PyObject* result) {

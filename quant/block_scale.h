@@ -30,8 +30,8 @@ Value scaled_down(double number, double scale) {
     // These have no NaN, and under a NaN scale any value is right. This is the one of Arm's model.
     if (is_nan(scale)) return Value::nearest(is_nan(number) ? number : scale);
   }
-  const Value value = round_to<Value>(number / scale);
-  return noted(value, "scale", "{} / {}", number, scale);
+  noted(static_cast<float>(number / scale), "scale", "{} / {}", number, scale);
+  return round_to<Value>(number / scale);
 }
 
 }  // namespace tosaref

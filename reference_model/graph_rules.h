@@ -28,7 +28,8 @@ inline constexpr Rule one_source{Verdict::error, "tensor.one_source",
                                  "one source for each tensor; only a variable may be rewritten"};
 inline constexpr Rule type_supported{
     Verdict::error, "tensor.type_supported",
-    "an element type of TOSA, within --tosa_version. Scales are fp8ue8m0, for blocks of 32"};
+    "an element type of TOSA. A block-scaled tensor has an fp8, fp6, fp4 or MXINT8 type, "
+    "scale_type FP8UE8M0 and block_shape BLOCK_SHAPE_32"};
 inline constexpr Rule last_axis_in_blocks{
     Verdict::error, "tensor.whole_blocks",
     "in a block-scaled tensor, a last axis whose size is a multiple of 32"};

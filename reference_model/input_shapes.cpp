@@ -9,8 +9,9 @@ namespace tosaref {
 namespace {
 
 constexpr Rule input_exists{Verdict::not_run, "shapes.name", "the name of an input"};
-constexpr Rule shape_allowed{Verdict::not_run, "shapes.fit",
-                             "the input's rank, and its size on each axis that is not -1"};
+constexpr Rule shape_allowed{
+    Verdict::not_run, "shapes.fit",
+    "the input's rank, its size on each axis that is not -1, and no negative size"};
 
 void require_allowed(const Value& input, const Shape& shape) {
   if (input.allows(shape)) return;
@@ -50,7 +51,8 @@ TensorType type_in_file(const Path& path, const Value& value, Index skipped) {
   Shape found = read_npy_shape(path, type.dtype);
   found.erase(found.begin(), found.begin() + std::min(skipped, found.rank()));
   // A count of bytes leaves the length of a packed row in doubt, unless the graph gives it.
-  const bool has_length = !value.is_unranked && !found.empty() && type.shape.back() >= 0;
+  const bool has_length =
+      !value.is_unranked && found.rank() == type.shape.rank() && type.shape.back() >= 0;
   if (has_length && is_packed_in_rows(value_type(type.dtype))) found.back() = type.shape.back();
   concerning_file(path, [&] { require_allowed(value, found); });
   return {type.dtype, found};

@@ -50,7 +50,9 @@ void require_memory_within_limit(const Program& program) {
   for (const Region& region : checked.graph.regions) {
     const Plan& plan = program.plans[checked.index_of(region)];
     bytes += static_cast<double>(plan.arena_bytes);
-    for (const ValueId id : plan.results) count(region.values[id]);
+    for (const Value* result : values_of(region, plan.results)) {
+      if (!result->is_open()) count(*result);
+    }
   }
   if (const auto limit = static_cast<double>(checked.limits().memory_bytes); bytes > limit) {
     fail(graph_rules::memory_within_limit, "a run needs {}, past the limit of {}", size_text(bytes),
@@ -75,7 +77,7 @@ Program::Program(Graph graph, Options options) : checked(std::move(graph), std::
     plan_steps(checked, region, plan);
     plan_memory(region, checked.regions[checked.index_of(region)].flow, plan);
   }
-  if (!is_generic) require_memory_within_limit(*this);
+  require_memory_within_limit(*this);
 }
 
 Model::Model(Graph graph, Options options) {

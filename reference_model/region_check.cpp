@@ -4,6 +4,7 @@
 
 #include "ops/signature.h"
 #include "reference_model/graph_rules.h"
+#include "reference_model/input_shapes.h"
 #include "reference_model/value_check.h"
 
 namespace tosaref {
@@ -138,8 +139,9 @@ class RegionCheck {
         RegionCheck(checked_, subgraph, depth_ + 1).run();
       }
       if (node.op == Op::COND_IF) pass_shapes(subgraph, subgraph.outputs, region_, node.outputs);
-      is_closed = is_closed &&
-                  (any_open(subgraph, subgraph.inputs) || !any_open(subgraph, subgraph.outputs));
+      // Once the graph's inputs are closed, an argument stays open only if it does not fit.
+      is_closed &= any_open(subgraph, subgraph.inputs) ? !has_open_inputs(checked_.graph)
+                                                       : !any_open(subgraph, subgraph.outputs);
     }
     return is_closed;
   }

@@ -14,8 +14,11 @@ std::optional<Diagnostic> check_type(const Value& value, Source source, const Op
   const auto& [dtype, shape] = value.type;
   if (!value.is_declared) return diagnose(declared, "it is used, and has no declaration");
   if (!is_supported(dtype)) return diagnose(type_supported, "{}", dtype);
-  if (is_draft(dtype) && !options.allows_draft())
-    return diagnose(type_supported, "{}, which needs TOSA 1.1", dtype);
+  if (is_draft(dtype) && !options.allows_draft()) {
+    Diagnostic too_new = diagnose(type_supported, "{}, which needs TOSA 1.1", dtype);
+    too_new.expected = "a type of TOSA 1.0.2, or no --tosa_version 1.0";
+    return too_new;
+  }
   const bool may_be_open =
       options.allows_draft() && (source == Source::input || source == Source::computed);
   if (value.is_open() && !may_be_open)
@@ -61,7 +64,8 @@ std::optional<Diagnostic> check_data(const Value& value) {
   const auto& [dtype, shape] = value.type;
   const Index present = value.data.size() / element_size(dtype);
   if (present < shape.count()) {
-    return diagnose(data_complete, "{} for {}", counted(present, "value"), value.type);
+    return diagnose(data_complete, "{}{} for {}", counted(present, "value"),
+                    is_block_scaled(dtype) ? " with a scale in scale_data," : "", value.type);
   }
   if (dtype != DType::Int4) return std::nullopt;
   const auto* elements = value.data.as<const std::int8_t>();

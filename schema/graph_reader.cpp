@@ -154,6 +154,10 @@ class GraphReader {
       node.outputs = resolve(op->outputs());
       // A VARIABLE only names its tensor, and writers differ on the side.
       if (node.op == Op::VARIABLE && node.inputs.empty()) node.inputs.swap(node.outputs);
+      // ExecuTorch gives every shape operator a result, even this one.
+      if (node.op == Op::ASSERT_EQUAL_SHAPE && node.outputs.size() == 1 &&
+          region.values[node.outputs.front()].type.dtype == DType::Size)
+        node.outputs.clear();
     }
     return region;
   }

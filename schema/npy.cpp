@@ -240,10 +240,23 @@ bool can_stand_for(const Shape& found, const Shape& wanted) {
          found.without_ones() == wanted.without_ones();
 }
 
+Tensor read_planes(const Path& path, const TensorType& type,
+                   const std::function<Tensor(const Path&, const TensorType&)>& read) {
+  try {
+    return join_planes({read(path, value_plane(type)), read(scale_path(path), scale_plane(type))});
+  } catch (Failure& failure) {
+    failure.diagnostics.front().expected += fmt::format(
+        ". For {}, {} has the values before scaling, and {} one scale for each 32", type,
+        quote(path.filename().string()), quote(scale_path(path).filename().string()));
+    throw;
+  }
+}
+
 Tensor read_npy(const Path& path, const TensorType& wanted, FloatWidth width) {
   if (is_block_scaled(wanted.dtype)) {
-    return join_planes({read_npy(path, value_plane(wanted), width),
-                        read_npy(scale_path(path), scale_plane(wanted), width)});
+    return read_planes(path, wanted, [&](const Path& file, const TensorType& plane) {
+      return read_npy(file, plane, width);
+    });
   }
   return concerning_file(path.string(), [&] { return parse_npy(map_file(path), wanted, width); });
 }

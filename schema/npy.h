@@ -17,6 +17,10 @@ enum class FloatWidth { any_if_exact, same };
 /// tensor has its scales at scale_path().
 Tensor read_npy(const Path& path, const TensorType& wanted, FloatWidth = FloatWidth::any_if_exact);
 
+/// Reads a block-scaled tensor from two files of any format, and explains them in any failure.
+Tensor read_planes(const Path& path, const TensorType& type,
+                   const std::function<Tensor(const Path&, const TensorType&)>& read);
+
 /// Of a tensor of that type in the file, where the last axis may count bytes.
 Shape read_npy_shape(const Path& path, DType dtype);
 

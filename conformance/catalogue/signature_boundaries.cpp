@@ -18,7 +18,7 @@ void miscount_inputs(Sketch& sketch, Index over) {
 
 void miscount_outputs(Sketch& sketch, Index over) {
   if (over == 0) return;
-  Slot extra = sketch.outputs.empty() ? Slot{{sketch.inputs.front().type}} : sketch.outputs.back();
+  Slot extra = sketch.outputs.empty() ? Slot{{{DType::Int32, {1}}}} : sketch.outputs.back();
   extra.role = Slot::ordinary;
   sketch.outputs.resize(sketch.definition().outputs.size() + 1, extra);
 }

@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 constexpr Rule has_tests{Verdict::not_run, "conform.tests",
                          "a folder with a desc.json in or below it, or a descriptor"};
 constexpr Rule selects_tests{Verdict::not_run, "conform.selection",
-                             "filters that some test passes"};
+                             "filters that select some test"};
 
 constexpr Rule keep_dir_is_ours{Verdict::not_run, "conform.keep_dir",
                                 "a new or empty folder, or one that was a --keep_dir before"};
@@ -153,7 +153,7 @@ Results run_suite(const std::vector<FoundTest>& tests, const RunOptions& options
 
   results.is_complete = !stop;
   if (results.tests.empty() && results.is_complete && run.shard.count == 1) {
-    fail(selects_tests, "none of {} passes them", counted(std::ssize(tests), "test"));
+    fail(selects_tests, "the filters select none of {}", counted(std::ssize(tests), "test"));
   }
   std::ranges::sort(results.tests, {}, &TestResult::name);
   if (journal) write_reports(run.report_dir, results);

@@ -3,7 +3,6 @@
 #include <numeric>
 #include <ranges>
 
-#include "core/planes.h"
 #include "debug/diff/difference.h"
 #include "quant/element.h"
 #include "schema/npy.h"
@@ -52,9 +51,11 @@ void require_keys(const Json& object, std::initializer_list<std::string_view> kn
 }
 
 Tensor read_raw(const Path& file, const TensorType& type) {
-  if (is_block_scaled(type.dtype))
-    return join_planes(
-        {read_raw(file, value_plane(type)), read_raw(scale_path(file), scale_plane(type))});
+  if (is_block_scaled(type.dtype)) {
+    return read_planes(file, type, [](const Path& part, const TensorType& plane) {
+      return concerning_file(part, [&] { return read_raw(part, plane); });
+    });
+  }
   const Buffer bytes = Buffer::copy_of(map_file(file).bytes());
   const Index count = type.shape.count();
   const bool is_packed = bytes.size() == divide_up(count * bit_width(type.dtype), 8);
@@ -269,7 +270,7 @@ DeviceTensors::Found DeviceTensors::read(const Entry& entry, const Value& value)
     const TensorType stored{value.type.dtype, layout ? layout->stored_shape(shape) : shape};
     found.tensor = is_npy ? read_npy(file, stored) : read_raw(file, stored);
   } catch (Failure& failure) {
-    failure.diagnostics.front().file = file;
+    if (failure.diagnostics.front().file.empty()) failure.diagnostics.front().file = file;
     failure.diagnostics.front().tensor = value.name;
     if (layout) failure.diagnostics.front().found += ", in the layout " + printable(layout->name);
     throw;

@@ -209,6 +209,12 @@ class Comparison {
       Allowance allowance(ours->second, moment.results[row.link.output]);
       row.estimated_allowance = allowance.typical();
       decide(row, found, allowance.assess(found.tensor, ours->second));
+      // Behind a cast to a few bits, the allowance can be as large as the values themselves.
+      if (row.status == DiffRow::tolerated && is_floating_point(found.tensor.type.dtype) &&
+          row.added.relative > 0.25) {
+        row.status = DiffRow::not_judged;
+        row.details = "The allowance is too wide to tell. Dump the tensors before this one.\n";
+      }
       if (row.status == DiffRow::diverges && std::ssize(allowances_) < most_explained)
         allowances_.emplace(position, std::move(allowance));
       undecided_.erase(ours);

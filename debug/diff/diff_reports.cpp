@@ -200,9 +200,10 @@ std::string describe(const Event& event) {
 std::string diff_text(const Diff& diff, bool lists_all) {
   std::string text;
   if (diff.first() == nullptr) {
-    text = diff.count(DiffRow::not_judged) == 0 ? "No divergence.\n\n"
-                                                : "Undecided: on the device's own tensors, the "
-                                                  "graph has no defined result for some.\n\n";
+    text = diff.count(DiffRow::not_judged) == 0
+               ? "No divergence.\n\n"
+               : "Undecided: for some tensors, the device's earlier ones give no defined result, "
+                 "or are too few to judge by.\n\n";
   }
   Index detailed = 0;
   for (const DiffRow& row : diff.rows) {

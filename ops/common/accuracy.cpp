@@ -25,7 +25,7 @@ Accuracy dot_product_accuracy(const Arguments& op, Index length, DType accumulat
 
 Magnitudes::Magnitudes(const Call& op, Index count) : inputs_(op.inputs.begin(), op.inputs.end()) {
   for (Operand& input : std::span(inputs_).first(count)) {
-    // A scaled operand has the accumulator's range, whether its scale is in it or in the next input.
+    // A scaled operand has the accumulator's range. Its scale is in it, or in the next input.
     const Operand* next = &input + 1;
     const bool has_pair =
         &input != &inputs_.back() && next->value().declared_dtype() == DType::Fp8UE8M0;

@@ -7,10 +7,7 @@
 namespace tosaref {
 namespace {
 
-Shapes check(Check& op) {
-  if (op.attributes.round) op.needs = op.needs | pro_int;
-  return broadcast_shape(op);
-}
+Features needs(const Attributes& attributes) { return attributes.round ? pro_int : Features{}; }
 
 constexpr auto loops = []<class T>(Call& op) {
   elementwise(op, [&](T value, T shift) {
@@ -37,7 +34,8 @@ Operator define<Op::ARITHMETIC_RIGHT_SHIFT>() {
               row<Int64>(loops, ext_int64),
           },
       .rules = {ranks_equal, shapes_broadcast, shift_within_width},
-      .check = check,
+      .check = broadcast_shape,
+      .needs = needs,
   };
 }
 

@@ -188,14 +188,17 @@ Rows block_scaled_rows() {
 Accuracy accuracy(const Arguments& op) {
   const Operand& input = op.input("input");
   if (is_block_scaled(input.dtype())) return block_accuracy(op);
-  // The draft asks this of wider floats too, and 1.0.2 does not.
-  if (bit_width(input.dtype()) == 8 && op.attributes.mode == ResizeMode::nearest) return {};
 
   // Relative to the largest input: 0.6% of it, or 20 of its ULPs.
   double largest = 0;
   for (Index i : range(input.count())) largest = std::max(largest, std::fabs(input.number(i)));
   largest = std::min(largest, std::numeric_limits<double>::max());  // JSON has no infinity
-  return {.mode = Accuracy::max_relative, .max = largest, .scale = 0.006, .ulp_bound = 20};
+  const bool is_nearest = op.attributes.mode == ResizeMode::nearest;
+  return {.mode = Accuracy::max_relative,
+          .max = largest,
+          .scale = 0.006,
+          .ulp_bound = 20,
+          .draft_slack = is_nearest ? Accuracy::exact_copy : Accuracy::no_slack};
 }
 
 }  // namespace

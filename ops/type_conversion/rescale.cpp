@@ -52,8 +52,11 @@ void check_modes(Check& op) {
     op.fail(unsigned_within_16_bits, "{}{} to {}{}", mode.input_unsigned ? "u" : "", input,
             mode.output_unsigned ? "u" : "", output);
   }
-  if (mode.rounding_mode == Rounding::twice) op.needs = op.needs | ext_doubleround;
-  if (mode.rounding_mode == Rounding::inexact) op.needs = op.needs | ext_inexactround;
+}
+
+Features needs(const Attributes& mode) {
+  if (mode.rounding_mode == Rounding::twice) return ext_doubleround;
+  return mode.rounding_mode == Rounding::inexact ? ext_inexactround : Features{};
 }
 
 void check_zero_point(Check& op, std::string_view name, bool is_unsigned) {
@@ -207,6 +210,7 @@ Operator define<Op::RESCALE>() {
       .check = check,
       .accuracy = accuracy,
       .bounds = bounds,
+      .needs = needs,
   };
 }
 

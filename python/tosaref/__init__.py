@@ -7,7 +7,7 @@ scores = model.run(picture)["scores"]
 from ._core import version as __version__
 from ._errors import Diagnostic, Error, GraphError, NotRunError, UnpredictableError
 from ._model import Model
-from ._tensors import Outputs, TensorInfo, block_scaled, save_hex
+from ._tensors import Outputs, TensorInfo, block_scaled, load_npy, save_hex, save_npy
 from ._verify import FailingElement, Judgement, verify
 
 __all__ = [
@@ -23,6 +23,8 @@ __all__ = [
     "UnpredictableError",
     "__version__",
     "block_scaled",
+    "load_npy",
     "save_hex",
+    "save_npy",
     "verify",
 ]

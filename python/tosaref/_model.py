@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from numpy.typing import ArrayLike
 
 from . import _batch, _core
-from ._tensors import Array, Outputs, TensorInfo, array_of, as_tensor, infos_of, raw_of
+from ._tensors import Array, Outputs, TensorInfo, array_of, as_tensor, infos_of, raw_of, shapes_of
 
 Inputs: TypeAlias = Mapping[str, ArrayLike] | Sequence[ArrayLike] | ArrayLike
 Names: TypeAlias = str | Iterable[str] | None
@@ -88,7 +88,7 @@ class Model:
         self._prepare(input_shapes or {})
 
     def _prepare(self, shapes: Mapping[str, Sequence[int]]) -> None:
-        self._shapes = {name: tuple(map(int, shape)) for name, shape in shapes.items()}
+        self._shapes = shapes_of(shapes)
         plan_for = functools.partial(_Plan, self._loaded, self._shapes)
         self._plan_for = functools.lru_cache(maxsize=4)(plan_for)
         self._usual_plan = self._plan_for(self._chosen)
@@ -141,7 +141,7 @@ class Model:
         """
         model = object.__new__(Model)
         model.__dict__.update(self.__dict__)
-        model._prepare({**self._shapes, **input_shapes})
+        model._prepare({**self._shapes, **shapes_of(input_shapes)})
         return model
 
     def run(self, inputs: Inputs = (), *, outputs: Choice = None) -> Outputs:

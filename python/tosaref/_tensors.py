@@ -1,7 +1,8 @@
 """Tensors as numpy arrays."""
 
+import operator
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -156,6 +157,8 @@ def with_type(value: ArrayLike, info: TensorInfo) -> Array:
         return array.astype(np.int8)
     if info.dtype.names:
         remedy = "tosaref.block_scaled() makes one from values and scales"
+    elif array.dtype.names:
+        remedy = "This one has values and scales, and the other must have them too"
     elif array.dtype.type is np.void:
         module = "np" if hasattr(np, info.dtype.name) else "ml_dtypes"
         remedy = f"These are bit patterns: take .view({module}.{info.dtype})"
@@ -191,6 +194,28 @@ def info_of(value: ArrayLike, name: str, kind: str | None = None) -> TensorInfo:
         found = f"{kind or array.dtype} for {name!r}"
         _core.refuse("array.dtype", found, f"one of the TOSA types {list(DTYPES)}")
     return TensorInfo(name, kind, array.shape)
+
+
+def load_npy(path: str | os.PathLike[str], type: str) -> Array:
+    """Reads a file of the commands as a tensor of this TOSA type, with any scales beside it."""
+    if type not in DTYPES:
+        _core.refuse("array.dtype", repr(type), f"one of the TOSA types {list(DTYPES)}")
+    return array_of(_core.load_npy(os.fsdecode(path), type))
+
+
+def save_npy(path: str | os.PathLike[str], array: ArrayLike, *, type: str | None = None) -> None:
+    """Writes an array as the commands read it: packed, and with any scales beside it."""
+    _core.save_npy(os.fsdecode(path), raw_of(array, info_of(array, "array", type)))
+
+
+def shapes_of(shapes: Mapping[str, Sequence[int]]) -> dict[str, tuple[int, ...]]:
+    try:
+        return {
+            name: tuple(np.int32([operator.index(size) for size in shape]).tolist())
+            for name, shape in shapes.items()
+        }
+    except (AttributeError, OverflowError, TypeError):
+        _core.refuse("array.shape", repr(shapes), "a dict from names to sizes, which are integers")
 
 
 def save_hex(

@@ -277,5 +277,26 @@ TEST_CASE_FIXTURE(Bench, "diff: values that go with the device's own scale are t
   CHECK(diff()["first"]["tensor"] == "result-0");
 }
 
+TEST_CASE_FIXTURE(Bench,
+                  "diff: behind a cast to fp4, zeros are no match, and raw blocks are read") {
+  RegionBuilder main;
+  const TensorType blocks{BlockFp4E2M1, {1, 2, 32}};
+  const Tensor input = tensor_of({Fp32, blocks.shape}, {5.1, -2.2, 0.9, 3.3});
+  const ValueId x = main.add(Op::CAST, {main.input(input.type)}, blocks);
+  main.region.values[x].name = "x";
+  main.output(main.add(Op::CAST, {x}, input.type), "y");
+  write_test(path / "test", {graph_of(main), {input}}, {});
+  write("device/y.npy", tensor_of(input.type, {0}));
+  CHECK(run("tosaref diff test/desc.json device").exit_code != 0);
+
+  // 6, -2, 1 and 3, with each pair swapped.
+  std::string bytes;
+  while (bytes.size() < 32) bytes += "\x7C\x25";
+  write("device/x.bin", bytes);
+  CHECK(contains(run("tosaref diff test/desc.json device").text, "file      device/x_scale.bin"));
+  write("device/x_scale.bin", "\x7F\x7F");
+  CHECK(contains(diff()["first"]["causes"].dump(), "high bits"));
+}
+
 }  // namespace
 }  // namespace tosaref::testing

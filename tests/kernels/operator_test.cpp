@@ -54,8 +54,9 @@ TEST_CASE("kernels: CONV2D and MATMUL") {
        "conv2d_fp32_fp32_fp32_fp32", "conv2d_fp16_fp16_fp16_fp32", "conv2d_bf16_bf16_bf16_fp32",
        "conv2d_bs32_fp8ue8m0_fp4e2m1_bs32_fp8ue8m0_fp4e2m1_fp32_fp32",
        "conv2d_fp8e4m3_bf16_fp16_bf16"});
-  check_accepted(compare_rows({MATMUL}, 40, 70), {"matmul_int8_int32", "matmul_int16_int48",
-                                                  "matmul_fp8e4m3_fp16", "matmul_fp32_fp32"});
+  check_accepted(compare_rows({MATMUL}, 40, 70),
+                 {"matmul_int8_int8_int32", "matmul_int16_int16_int48",
+                  "matmul_fp8e4m3_fp8e5m2_fp16", "matmul_fp32_fp32_fp32"});
 }
 
 TEST_CASE("kernels: the draft's products") {

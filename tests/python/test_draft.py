@@ -55,3 +55,19 @@ def test_open_sizes_come_from_the_arrays_or_from_specialised():
 def test_tosa_version_holds_a_graph_to_the_release():
     with pytest.raises(tosaref.Error, match=r"needs TOSA 1\.1"):
         tosaref.Model(one("ABS", "int64"), tosa_version="1.0")
+
+
+@pytest.mark.parametrize("shapes", [{"x": [None]}, {"x": 3}, [[3]], {"x": [2**70]}, {"x": [2.5]}])
+def test_specialised_refuses_what_is_no_shape(shapes):
+    with pytest.raises(tosaref.NotRunError, match="integers"):
+        tosaref.Model(one("ABS", "int64", shape=(-1,))).specialised(shapes)
+
+
+def test_blocks_go_to_packed_files_and_back(tmp_path):
+    values = np.resize(np.array([0.5, -6], VALUES["fp4e2m1"]), (2, 32))
+    blocks = tosaref.block_scaled(values, np.array([[1], [4]], SCALE))
+    tosaref.save_npy(tmp_path / "x.npy", blocks)
+    assert np.load(tmp_path / "x.npy").tolist() == [[0xF1] * 16] * 2
+    assert np.load(tmp_path / "x_scale.npy").tobytes() == bytes([127, 129])
+    again = tosaref.load_npy(tmp_path / "x.npy", "bs32_fp8ue8m0_fp4e2m1")
+    assert (again.shape, again.tobytes()) == (blocks.shape, blocks.tobytes())

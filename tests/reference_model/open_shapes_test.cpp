@@ -95,5 +95,44 @@ TEST_CASE_FIXTURE(Folder, "version: the label limits nothing, the flag does, and
   }
 }
 
+TEST_CASE("open shapes: they hide neither an extension nor the variables' size") {
+  const TensorType open{Int32, {-1}};
+  RegionBuilder main;
+  const ValueId zero = main.constant(scalar(Int32, 0));
+  main.output(main.add(Op::RESCALE,
+                       {main.input(open), zero, main.constant(scalar(Int8, 40)), zero, zero}, open,
+                       {.scale32 = true, .rounding_mode = Rounding::twice}));
+  CHECK(rules_broken_by([&] { return Model(graph_of(main), {.offered = pro_int | draft}); }) ==
+        "RESCALE.offered_by_device");
+  main.output(main.add(Op::IDENTITY, {main.variable("v", {Int8, {4096}})}, {Int8, {-1}}));
+  CHECK(verdict_of(attempt([&] {
+          return Model(graph_of(main), {.limits = {.memory_bytes = 4096}});
+        })) == Verdict::not_run);
+}
+
+TEST_CASE("open shapes: a subgraph may come before its caller") {
+  const TensorType open{Int32, {-1}};
+  const auto call = [&](RegionBuilder& caller, ValueId argument, const std::string& callee) {
+    caller.output(caller.add(Op::COND_IF, {caller.constant(scalar(Bool, 1)), argument}, open,
+                             {.then_graph = callee, .else_graph = callee}));
+  };
+  RegionBuilder inner("inner");
+  inner.output(inner.add(Op::ABS, {inner.input(open)}, open));
+  RegionBuilder outer("outer");
+  outer.input(open);
+  call(outer, outer.constant(list(Int32, {-1, 2})), "inner");
+  RegionBuilder main;
+  call(main, main.input(open), "outer");
+  CHECK(Exactly(run({.regions = {main.region, inner.region, outer.region}},
+                    {scalar(Int32, 0)})[0]) == are({1, 2}));
+}
+
+TEST_CASE("open shapes: ASSERT_EQUAL_SHAPE may have the result that ExecuTorch gives it") {
+  RegionBuilder main;
+  main.add(Op::ASSERT_EQUAL_SHAPE, {main.shape({6}), main.shape({6})}, {Size, {1}});
+  main.output(main.constant(scalar(Int32, 7)));
+  CHECK(Exactly(run(parse_graph(serialize_graph(graph_of(main))))[0]) == are({7}));
+}
+
 }  // namespace
 }  // namespace tosaref::testing
