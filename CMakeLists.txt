@@ -32,6 +32,7 @@ add_subdirectory(library)
 
 add_subdirectory(benchmarks)
 add_subdirectory(examples)
+add_subdirectory(tests/tools)
 if(TOSAREF_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -15,12 +15,12 @@ FlagGroup device_flags() {
 }
 
 FlagGroup engine_flags() {
-  return {
-      "Engine",
-      {{"engine", "NAME",
-        "fast (the default), reference (plain loops only) or check (both, compared)"},
-       {"threads", "N", "The default, 0, is one for each core"},
-       {"instruction_set", "NAME", "portable, avx2 or avx512; the default is the best one here"}}};
+  return {"Engine",
+          {{"engine", "NAME",
+            "fast (the default), reference (plain loops only) or check (both, compared)"},
+           {"threads", "N", "The default, 0, is one for each core"},
+           {"instruction_set", "NAME",
+            "portable, avx2, avx512 or dotprod; the default is the best one here"}}};
 }
 
 FlagGroup limit_flags() {

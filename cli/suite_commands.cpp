@@ -180,7 +180,7 @@ int conform_command(const Words& words) {
                          {"custom_op_lib_path", "FILE",
                           "A plug-in for CUSTOM operators; without it their tests are skipped"},
                          {"engine", "NAME", "fast (the default), reference or check"},
-                         {"instruction_set", "NAME", "portable, avx2 or avx512"}}};
+                         {"instruction_set", "NAME", "portable, avx2, avx512 or dotprod"}}};
   const Flags flags(conform_introduction, {device, filter_flags(), files, model}, words);
   if (flags.answer_help()) return 0;
 

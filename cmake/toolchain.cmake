@@ -24,7 +24,7 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${TOSAREF_WARNINGS_AS_ERRORS})
 
 if(TOSAREF_SANITIZE)
   add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
-  add_compile_definitions(TOSAREF_POISON_BUFFERS _GLIBCXX_ASSERTIONS)
+  add_compile_definitions(TOSAREF_SANITIZED _GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

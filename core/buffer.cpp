@@ -18,7 +18,7 @@ Buffer Buffer::allocate(Index size) {
 #ifdef MADV_HUGEPAGE
   if (boundary == huge_page) madvise(data, padded, MADV_HUGEPAGE);
 #endif
-#ifdef TOSAREF_POISON_BUFFERS
+#ifdef TOSAREF_SANITIZED
   std::fill_n(data, size, std::byte{0xA5});
 #endif
   return {std::shared_ptr<std::byte>(data, std::free), size};

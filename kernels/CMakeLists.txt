@@ -19,4 +19,6 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   tosaref_add_instruction_set(avx2 ${avx2_flags})
   tosaref_add_instruction_set(avx512 ${avx2_flags}
                               -mavx512f -mavx512bw -mavx512cd -mavx512dq -mavx512vl -mavx512vnni)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  tosaref_add_instruction_set(dotprod -march=armv8.2-a+dotprod)
 endif()

@@ -1,11 +1,13 @@
 #include "kernels/instruction_set.h"
 
+#include <sys/auxv.h>
+
 #include <algorithm>
 
 namespace tosaref {
 
 std::string_view to_string(InstructionSet set) {
-  constexpr std::array names{"portable", "avx2", "avx512"};
+  constexpr std::array names{"portable", "avx2", "avx512", "dotprod"};
   return names[static_cast<int>(set)];
 }
 
@@ -19,6 +21,8 @@ bool is_available(InstructionSet set) {
     return has_avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
            __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vnni");
   }
+#elif defined(__aarch64__)
+  if (set == InstructionSet::dotprod) return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;
 #endif
   return set == InstructionSet::portable;
 }

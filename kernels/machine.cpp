@@ -18,6 +18,8 @@ const simd::Routines& routines_of([[maybe_unused]] InstructionSet set) {
 #ifdef __x86_64__
   if (set == InstructionSet::avx2) return simd::avx2::routines;
   if (set == InstructionSet::avx512) return simd::avx512::routines;
+#elif defined(__aarch64__)
+  if (set == InstructionSet::dotprod) return simd::dotprod::routines;
 #endif
   return simd::portable::routines;
 }

@@ -1,9 +1,11 @@
 tosaref_add_layer(PUBLIC tosaref_quant PRIVATE flatbuffers::flatbuffers nlohmann_json::nlohmann_json)
 
+# By its name, because a cross-compiled build needs the host's.
+find_program(FLATC flatc REQUIRED)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 add_custom_command(
   OUTPUT ${generated}/schema/tosa_generated.h
-  COMMAND flatbuffers::flatc --cpp --scoped-enums --reflect-names --no-warnings
+  COMMAND ${FLATC} --cpp --scoped-enums --reflect-names --no-warnings
           -o ${generated}/schema ${CMAKE_CURRENT_SOURCE_DIR}/tosa.fbs
   DEPENDS tosa.fbs)
 add_custom_target(tosaref_generated_headers DEPENDS ${generated}/schema/tosa_generated.h)

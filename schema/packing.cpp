@@ -52,7 +52,8 @@ void pack_bits(int width, const Byte* elements, Index count, Byte* packed) {
   int used = 0;
   for (Index i : range(count)) {
     waiting |= (elements[i] & ((1U << width) - 1)) << used;
-    if ((used += width) < 8) continue;
+    used += width;
+    if (used < 8) continue;
     *packed++ = static_cast<Byte>(waiting);
     waiting >>= 8;
     used -= 8;

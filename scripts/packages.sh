@@ -7,7 +7,7 @@ wanted=(
   ccache cmake g++ gcc ninja-build pkg-config
   flatbuffers-compiler libcxxopts-dev libeigen3-dev libflatbuffers-dev libfmt-dev libhwy-dev
   libsleef-dev nlohmann-json3-dev
-  doctest-dev libmpfr-dev librapidcheck-dev
+  doctest-dev libgmp-dev libmpfr-dev librapidcheck-dev
   "$@"
 )
 
@@ -22,6 +22,7 @@ done
 echo "Installing ${missing[*]}" >&2
 as_root=()
 ((EUID == 0)) || as_root=(sudo)
+[[ ${missing[*]} != *:arm64* ]] || "${as_root[@]}" dpkg --add-architecture arm64
 "${as_root[@]}" apt-get update -qq >&2
 "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
   apt-get install -qq --yes --no-install-recommends "${missing[@]}" >&2

@@ -53,16 +53,18 @@ struct SplitArithmetic : PairArithmetic<int16_t> {
   }
 };
 
-#ifdef __AVX512VNNI__
-/// int8 as VNNI wants it: unsigned inputs and signed weights. The zero points are left in, and
-/// corrected for afterwards.
+#if defined(__AVX512VNNI__) || defined(__ARM_FEATURE_DOTPROD)
+
+/// Four int8 products in one instruction. The zero points are left in, and corrected for
+/// afterwards.
 struct QuadArithmetic {
   using Input = int8_t;
   using Weight = int8_t;
   using Packed = int8_t;
   static constexpr hn::ScalableTag<Packed> as_packed{};
 
-  static int32_t input_offset(const ProductJob& /*job*/) { return -128; }
+  /// VNNI takes its inputs as unsigned.
+  static int32_t input_offset(const ProductJob& /*job*/) { return HWY_ARCH_X86 ? -128 : 0; }
   static int32_t weight_offset(const ProductJob& /*job*/) { return 0; }
 
   HWY_INLINE static Ints pack(const int8_t* from, const int8_t* end, int32_t offset) {
@@ -70,9 +72,14 @@ struct QuadArithmetic {
                            hn::Set(as_packed, static_cast<Packed>(offset))));
   }
   HWY_INLINE static Ints accumulate(Ints sum, Ints input, Ints weight) {
+#ifdef __AVX512VNNI__
     // GCC copies the sum to another register around each use of the intrinsic.
     asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(input.raw), "v"(weight.raw));
     return sum;
+#else
+    return Ints(
+        vdotq_s32(sum.raw, hn::BitCast(as_packed, input).raw, hn::BitCast(as_packed, weight).raw));
+#endif
   }
 };
 using Int8Arithmetic = QuadArithmetic;

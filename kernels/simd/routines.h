@@ -26,6 +26,7 @@ struct Routines {
 namespace portable { extern const Routines routines; }
 namespace avx2 { extern const Routines routines; }
 namespace avx512 { extern const Routines routines; }
+namespace dotprod { extern const Routines routines; }
 // clang-format on
 
 }  // namespace tosaref::simd

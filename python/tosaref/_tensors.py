@@ -211,7 +211,7 @@ def save_npy(path: str | os.PathLike[str], array: ArrayLike, *, type: str | None
 def shapes_of(shapes: Mapping[str, Sequence[int]]) -> dict[str, tuple[int, ...]]:
     try:
         return {
-            name: tuple(np.int32([operator.index(size) for size in shape]).tolist())
+            name: tuple(map(int, np.array([operator.index(size) for size in shape], np.int32)))
             for name, shape in shapes.items()
         }
     except (AttributeError, OverflowError, TypeError):

@@ -5,6 +5,7 @@
 #include "conformance/catalogue/sketch.h"
 #include "core/planes.h"
 #include "tests/support/oracle.h"
+#include "tests/support/testing.h"
 
 namespace tosaref::testing {
 namespace {

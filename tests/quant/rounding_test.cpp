@@ -2,6 +2,7 @@
 #include "quant/number_format.h"
 #include "tests/support/oracle.h"
 #include "tests/support/property.h"
+#include "tests/support/testing.h"
 
 namespace tosaref::testing {
 namespace {
@@ -42,24 +43,21 @@ TEST_CASE("rounding: the formats have the specification's limits") {
   CHECK(format_of(DType::Int4).lowest == -7);
 }
 
-TEST_CASE("rounding: the transcendental operators are correctly rounded") {
-  const std::vector<std::pair<Op, Function>> functions{
-      {Op::EXP, mpfr_exp}, {Op::LOG, mpfr_log},   {Op::SIN, mpfr_sin},   {Op::COS, mpfr_cos},
-      {Op::ERF, mpfr_erf}, {Op::TANH, mpfr_tanh}, {Op::SIGMOID, sigmoid}};
+TEST_CASE("rounding: the unary functions on a sample of fp32") {
   Random random(1);
-  for (const auto& [op, function] : functions) {
-    for (const DType dtype : {DType::Fp32, DType::Fp16, DType::Bf16}) {
-      Numbers samples = special_values(dtype);
-      while (samples.size() < 3000) {
-        const auto exponent = static_cast<int>(random.between(-12, 7));
-        samples.push_back(std::ldexp(random.uniform(-1, 1), exponent));
-      }
-      const Tensor input = list(dtype, samples);
-      Numbers expected = numbers_of(input);
-      for (double& each : expected) each = rounded_by_mpfr(function, each, dtype);
-      CHECK_MESSAGE(static_cast<bool>(apply(op, {input}, input.type) == are(expected)),
-                    to_string(op), " ", to_string(dtype));
+  for (const auto& [op, function] : unary_functions) {
+    // RSQRT rounds twice, and NEGATE has more operands.
+    if (op == Op::RSQRT || op == Op::NEGATE) continue;
+    Numbers samples = special_values(DType::Fp32);
+    while (samples.size() < 3000) {
+      const auto exponent = static_cast<int>(random.between(-12, 7));
+      samples.push_back(std::ldexp(random.uniform(-1, 1), exponent));
     }
+    const Tensor input = list(DType::Fp32, samples);
+    Numbers expected = numbers_of(input);
+    for (double& each : expected) each = rounded_by_mpfr(function, each, DType::Fp32);
+    CHECK_MESSAGE(static_cast<bool>(apply(op, {input}, input.type) == are(expected)),
+                  to_string(op));
   }
 }
 

@@ -4,14 +4,23 @@
 
 #include <mpfr.h>
 
-#include "tests/support/testing.h"
+#include <array>
+
+#include "core/dtype.h"
+#include "core/op.h"
 
 namespace tosaref::testing {
 
 using Function = int (*)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
 
 int copy(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t mode);
-int sigmoid(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t mode);
+struct UnaryFunction {
+  Op op;
+  Function function;
+};
+
+/// Every float operator of one operand.
+extern const std::array<UnaryFunction, 13> unary_functions;
 
 /// function(x), rounded once to a float type, and then treated as the type treats an overflow.
 double rounded_by_mpfr(Function function, double x, DType dtype);
