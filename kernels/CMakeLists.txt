@@ -13,12 +13,16 @@ function(tosaref_add_instruction_set name)
   target_sources(tosaref_kernels PRIVATE $<TARGET_OBJECTS:tosaref_simd_${name}>)
 endfunction()
 
-tosaref_add_instruction_set(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  tosaref_add_instruction_set(portable)
   set(avx2_flags -mavx2 -mfma -mf16c -mbmi -mbmi2)
   tosaref_add_instruction_set(avx2 ${avx2_flags})
   tosaref_add_instruction_set(avx512 ${avx2_flags}
                               -mavx512f -mavx512bw -mavx512cd -mavx512dq -mavx512vl -mavx512vnni)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
-  tosaref_add_instruction_set(dotprod -march=armv8.2-a+dotprod)
+  # Highway marks its functions as needing +crypto. None that is used here emits such an instruction.
+  tosaref_add_instruction_set(portable -march=armv8-a+crypto)
+  tosaref_add_instruction_set(dotprod -march=armv8.2-a+dotprod+crypto)
+else()
+  tosaref_add_instruction_set(portable)
 endif()
