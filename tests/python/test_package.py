@@ -14,10 +14,11 @@ def output_of(*command):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
 
 
-def test_the_three_programs_run(tmp_path):
+def test_the_programs_run(tmp_path):
     assert output_of("tosaref", "--version") == f"tosaref {tosaref.__version__}"
     assert importlib.metadata.version("tosaref") == tosaref.__version__
-    model, verifier = output_of("tosaref", "where").splitlines()
+    model, verifier, infer_shapes = output_of("tosaref", "where").splitlines()
+    assert "infer-shapes" in output_of(infer_shapes, "--help")
     assert output_of("tosaref", "where", "tosa_verify") == verifier
     assert "--imp_result_file" in output_of(verifier, "--help")
     output_of(model, "--test_desc", EXAMPLES / "edges" / "desc.json", "--output_dir", tmp_path)
