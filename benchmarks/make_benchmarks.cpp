@@ -7,6 +7,7 @@
 
 #include "conformance/catalogue/draw.h"
 #include "conformance/catalogue/fill.h"
+#include "conformance/catalogue/keep_legal.h"
 #include "conformance/suite.h"
 #include "core/region_builder.h"
 

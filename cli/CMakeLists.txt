@@ -1,6 +1,4 @@
-tosaref_add_layer(PUBLIC tosaref_debug tosaref_manual
-                  PRIVATE cxxopts::cxxopts nlohmann_json::nlohmann_json
-                  EXCLUDE "^main/")
+tosaref_add_layer(PUBLIC tosaref_debug tosaref_manual PRIVATE cxxopts::cxxopts EXCLUDE "^main/")
 target_compile_definitions(tosaref_cli PUBLIC TOSAREF_VERSION="${PROJECT_VERSION}")
 # With regular expressions, cxxopts takes longer to start than a small graph takes to run.
 target_compile_definitions(tosaref_cli PRIVATE CXXOPTS_NO_REGEX)

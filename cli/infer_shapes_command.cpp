@@ -4,10 +4,10 @@
 
 #include "cli/commands.h"
 #include "cli/model_flags.h"
-#include "conformance/report/json.h"
 #include "reference_model/checked_graph.h"
 #include "reference_model/input_shapes.h"
 #include "schema/graph_file.h"
+#include "schema/json.h"
 
 namespace tosaref::cli {
 namespace {
@@ -41,7 +41,7 @@ struct Request {
 Request read_request(const Path& path) {
   return concerning_file(path, [&] {
     try {
-      Json json = parse_json(path);
+      Json json = read_json(path);
       Request request{json.at("tosa_file").get<std::string>()};
       // The usage text of Arm's program has the shapes beside tosa_file.
       json.erase("tosa_file");
@@ -63,8 +63,9 @@ void add_shape(InputShapes& shapes, const std::string& word) {
   if (equals == std::string::npos) fail(flags_valid, "{}, which is not NAME=SIZES", quote(word));
   Settings sizes(flags_valid, "");
   const std::string name = word.substr(0, equals);
+  if (shapes.contains(name)) fail(flags_valid, "two shapes for {}", quote(name));
   sizes.add(name, word.substr(equals + 1));
-  Shape& shape = shapes[name] = {};
+  Shape& shape = shapes[name];
   for (const std::string& size : sizes.list(name)) {
     sizes.replace(name, size);
     shape.push_back(sizes.number(name, 0, 1, INT32_MAX));

@@ -33,8 +33,10 @@ Path graph_path(const Path& given, const Limits& limits) {
 
 void print_values(std::string_view title, const std::vector<const Value*>& values) {
   if (!values.empty()) fmt::print("\n{}\n", title);
+  std::size_t width = 24;
+  for (const Value* value : values) width = std::max(width, declaration_text(*value).size());
   for (const Value* value : values)
-    fmt::print("  {:24} {}\n", declaration_text(*value), printable(value->name));
+    fmt::print("  {:{}} {}\n", declaration_text(*value), width, printable(value->name));
 }
 
 void print_operator_counts(const Graph& graph) {

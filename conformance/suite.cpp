@@ -133,7 +133,7 @@ SuiteSummary write_suite(const Path& folder, const SuiteOptions& options) {
   namespace fs = std::filesystem;
   const Path target = (fs::absolute(folder) / "").lexically_normal().parent_path();
   const bool exists = fs::exists(target);
-  if (exists && (!fs::is_directory(target) || !fs::is_empty(target))) {
+  if (!is_vacant(target)) {
     concerning_file(folder, [] { fail(folder_is_new, "it exists, and is not an empty folder"); });
   }
 

@@ -12,9 +12,11 @@ Buffer Buffer::allocate(Index size) {
   // In a run of a few milliseconds, faulting in 4 kB pages costs as much as the arithmetic.
   constexpr Index huge_page = Index{2} << 20;
   const Index boundary = size >= huge_page / 2 ? huge_page : alignment;
-  const Index padded = round_up(std::max<Index>(size, 1), boundary);
-  auto* data = static_cast<std::byte*>(std::aligned_alloc(boundary, padded));
-  if (data == nullptr) throw std::bad_alloc();
+  // A small buffer has its exact size, so that a sanitizer sees the first byte past its end.
+  const Index padded = boundary == huge_page ? round_up(size, huge_page) : std::max<Index>(size, 1);
+  void* memory = nullptr;
+  if (posix_memalign(&memory, boundary, padded) != 0) throw std::bad_alloc();
+  auto* data = static_cast<std::byte*>(memory);
 #ifdef MADV_HUGEPAGE
   if (boundary == huge_page) madvise(data, padded, MADV_HUGEPAGE);
 #endif

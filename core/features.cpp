@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
-#include <cctype>
+
+#include "core/text.h"
 
 namespace tosaref {
 namespace {
@@ -96,10 +98,8 @@ std::string to_string(Features requirement) {
 }
 
 std::optional<Features> parse_feature(std::string_view name) {
-  std::string wanted;
-  for (const unsigned char letter : name) {
-    wanted += letter == '_' ? '-' : static_cast<char>(std::toupper(letter));
-  }
+  std::string wanted = upper_case(name);
+  std::ranges::replace(wanted, '_', '-');
   if (wanted.starts_with("TOSA-")) wanted.erase(0, std::size("TOSA-") - 1);
   for (const Facts& facts : all_facts) {
     const std::string_view short_name = facts.name.substr(facts.name.find('-') + 1);

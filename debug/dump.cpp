@@ -27,7 +27,7 @@ std::set<Path> files_of_earlier_dump(const Path& folder) {
   std::set<Path> files;
   if (!fs::is_regular_file(folder / dump_index_file)) return files;
   try {
-    const Json index = parse_json(folder / dump_index_file);
+    const Json index = read_json(folder / dump_index_file);
     if (index.at("format") != dump_format) return files;
     files.insert(dump_index_file);
     for (const Json& entry : index.at("tensors")) {

@@ -4,10 +4,10 @@
 
 #include <unordered_map>
 
-#include "conformance/report/json.h"
 #include "conformance/selection.h"
 #include "reference_model/observer.h"
 #include "reference_model/test_files.h"
+#include "schema/json.h"
 
 namespace tosaref {
 

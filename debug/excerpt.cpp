@@ -106,8 +106,7 @@ std::vector<Index> leading_to(const Recording& recording, Index first, Index las
 }  // namespace
 
 void require_empty(const Path& folder) {
-  namespace fs = std::filesystem;
-  if (fs::exists(folder) && (!fs::is_directory(folder) || !fs::is_empty(folder)))
+  if (!is_vacant(folder))
     concerning_file(folder, [] { fail(folder_is_new, "it exists, and is not an empty folder"); });
 }
 

@@ -2,7 +2,8 @@
 
 // Some operators of a run, as a test of their own with the inputs that they really had.
 
-#include "debug/walk.h"
+#include "debug/recording.h"
+#include "debug/tensor_name.h"
 
 namespace tosaref {
 

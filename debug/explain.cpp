@@ -3,6 +3,7 @@
 #include <fmt/args.h>
 #include <fmt/format.h>
 
+#include "debug/recording.h"
 #include "quant/trace.h"
 
 namespace tosaref {

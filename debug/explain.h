@@ -2,7 +2,7 @@
 
 // The arithmetic of one element, as the plain loops carry it out.
 
-#include "debug/walk.h"
+#include "debug/tensor_name.h"
 
 namespace tosaref {
 

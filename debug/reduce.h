@@ -4,7 +4,7 @@
 
 #include <atomic>
 
-#include "debug/walk.h"
+#include "debug/recording.h"
 
 namespace tosaref {
 

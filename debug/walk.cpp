@@ -3,12 +3,10 @@
 #include <set>
 #include <unordered_map>
 
+#include "ops/operator.h"
+
 namespace tosaref {
 namespace {
-
-constexpr Rule tensor_exists{Verdict::not_run, "debug.tensor_name",
-                             "a tensor that the run computes. The index.json of --dump_dir lists "
-                             "each, with its region and its iteration"};
 
 Options stepping(Options options) {
   options.single_step = options.survives_failures = true;
@@ -185,78 +183,11 @@ void walk(const Subject& subject, const Visitor& visit, const Watchdog& watchdog
   }
 }
 
-const Recorded& Recording::add(const Moment& moment) {
-  Recorded recorded{moment};
-  for (Index i : range(std::ssize(moment.inputs))) {
-    const std::optional<Link>& source = moment.sources[i];
-    const auto known = source ? events.find(source->event) : events.end();
-    const bool is_held = known != events.end() && !known->second.results.empty();
-    recorded.inputs.push_back(is_held ? known->second.results[source->output]
-                                      : moment.inputs[i].copy());
-  }
-  for (const Tensor& result : moment.results) recorded.results.push_back(result.copy());
-  if (moment.failure != nullptr) recorded.failure = *moment.failure;
-  return events.emplace(moment.number, std::move(recorded)).first->second;
-}
-
-Sketch Recorded::sketch(const Subject& subject) const { return sketch_of(subject, *this, inputs); }
-
-Sketch sketch_of(const Subject& subject, const Event& event, const std::vector<Tensor>& inputs) {
-  const Node& node = event.region->nodes[event.node];
-  const bool only_copies = node.op == Op::VARIABLE_READ || node.op == Op::VARIABLE_WRITE;
-  const Op op = only_copies ? Op::IDENTITY : node.op;
-  std::vector<TensorType> outputs;
-  for (const Value* output : values_of(*event.region, event.outputs))
-    outputs.push_back(output->type);
-  Sketch sketch(op, inputs, outputs, node.attributes());
-  const Options& options = subject.model.options();
-  sketch.options = {.level = level_none,
-                    .has_draft_tolerances = options.has_draft_tolerances,
-                    .limits = options.limits,
-                    .plugin = options.plugin,
-                    .engine = options.engine,
-                    .instruction_set = options.instruction_set,
-                    .threads = options.threads};
-  return sketch;
-}
-
 std::vector<const Region*> regions_called_by(const Graph& graph, const Node& node) {
   std::vector<const Region*> regions;
   for (const std::string_view name : regions_run_by(node))
     regions.push_back(&*std::ranges::find(graph.regions, name, &Region::name));
   return regions;
-}
-
-void TensorName::require_in(const Graph& graph) const {
-  const auto found = region.empty() ? graph.regions.begin()
-                                    : std::ranges::find(graph.regions, region, &Region::name);
-  if (found == graph.regions.end()) fail(tensor_exists, "no region is called {}", quote(region));
-  const auto has_it = [&](const Region& each) {
-    return std::ranges::count(each.values, name, &Value::name) > 0;
-  };
-  if (has_it(*found)) return;
-  for (const Value& value : found->values) {
-    if (FileNames().claim(value.name) == name)
-      fail(tensor_exists, "{} is the name of a file; its tensor is {}", quote(name),
-           quote(value.name));
-  }
-  const auto other = std::ranges::find_if(graph.regions, has_it);
-  fail(tensor_exists, "region {} has no tensor {}{}", quote(found->name), quote(name),
-       other == graph.regions.end() ? "" : ", but region " + quote(other->name) + " has");
-}
-
-std::optional<Index> TensorName::output_of(const Event& event, const Graph& graph) const {
-  if (region.empty() ? event.region != graph.regions.data() : event.region->name != region)
-    return std::nullopt;
-  for (Index i : range(std::ssize(event.outputs))) {
-    if (event.output(i).name == name && event.iterations[i] == iteration) return i;
-  }
-  return std::nullopt;
-}
-
-void TensorName::refuse_as_not_computed() const {
-  fail(tensor_exists, "no operator of this run computes {}{}", quote(name),
-       iteration > 0 ? fmt::format(" in iteration {}", iteration) : "");
 }
 
 }  // namespace tosaref

@@ -3,10 +3,8 @@
 // Runs a test one operator at a time, and shows each with its operands.
 
 #include <functional>
-#include <map>
 #include <optional>
 
-#include "conformance/catalogue/sketch.h"
 #include "reference_model/dataflow.h"
 #include "reference_model/test_files.h"
 
@@ -68,41 +66,7 @@ using Visitor = std::function<bool(const Moment&)>;
 
 void walk(const Subject& subject, const Visitor& visit, const Watchdog& watchdog = {});
 
-/// An event with copies of its tensors.
-struct Recorded : Event {
-  /// The operator on these inputs, to be run alone.
-  [[nodiscard]] Sketch sketch(const Subject& subject) const;
-
-  std::vector<Tensor> inputs;
-  std::vector<Tensor> results;
-  std::optional<Failure> failure;
-};
-
-/// By event number. A tensor that several of them use is held once.
-class Recording {
- public:
-  const Recorded& add(const Moment& moment);
-  void add_without_tensors(const Event& event) { events.emplace(event.number, Recorded{event}); }
-  std::map<Index, Recorded> events;
-};
-
-/// The same as Recorded::sketch(), on the run's own memory.
-Sketch sketch_of(const Subject& subject, const Event& event, const std::vector<Tensor>& inputs);
-
 /// The regions that an operator runs.
 std::vector<const Region*> regions_called_by(const Graph& graph, const Node& node);
-
-/// Which tensor of a run a user means.
-struct TensorName {
-  /// Throws a Failure unless the graph has such a tensor. It may still never be computed.
-  void require_in(const Graph& graph) const;
-  /// The position of this tensor among the event's outputs.
-  [[nodiscard]] std::optional<Index> output_of(const Event& event, const Graph& graph) const;
-  [[noreturn]] void refuse_as_not_computed() const;
-
-  std::string name;
-  std::string region;  ///< empty for the main one
-  Index iteration = 0;
-};
 
 }  // namespace tosaref

@@ -31,7 +31,7 @@ std::optional<Fold> fold_of(Op op) {
 
 void set_pool(FoldJob& job, const RegionView& view, const Node& node) {
   Attributes attributes = node.attributes();
-  if (is_draft(node.op)) {
+  if (node.op == Op::AVG_POOL2D_ADAPTIVE || node.op == Op::MAX_POOL2D_ADAPTIVE) {
     const auto last = static_cast<int>(node.inputs.size()) - 1;
     attributes.kernel = view.entries(node, last - 2);
     attributes.stride = view.entries(node, last - 1);

@@ -1,4 +1,4 @@
-tosaref_add_layer(PUBLIC tosaref_quant PRIVATE flatbuffers::flatbuffers nlohmann_json::nlohmann_json)
+tosaref_add_layer(PUBLIC tosaref_quant nlohmann_json::nlohmann_json PRIVATE flatbuffers::flatbuffers)
 
 # By its name, because a cross-compiled build needs the host's.
 find_program(FLATC flatc REQUIRED)

@@ -105,6 +105,11 @@ bool is_same_file(const Path& a, const Path& b) {
          fs::absolute(a, ignored).lexically_normal() == fs::absolute(b, ignored).lexically_normal();
 }
 
+bool is_vacant(const Path& folder) {
+  namespace fs = std::filesystem;
+  return !fs::exists(folder) || (fs::is_directory(folder) && fs::is_empty(folder));
+}
+
 std::string FileNames::claim(std::string_view wanted) {
   std::string name(wanted.substr(0, 200));
   for (char& letter : name) {

@@ -57,6 +57,9 @@ class OutputFiles {
 /// Whether two names lead to one ordinary file, which need not exist yet.
 bool is_same_file(const Path& a, const Path& b);
 
+/// Whether the name is free, or is that of an empty folder.
+bool is_vacant(const Path& folder);
+
 /// What Arm's tools add to the name of a block-scaled tensor, or of its file, for its scales.
 inline constexpr std::string_view scale_suffix = "_scale";
 

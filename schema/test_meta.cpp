@@ -3,113 +3,16 @@
 #include <fmt/format.h>
 
 #include <charconv>
-#include <nlohmann/json.hpp>
 
 #include "core/text.h"
+#include "schema/json_keys.h"
 
 namespace tosaref {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-constexpr Rule meta_valid{Verdict::not_run, "descriptor.meta",
-                          "keys and values as Arm's descriptor schema has them"};
-
 constexpr Rule mode_exists{Verdict::not_run, "compliance.mode", "a compliance mode of TOSA"};
 constexpr Rule parameters_known{Verdict::not_run, "compliance.parameters",
                                 "finite numbers for the parameters of that mode, and no others"};
-
-Json parse(const Path& path) {
-  // This refuses what is not JSON, or is too large or too deep, with the better message.
-  read_descriptor(path);
-  return Json::parse(as_text(map_file(path)), nullptr, true, /*ignore_comments=*/true);
-}
-
-/// Reads the keys of one object. A key that is absent or null leaves its member as it is.
-class Reader {
- public:
-  Reader(const Json* object, std::string where) : object_(object), where_(std::move(where)) {
-    if (object_ != nullptr && !object_->is_object())
-      fail(meta_valid, "{} is not an object", where_);
-  }
-
-  [[nodiscard]] bool exists() const { return object_ != nullptr; }
-  Reader operator[](const std::string& key) const { return {find(key), where_of(key)}; }
-
-  template <class T>
-  void operator()(const std::string& key, T& member) const {
-    if (const Json* value = find(key)) {
-      try {
-        convert(*value, member, key);
-      } catch (const Json::exception&) {
-        refuse(key);
-      }
-    }
-  }
-
-  template <class T>
-  void required(const std::string& key, T& member) const {
-    if (find(key) == nullptr) fail(meta_valid, "{} is missing", where_of(key));
-    (*this)(key, member);
-  }
-
-  template <class Visitor>
-  void for_each_object(Visitor visit) const {
-    if (!exists()) return;
-    for (const auto& [key, value] : object_->items()) visit(key, Reader(&value, where_of(key)));
-  }
-
-  [[noreturn]] void refuse(const std::string& key) const {
-    fail(meta_valid, "{} is {}", where_of(key), printable(find(key)->dump()));
-  }
-
- private:
-  [[nodiscard]] std::string where_of(const std::string& key) const {
-    return where_.empty() ? printable(key) : where_ + "." + printable(key);
-  }
-
-  [[nodiscard]] const Json* find(const std::string& key) const {
-    if (object_ == nullptr) return nullptr;
-    const auto found = object_->find(key);
-    return found == object_->end() || found->is_null() ? nullptr : &*found;
-  }
-
-  template <class T>
-  void convert(const Json& value, T& member, const std::string& key) const {
-    if constexpr (std::is_same_v<T, DType>) {
-      member = parse_dtype(value.get<std::string>());
-      if (member == DType::Unknown) refuse(key);
-    } else if constexpr (std::is_same_v<T, Shape>) {
-      value.get_to<std::vector<Index>>(member);
-    } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
-      member = value.is_string() ? T{value.get<std::string>()} : value.get<T>();
-    } else if constexpr (requires { member.emplace(); }) {
-      convert(value, member.emplace(), key);
-    } else {
-      value.get_to(member);
-    }
-  }
-
-  const Json* object_;
-  std::string where_;
-};
-
-/// Writes keys as Reader reads them.
-struct Writer {
-  template <class T>
-  void operator()(const std::string& key, const T& member) const {
-    if constexpr (requires { member.has_value(); }) {
-      if (member) object[key] = *member;
-    } else {
-      object[key] = member;
-    }
-  }
-  template <class T>
-  void required(const std::string& key, const T& member) const {
-    (*this)(key, member);
-  }
-  Json& object;
-};
 
 /// Such as "ulp_info" for "ULP".
 std::string info_key(std::string_view name) { return lower_case(name) + "_info"; }
@@ -143,7 +46,7 @@ void visit_parameters(MaybeConstAccuracy& accuracy, const Access& key) {
   }
 }
 
-Accuracy read_accuracy(const Reader& entry) {
+Accuracy read_accuracy(const KeyReader& entry) {
   Accuracy accuracy;
   std::string mode;
   entry.required("mode", mode);
@@ -153,13 +56,13 @@ Accuracy read_accuracy(const Reader& entry) {
          fmt::to_string(fmt::join(Accuracy::mode_names, ", ")));
   }
   accuracy.mode = static_cast<Accuracy::Mode>(found - Accuracy::mode_names.begin());
-  const Reader info = entry[info_key(mode)];
+  const KeyReader info = entry[info_key(mode)];
   visit_parameters(accuracy, info);
   if (accuracy.normal_divisor < 1) info.refuse("normal_divisor");
   return accuracy;
 }
 
-Compliance read_compliance(const Reader& entry) {
+Compliance read_compliance(const KeyReader& entry) {
   Compliance compliance{read_accuracy(entry)};
   entry.required("data_type", compliance.dtype);
   entry("shape", compliance.shape);
@@ -171,7 +74,7 @@ Compliance read_compliance(const Reader& entry) {
   return compliance;
 }
 
-DataGen read_data_gen(const Reader& entry) {
+DataGen read_data_gen(const KeyReader& entry) {
   DataGen data;
   std::string op;
   entry.required("generator", data.generator);
@@ -183,7 +86,7 @@ DataGen read_data_gen(const Reader& entry) {
   entry("unsigned_data", data.unsigned_data);
   entry("block_scaled_type", data.block_scaled_type);
 
-  const Reader info = entry[info_key(data.generator)];
+  const KeyReader info = entry[info_key(data.generator)];
   std::vector<std::string> ends;
   info("range", ends);
   for (const std::string& text : ends) {
@@ -205,7 +108,7 @@ DataGen read_data_gen(const Reader& entry) {
   return data;
 }
 
-void read_requirements(const Reader& requirements, TestMeta& meta) {
+void read_requirements(const KeyReader& requirements, TestMeta& meta) {
   if (!requirements.exists()) return;
   meta.needs = Features{};
   for (const char* key : {"profiles_supported", "extensions_required"}) {
@@ -249,7 +152,7 @@ Accuracy parse_accuracy(const std::string& mode, const std::string& parameters) 
     fail(parameters_known, "{}, for mode {}", found.substr(found.find('.') + 1), mode);
   }
   Json known = Json::object();
-  visit_parameters(accuracy, Writer{known});
+  visit_parameters(accuracy, KeyWriter{known});
   for (const auto& [key, value] : given.items()) {
     if (!known.contains(key) && !value.is_null())
       fail(parameters_known, "{} for mode {}", quote(key), mode);
@@ -259,8 +162,8 @@ Accuracy parse_accuracy(const std::string& mode, const std::string& parameters) 
 
 TestMeta read_test_meta(const Path& descriptor_path) {
   return concerning_file(descriptor_path.string(), [&] {
-    const Json json = parse(descriptor_path);
-    const Reader top(&json, "");
+    const Json json = read_json(descriptor_path);
+    const KeyReader top(&json, "");
     TestMeta meta;
     top("expected_failure", meta.expected_failure);
     top("expected_failure_desc", meta.expected_failure_desc);
@@ -270,12 +173,12 @@ TestMeta read_test_meta(const Path& descriptor_path) {
     // A test of an invalid graph may describe invalid tensors, and a later version's unknown ones.
     if (!meta.unknown_extensions.empty()) return meta;
     top["meta"]["data_gen"]["tensors"].for_each_object(
-        [&](const std::string& name, const Reader& entry) {
+        [&](const std::string& name, const KeyReader& entry) {
           meta.data_gen[name] = read_data_gen(entry);
         });
     if (meta.expected_failure) return meta;
     top["meta"]["compliance"]["tensors"].for_each_object(
-        [&](const std::string& name, const Reader& entry) {
+        [&](const std::string& name, const KeyReader& entry) {
           meta.compliance[name] = read_compliance(entry);
         });
     return meta;
@@ -314,7 +217,7 @@ std::string test_descriptor_json(const Descriptor& files, const TestMeta& meta) 
     if (!compliance.scale_tensor_name.empty())
       entry["scale_tensor_name"] = compliance.scale_tensor_name;
     Json info;
-    visit_parameters(compliance.accuracy, Writer{info});
+    visit_parameters(compliance.accuracy, KeyWriter{info});
     if (!info.is_null()) entry[info_key(mode)] = std::move(info);
     json["meta"]["compliance"]["version"] = "1.2";
     json["meta"]["compliance"]["tensors"][name] = std::move(entry);
@@ -323,7 +226,7 @@ std::string test_descriptor_json(const Descriptor& files, const TestMeta& meta) 
 }
 
 std::string descriptor_with_files(const Path& descriptor_path, const Descriptor& files) {
-  Json json = parse(descriptor_path);
+  Json json = read_json(descriptor_path);
   put_files(files, json);
   return text_of(json);
 }

@@ -7,6 +7,11 @@
 
 namespace tosaref {
 
+double error_of(double found, double expected) {
+  if (found == expected || (std::isnan(found) && std::isnan(expected))) return 0;
+  return std::isnan(found) || std::isnan(expected) ? INFINITY : std::fabs(found - expected);
+}
+
 double Judgement::Element::severity() const {
   const double ratio = error == 0 || std::isinf(bound) ? 0 : error / std::max(bound, 0x1p-500);
   // A failing element outranks every passing one, even if only its sign is wrong.

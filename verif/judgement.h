@@ -42,6 +42,9 @@ struct Judgement {
   std::vector<Element> profile;
 };
 
+/// The distance between two elements: infinite if only one is a number.
+double error_of(double found, double expected);
+
 /// `reference` and `bounds` come from a precise run, and have the result's shape. The bounds are
 /// read only if the mode needs them. A block-scaled result is judged together with its scales.
 /// Throws a Failure if the mode does not suit the type.

@@ -220,11 +220,6 @@ bool is_identical(double a, double b) {
   return std::isnan(a) ? std::isnan(b) : a == b && std::signbit(a) == std::signbit(b);
 }
 
-double distance(double a, double b) {
-  if (std::isnan(a) || std::isnan(b)) return std::isnan(a) && std::isnan(b) ? 0 : infinity;
-  return a == b ? 0 : std::fabs(a - b);
-}
-
 /// Applies check(offset, result, reference) to every element.
 template <class Check>
 Judgement judge_each(const Tensor& result, const Tensor& reference, bool is_unsigned, Check check,
@@ -236,7 +231,7 @@ Judgement judge_each(const Tensor& result, const Tensor& reference, bool is_unsi
     const double found = number_at(result.data.data(), result.type.dtype, i, is_unsigned);
     const double wanted = number_at(reference.data.data(), reference.type.dtype, i, is_unsigned);
     const auto [passes, bound] = check(i, found, wanted);
-    Judgement::Element element{i, found, wanted, distance(found, wanted), bound, passes};
+    Judgement::Element element{i, found, wanted, error_of(found, wanted), bound, passes};
     if (bit_width(result.type.dtype) == 64 && !is_floating_point(result.type.dtype)) {
       // Integers this wide are always exact.
       element.integers = {result.data.as<Int64>()[i], reference.data.as<Int64>()[i]};

@@ -18,6 +18,9 @@ enum class Pattern {
 /// Whether the input must be a constant even with EXT-DYNAMIC.
 bool is_fixed_parameter(const Sketch::Slot& input);
 
+/// The tensors whose values are free, as opposed to those that draw() has chosen.
+std::vector<Sketch::Slot*> data_of(Sketch& sketch);
+
 /// Moves each large int64 a little towards zero, because a double has left its low bits empty.
 void randomise_low_bits(Sketch& sketch, Random& random);
 
@@ -26,15 +29,5 @@ void fill(Sketch& sketch, Pattern pattern, Random& random);
 
 /// One of Appendix A's data sets, for a float operator that sums products.
 void fill_data_set(Sketch& sketch, Index set);
-
-/// For a zero point, a multiplier or a shift that draw() has not chosen.
-void keep_parameter_legal(const Sketch& sketch, const Sketch::Slot& input);
-
-/// Changes the values that would make the result unpredictable.
-void keep_predictable(Sketch& sketch);
-
-/// Changes the values for which the specification allows very different results, such as subnormals
-/// that a device may flush, so that an accuracy check of the result is fair.
-void keep_unambiguous(Sketch& sketch);
 
 }  // namespace tosaref

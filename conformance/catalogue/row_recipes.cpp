@@ -1,6 +1,7 @@
 #include "conformance/catalogue/catalogue.h"
 #include "conformance/catalogue/draw.h"
 #include "conformance/catalogue/fill.h"
+#include "conformance/catalogue/keep_legal.h"
 #include "conformance/data/dot_product.h"
 #include "quant/number_format.h"
 #include "verif/judgement.h"

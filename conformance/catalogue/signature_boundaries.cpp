@@ -80,7 +80,7 @@ void lengthen_list(Sketch& sketch, Index over) {
 
 void withhold_feature(Sketch& sketch, Index over) {
   const Features extensions = sketch.row->needs & all_extensions;
-  const bool is_new = is_draft(sketch.op) || needs_draft(sketch.row->needs);
+  const bool is_new = needs_draft(sketch.row->needs);
   const Features needed = !extensions.empty() ? extensions : is_new ? draft : sketch.row->needs;
   if (over == 1) sketch.options.offered = all_features.without(needed | sketch.row->draft_profile);
 }

@@ -1,29 +1,13 @@
 #pragma once
 
-// What the JSON files and the HTML pages share.
-
-#include <nlohmann/json.hpp>
+// What the results file and the HTML pages share.
 
 #include "conformance/report/results.h"
-#include "schema/descriptor.h"
+#include "schema/json.h"
 
 namespace tosaref {
 
-using Json = nlohmann::ordered_json;
-
 Json json_of(const TestResult& result);
-
-/// A user's file with one object.
-inline Json parse_json(const Path& path) {
-  // This refuses what is not JSON, or is too large or too deep, with the better message.
-  read_descriptor(path);
-  return Json::parse(as_text(map_file(path)), nullptr, true, /*ignore_comments=*/true);
-}
-
-/// A device's output, or the name of a file, need not be UTF-8.
-inline std::string one_line(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
 
 /// The page, with the data in place of its "DATA". No name can close the script element around it.
 inline std::string page_with(std::string page, const Json& data) {

@@ -69,10 +69,12 @@ TestResult result_from(const Json& json) {
 }
 
 Json parse(std::string_view text) {
-  return Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+  // A parser with a callback searches a list after each object in it, unless it keeps none.
+  std::ignore = Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
     if (depth > 8) fail(results_readable, "JSON that is nested too deep");
-    return true;
+    return false;
   });
+  return nlohmann::json::parse(text);
 }
 
 template <class Read>

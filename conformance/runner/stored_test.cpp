@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "conformance/catalogue/fill.h"
+#include "conformance/catalogue/keep_legal.h"
 #include "conformance/coverage.h"
 #include "conformance/data/generate.h"
 #include "conformance/suite.h"

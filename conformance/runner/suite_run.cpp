@@ -56,8 +56,7 @@ std::string describe(const std::vector<FoundTest>& tests) {
 /// Each test's folder in it is emptied before use, so it must not be one of the user's.
 void claim_keep_dir(const Path& folder) {
   const Path mark = folder / ".tosaref-kept";
-  if (fs::exists(folder) && !fs::exists(mark) &&
-      !(fs::is_directory(folder) && fs::is_empty(folder))) {
+  if (!is_vacant(folder) && !fs::exists(mark)) {
     concerning_file(folder, [] { fail(keep_dir_is_ours, "it holds other things"); });
   }
   write_file(mark, {});

@@ -2,7 +2,7 @@
 
 // Tries the usual mistakes on the operators behind a tensor that diverges.
 
-#include "debug/walk.h"
+#include "debug/recording.h"
 
 namespace tosaref {
 

@@ -4,6 +4,7 @@
 
 #include "debug/diff/causes.h"
 #include "debug/diff/difference.h"
+#include "debug/diff/patterns.h"
 
 namespace tosaref {
 

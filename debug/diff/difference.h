@@ -1,9 +1,6 @@
 #pragma once
 
-// How far apart two tensors of one type are, and where.
-
-#include <string>
-#include <vector>
+// How far apart two tensors of one type are.
 
 #include "core/tensor.h"
 
@@ -18,25 +15,5 @@ struct Difference {
 };
 
 Difference difference_of(const Tensor& found, const Tensor& expected);
-
-/// The distance between two elements.
-double error_of(double found, double expected);
-
-/// Where a tensor fails, as the share of failing elements in each cell of a small grid.
-struct HeatMap {
-  std::string rows;  ///< the axis, in words
-  std::string columns;
-  Index row_count;  ///< of the tensor, which may have more than the grid
-  Index column_count;
-  std::vector<std::vector<double>> cells;
-};
-
-/// For an image, one by row and column and one by row and channel.
-std::vector<HeatMap> heat_maps_of(const Shape& shape, const std::vector<bool>& fails);
-
-/// What the failing elements have in common, such as "only in channel 17". It names nothing that
-/// chance would give.
-std::vector<std::string> patterns_of(const Tensor& found, const Tensor& expected,
-                                     const std::vector<bool>& fails);
 
 }  // namespace tosaref

@@ -4,6 +4,7 @@
 
 #include "conformance/catalogue/draw.h"
 #include "conformance/catalogue/fill.h"
+#include "conformance/catalogue/keep_legal.h"
 #include "tests/kernels/comparison.h"
 
 namespace tosaref::testing {

@@ -98,7 +98,7 @@ TEST_CASE("rules: the operators have as many type rows as tosa.xml, in 1.0.2 and
   Index drafted = 0;
   for (const Op op : all_operators()) {
     for (const TypeRow& row : find_operator(op)->rows) {
-      released += !is_draft(op) && !needs_draft(row.needs) ? 1 : 0;
+      released += needs_draft(row.needs) ? 0 : 1;
       drafted += is_in_version(row, all_features) ? 1 : 0;
     }
   }

@@ -74,6 +74,7 @@ TEST_CASE_FIXTURE(Folder, "infer-shapes: by words or by Arm's JSON, it writes th
   };
   CHECK(contains(run("tosaref infer-shapes net.tosa").text, "shapes.complete"));
   CHECK(run("tosaref infer-shapes net.tosa x=3,3").exit_code != 0);
+  CHECK(contains(run("tosaref infer-shapes net.tosa x=4,2 x=3,2").text, "two shapes for 'x'"));
   CHECK(!has("resolved_net.tosa"));
   CHECK(run("tosaref infer-shapes net.tosa x=3,2").exit_code == 0);
   CHECK(resolved_shape() == Shape{6});
