@@ -1,6 +1,8 @@
-add_executable(make_benchmarks EXCLUDE_FROM_ALL make_benchmarks.cpp)
-target_link_libraries(make_benchmarks PRIVATE tosaref_conformance)
-add_custom_target(benchmarks DEPENDS make_benchmarks tosa_reference_model tosaref)
+foreach(program make_benchmarks make_growing)
+  add_executable(${program} EXCLUDE_FROM_ALL ${program}.cpp)
+  target_link_libraries(${program} PRIVATE tosaref_conformance)
+endforeach()
+add_custom_target(benchmarks DEPENDS make_benchmarks make_growing tosa_reference_model tosaref)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_executable(ceilings EXCLUDE_FROM_ALL ceilings.cpp)

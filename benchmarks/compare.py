@@ -20,7 +20,7 @@ def measure(command: list[str]) -> tuple[float, float]:
         # A child of Python would start out with Python's own peak.
         peak = Path(folder) / "peak"
         child = subprocess.Popen(
-            ["time", "-f", "%M", "-o", str(peak), *command, "--output_dir", folder],
+            ["time", "-f", "%M", "-o", str(peak), *command],
             stdout=subprocess.DEVNULL,
             env={**os.environ, "TOSA_MODEL_NO_BACKTRACE": "1"},
         )
@@ -28,6 +28,11 @@ def measure(command: list[str]) -> tuple[float, float]:
         if status != 0:
             raise SystemExit(f"This fails: {' '.join(command)}")
         return 1000 * (usage.ru_utime + usage.ru_stime), int(peak.read_text()) / 1024
+
+
+def measure_model(command: list[str]) -> tuple[float, float]:
+    with tempfile.TemporaryDirectory() as folder:
+        return measure([*command, "--output_dir", folder])
 
 
 def main() -> None:
@@ -51,7 +56,7 @@ def main() -> None:
             continue
         flags = [f"--test_desc={test}", "--tosa_level=NONE", f"--precise_mode={options.precise:d}"]
         runs = [
-            (measure([options.peer, *flags]), measure([*ours, *flags]))
+            (measure_model([options.peer, *flags]), measure_model([*ours, *flags]))
             for _ in range(options.rounds)
         ]
         (peer_ms, peer_mib), (our_ms, our_mib) = map(min, zip(*runs, strict=True))

@@ -118,9 +118,10 @@ int diff_command(const Words& words) {
       const auto is_compared = [&](const DiffRow& row) {
         return is_same_file(path, operands[1] / row.file);
       };
-      if (flags.has(name) && (subject.files.uses(path) || is_same_file(path, flags.text("map")) ||
-                              is_same_file(path, Path(operands[1]) / dump_index_file) ||
-                              std::ranges::any_of(result.rows, is_compared))) {
+      if (flags.has(name) &&
+          (subject.files.used_files().contains(path) || is_same_file(path, flags.text("map")) ||
+           is_same_file(path, Path(operands[1]) / dump_index_file) ||
+           std::ranges::any_of(result.rows, is_compared))) {
         flags.refuse(name, "a file that is neither the test's nor the device's");
       }
     }

@@ -112,9 +112,11 @@ Session::Reference run_with_dump(Dump& dump, const Observer& log, Run run) {
 /// Clears `may_report` if the report would land on a file of the test.
 void run(const Flags& flags, OutputFiles& written, bool& may_report) {
   const auto require_own_files = [&](const TestFiles& files) {
-    may_report = !flags.has("report") || !files.uses(flags.text("report"));
+    if (!flags.has("report") && !flags.has("logfile")) return;
+    const FileSet used = files.used_files();
+    may_report = !flags.has("report") || !used.contains(flags.text("report"));
     for (const char* name : {"report", "logfile"}) {
-      if (flags.has(name) && files.uses(flags.text(name)))
+      if (flags.has(name) && used.contains(flags.text(name)))
         flags.refuse(name, "a file that the test neither reads nor writes");
     }
   };

@@ -71,7 +71,7 @@ std::string counted(Index count, std::string_view noun) {
 }
 
 fmt::format_context::iterator append_text(fmt::format_context& context, std::string_view text) {
-  return fmt::format_to(context.out(), "{}", text);
+  return std::copy(text.begin(), text.end(), context.out());
 }
 
 }  // namespace tosaref

@@ -112,13 +112,19 @@ void Dump::add(const FinishedStep& step) {
   }
 }
 
-bool Dump::is_result_file(const std::string& tensor, const Path& file) const {
+std::set<Path> Dump::result_files() const {
   const Descriptor& lists = test_.descriptor;
-  for (Index i : range(std::min(std::ssize(lists.ofm_name), std::ssize(lists.ofm_file)))) {
-    if (lists.ofm_name[i] == tensor && is_same_file(test_.output_dir / lists.ofm_file[i], file))
-      return true;
+  std::unordered_map<std::string, FileSet> named;
+  for (Index i : range(std::min(std::ssize(lists.ofm_name), std::ssize(lists.ofm_file))))
+    named[lists.ofm_name[i]].add(test_.output_dir / lists.ofm_file[i]);
+  std::set<Path> results;
+  for (const Json& entry : tensors_) {
+    const std::vector<Path> own = files_of(entry);
+    const auto found = named.find(entry["name"]);
+    if (found != named.end() && found->second.contains(folder_ / own.front()))
+      results.insert(own.begin(), own.end());
   }
-  return false;
+  return results;
 }
 
 void Dump::commit(Verdict verdict) {
@@ -126,24 +132,23 @@ void Dump::commit(Verdict verdict) {
       fmt::format(R"({{"format": "{}", "version": 1, "verdict": "{}", "tensors": [)", dump_format,
                   to_string(verdict));
   std::vector<Path> files;
-  std::set<Path> results;
   for (const Json& entry : tensors_) {
     index += (files.empty() ? "\n" : ",\n") + one_line(entry);
     const std::vector<Path> own = files_of(entry);
     files.insert(files.end(), own.begin(), own.end());
-    if (is_result_file(entry["name"], folder_ / own.front()))
-      results.insert(own.begin(), own.end());
   }
   write_file(unfinished_.path / dump_index_file, as_bytes(index + "\n]}\n"));
   files.emplace_back(dump_index_file);
 
+  const FileSet used = test_.used_files();
+  const std::set<Path> results = result_files();
   std::set<Path> earlier = files_of_earlier_dump(folder_);
-  std::erase_if(earlier, [&](const Path& file) { return test_.uses(folder_ / file); });
+  std::erase_if(earlier, [&](const Path& file) { return used.contains(folder_ / file); });
   for (const Path& file : files) {
     if (results.contains(file)) continue;
     const Path path = folder_ / file;
     concerning_file(path, [&] {
-      if (test_.uses(path)) fail(overwrites_nothing, "the test itself uses this file");
+      if (used.contains(path)) fail(overwrites_nothing, "the test itself uses this file");
       if (!earlier.contains(file) && fs::exists(fs::symlink_status(path)))
         fail(overwrites_nothing, "it exists already");
     });

@@ -37,7 +37,8 @@ class Dump {
   void commit(Verdict verdict);
 
  private:
-  [[nodiscard]] bool is_result_file(const std::string& tensor, const Path& file) const;
+  /// The dump's files that the descriptor itself names for the same tensor.
+  [[nodiscard]] std::set<Path> result_files() const;
 
   const TestFiles& test_;
   Path folder_;

@@ -72,9 +72,8 @@ class ExcerptBuilder {
   }
 
   void add_subgraphs(const Node& node) {
-    for (const Region* region : regions_called_by(subject_.graph(), node)) {
-      if (std::ranges::count(subgraphs_, region) > 0) continue;
-      subgraphs_.push_back(region);
+    for (const Region* region : regions_called_by(subject_.model, node)) {
+      if (!subgraphs_.insert(region).second) continue;
       for (const Node& inner : region->nodes) add_subgraphs(inner);
     }
   }
@@ -86,7 +85,7 @@ class ExcerptBuilder {
   std::map<Link, ValueId> results_;
   std::map<const Value*, ValueId> unlinked_;
   std::set<std::string> names_;
-  std::vector<const Region*> subgraphs_;
+  std::set<const Region*> subgraphs_;
 };
 
 /// The events from `first` on that `last` depends on, in its own region.

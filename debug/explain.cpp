@@ -99,7 +99,7 @@ Explanation explain(const Subject& subject, const Moment& moment, Index output,
   const Shape& shape = value.type.shape;
   if (is_control_flow(moment.op())) {
     std::vector<std::string> regions;
-    for (const Region* each : regions_called_by(subject.graph(), moment.region->nodes[moment.node]))
+    for (const Region* each : regions_called_by(subject.model, moment.region->nodes[moment.node]))
       regions.push_back(each->name);
     fail(has_arithmetic, "a result of {}, which runs the regions {}", moment.op(),
          quote_list(regions));

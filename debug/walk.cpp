@@ -25,6 +25,9 @@ class Walker {
   Walker(const Subject& subject, const Visitor& visit)
       : subject_(subject), graph_(subject.graph()), visit_(visit) {
     for (const Value* variable : subject.model.variables()) variables_[variable->name] = {variable};
+    for (const Region& region : graph_.regions) {
+      for (const Value* input : values_of(region, region.inputs)) listed_inputs_.insert(input);
+    }
   }
 
   void run(const Watchdog& watchdog) {
@@ -77,8 +80,8 @@ class Walker {
   }
 
   void call(const Region& region, const Node& node) {
-    ActiveCall& active =
-        calls_.emplace_back(ActiveCall{regions_called_by(graph_, node), node.op == Op::WHILE_LOOP});
+    ActiveCall& active = calls_.emplace_back(
+        ActiveCall{regions_called_by(subject_.model, node), node.op == Op::WHILE_LOOP});
     for (const Value* input : values_of(region, node.inputs))
       active.list.push_back(origins_of(*input));
     if (!active.is_loop) {
@@ -119,8 +122,9 @@ class Walker {
       calls_.pop_back();
     }
     if (node.outputs.empty()) return;
-    if (is_constant_node(node.op) && (region.values[node.outputs.front()].is_variable ||
-                                      std::ranges::count(region.inputs, node.outputs.front()) > 0))
+    if (is_constant_node(node.op) &&
+        (region.values[node.outputs.front()].is_variable ||
+         listed_inputs_.contains(&region.values[node.outputs.front()])))
       return;
 
     Moment moment{{.region = &region,
@@ -161,6 +165,7 @@ class Walker {
   const Graph& graph_;
   const Visitor& visit_;
   Index events_ = 0;
+  std::set<const Value*> listed_inputs_;
   std::unordered_map<std::string, Variable> variables_;
   std::unordered_map<const Value*, Written> written_;
   std::unordered_map<const Value*, Index> writes_;
@@ -183,10 +188,10 @@ void walk(const Subject& subject, const Visitor& visit, const Watchdog& watchdog
   }
 }
 
-std::vector<const Region*> regions_called_by(const Graph& graph, const Node& node) {
+std::vector<const Region*> regions_called_by(const Model& model, const Node& node) {
   std::vector<const Region*> regions;
   for (const std::string_view name : regions_run_by(node))
-    regions.push_back(&*std::ranges::find(graph.regions, name, &Region::name));
+    regions.push_back(model.find_region(name));
   return regions;
 }
 

@@ -67,6 +67,6 @@ using Visitor = std::function<bool(const Moment&)>;
 void walk(const Subject& subject, const Visitor& visit, const Watchdog& watchdog = {});
 
 /// The regions that an operator runs.
-std::vector<const Region*> regions_called_by(const Graph& graph, const Node& node);
+std::vector<const Region*> regions_called_by(const Model& model, const Node& node);
 
 }  // namespace tosaref

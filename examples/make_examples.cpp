@@ -144,11 +144,20 @@ void write_testbench(const Path& folder) {
                  tensor_of(bytes, {32})});
 }
 
+/// The second row's sum fits int32, and a step on the way to it does not.
+void write_overflow(const Path& folder) {
+  RegionBuilder net;
+  const ValueId counts = net.input({Int32, {2, 3}}, "counts");
+  net.output(net.add(Op::REDUCE_SUM, {counts}, {Int32, {2, 1}}, {.axis = 1}), "totals");
+  write_example(folder, net, {tensor_of(net.type(counts), {1, 2, 3, 2e9, 2e9, -2e9})});
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   const Path folder = argc > 1 ? argv[1] : ".";
   write_edges(folder / "edges");
+  write_overflow(folder / "overflow");
   write_debugging(folder / "debugging");
   write_testbench(folder / "testbench");
   write_dynamic_stitch(folder / "dynamic_stitch");

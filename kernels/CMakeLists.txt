@@ -1,7 +1,21 @@
 tosaref_add_layer(PUBLIC tosaref_quant PRIVATE Eigen3::Eigen Threads::Threads EXCLUDE "^simd/")
 
+# A sanitizer turns on Highway's assertions, which need its library.
+if(TOSAREF_SANITIZE)
+  find_library(HIGHWAY_LIBRARY hwy REQUIRED)
+  target_link_libraries(tosaref_kernels PRIVATE ${HIGHWAY_LIBRARY})
+endif()
+
 # simd/ is compiled once for each instruction set, into a namespace of that name. It is always
 # optimised, so that no inline function is left out of line for baseline code to link against.
+set(optimisation -O2)
+if(CMAKE_CXX_FLAGS MATCHES "-O3")
+  set(optimisation -O3)
+elseif(TOSAREF_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  # With these checks in every unrolled loop, one file takes minutes to compile.
+  set(optimisation -O1 -fno-sanitize=alignment,fuzzer-no-link,null,object-size,pointer-overflow
+                   -fno-sanitize-address-use-after-scope)
+endif()
 function(tosaref_add_instruction_set name)
   file(GLOB sources CONFIGURE_DEPENDS simd/*.cpp)
   add_library(tosaref_simd_${name} OBJECT ${sources})
@@ -9,7 +23,7 @@ function(tosaref_add_instruction_set name)
   target_include_directories(tosaref_simd_${name} SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
   target_compile_definitions(tosaref_simd_${name} PRIVATE TOSAREF_TARGET=${name}
                              HWY_COMPILE_ONLY_STATIC HWY_DISABLE_PCLMUL_AES HWY_BROKEN_EMU128=0)
-  target_compile_options(tosaref_simd_${name} PRIVATE -O2 -fno-strict-aliasing ${ARGN})
+  target_compile_options(tosaref_simd_${name} PRIVATE ${optimisation} -fno-strict-aliasing ${ARGN})
   target_sources(tosaref_kernels PRIVATE $<TARGET_OBJECTS:tosaref_simd_${name}>)
 endfunction()
 

@@ -95,8 +95,8 @@ void Executor::write_variable(const Value& variable, const std::byte* contents) 
 void Executor::run_main(std::span<const Operand> inputs, std::span<const Operand> outputs,
                         std::span<const Operand> bounds, const Observer& observer) {
   observer_ = observer ? &observer : nullptr;
-  wanted_bounds_ = bounds;
   bounded_.clear();
+  for (const Operand& each : bounds) bounded_.try_emplace(&each.value());
   depth_ = 0;
   overwritten_.assign(variables.size(), std::nullopt);
   try {
@@ -110,10 +110,10 @@ void Executor::run_main(std::span<const Operand> inputs, std::span<const Operand
 
   for (Index i : range(std::ssize(bounds))) {
     const Value& value = outputs[i].value();
-    const auto found = std::ranges::find(bounded_, &value, &Bounded::value);
+    const Bounded& own = bounded_.at(&value);
     // An operator without bounds of its own gives its result again.
-    bounds[i].assign(found == bounded_.end() ? outputs[i] : Operand(value, found->bounds.data()));
-    if (found != bounded_.end()) outputs[i].assign({value, found->result.data()});
+    bounds[i].assign(own.bounds.empty() ? outputs[i] : Operand(value, own.bounds.data()));
+    if (!own.result.empty()) outputs[i].assign({value, own.result.data()});
   }
 }
 
@@ -256,7 +256,7 @@ void Executor::run_loops(Frame& frame, NodeId id) {
     if (call_observer.on_call && is_control_flow(node.op))
       call_observer.on_call(frame.region, node);
     loops(op);
-    if (!wanted_bounds_.empty() && depth_ == 0) compute_bounds(op, loops);
+    if (!bounded_.empty() && depth_ == 0) compute_bounds(op, loops);
   } catch (Failure& failure) {
     locate(failure, frame.region, id, op);
     throw;
@@ -269,8 +269,7 @@ void Executor::run_loops(Frame& frame, NodeId id) {
 
 void Executor::compute_bounds(const Call& op, Loops loops) {
   const auto is_returned = [&](const Operand& output) {
-    return std::ranges::any_of(wanted_bounds_,
-                               [&](auto& each) { return &each.value() == &output.value(); });
+    return bounded_.contains(&output.value());
   };
   if (op.definition.bounds == nullptr || !may_be_inexact(op) ||
       std::ranges::none_of(op.outputs, is_returned)) {
@@ -281,10 +280,10 @@ void Executor::compute_bounds(const Call& op, Loops loops) {
   std::vector<Operand> bounds;
   for (const Operand& output : op.outputs) {
     const Index size = output.type().size_in_bytes();
-    bounded_.push_back({&output.value(), Buffer::copy_of({output.bytes(), output.bytes() + size}),
-                        Buffer::allocate(size)});
-    results.emplace_back(output.value(), bounded_.back().result.data());
-    bounds.emplace_back(output.value(), bounded_.back().bounds.data());
+    const Bounded& own = bounded_[&output.value()] = {
+        Buffer::copy_of({output.bytes(), output.bytes() + size}), Buffer::allocate(size)};
+    results.emplace_back(output.value(), own.result.data());
+    bounds.emplace_back(output.value(), own.bounds.data());
   }
   Call call({op.definition, op.node, op.inputs, bounds}, *this);
   op.definition.bounds(call, {loops, results});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <unordered_map>
 #include <vector>
 
 #include "kernels/machine.h"
@@ -74,12 +75,11 @@ class Executor final : public Context {
   /// What each variable held before this run first wrote it, for when the run fails.
   std::vector<std::optional<Variable>> overwritten_;
   struct Bounded {
-    const Value* value;
     Buffer result;  ///< a copy, which the bounds may change without harm to later nodes
     Buffer bounds;
   };
-  std::span<const Operand> wanted_bounds_;
-  std::vector<Bounded> bounded_;
+  /// Has each output whose bounds are wanted. Its entry is empty until an operator gives some.
+  std::unordered_map<const Value*, Bounded> bounded_;
   Index depth_ = 0;
 };
 

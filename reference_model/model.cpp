@@ -86,6 +86,15 @@ Model::Model(Graph graph, Options options) {
   program_ = std::make_shared<const Program>(std::move(graph), std::move(options));
 }
 
+const Value* Model::find_variable(std::string_view name) const {
+  const Index index = program_->checked.find_variable(name);
+  return index < 0 ? nullptr : variables()[index];
+}
+
+const Region* Model::find_region(std::string_view name) const {
+  return program_->checked.find_region(name);
+}
+
 bool Model::is_generic() const { return generic_graph_ && has_open_inputs(graph()); }
 
 Model Model::specialised(InputShapes shapes) const {

@@ -32,6 +32,10 @@ class Model {
   [[nodiscard]] std::vector<const Value*> outputs() const;
   [[nodiscard]] const std::vector<const Value*>& variables() const;
 
+  /// Null if the graph has none of that name.
+  [[nodiscard]] const Value* find_variable(std::string_view name) const;
+  [[nodiscard]] const Region* find_region(std::string_view name) const;
+
  private:
   friend class Session;
   std::shared_ptr<const Program> program_;

@@ -35,9 +35,7 @@ Names names_or_default(const Names& listed, const Names& files,
 }
 
 const Value& variable_called(const Model& model, const std::string& name) {
-  for (const Value* variable : model.variables()) {
-    if (variable->name == name) return *variable;
-  }
+  if (const Value* variable = model.find_variable(name)) return *variable;
   fail(variables_listed, "no variable is called {}; the graph has {}", quote(name),
        quote_list(names_of(model.variables())));
 }
@@ -162,19 +160,23 @@ void TestFiles::check_result_lists(const Model& model) const {
   });
 }
 
-bool TestFiles::uses(const Path& path) const {
-  const auto is_among = [&](const Path& folder, const Names& files) {
-    return std::ranges::any_of(files, [&](const std::string& file) {
-      const Path scales = scale_path(folder / file);
-      return is_same_file(path, folder / file) ||
-             (is_same_file(path, scales) && std::filesystem::exists(scales));
-    });
+FileSet TestFiles::used_files() const {
+  FileSet used;
+  const auto add = [&](const Path& folder, const Names& files) {
+    for (const std::string& file : files) {
+      used.add(folder / file);
+      std::error_code ignored;  // a name that cannot be followed leads to no file
+      if (const Path scales = scale_path(folder / file); std::filesystem::exists(scales, ignored))
+        used.add(scales);
+    }
   };
-  return is_same_file(path, descriptor_path) || is_same_file(path, graph_path()) ||
-         is_among(input_dir, descriptor.ifm_file) ||
-         is_among(input_dir, descriptor.variable_file) ||
-         is_among(output_dir, descriptor.ofm_file) ||
-         is_among(output_dir, descriptor.variable_file);
+  used.add(descriptor_path);
+  used.add(graph_path());
+  add(input_dir, descriptor.ifm_file);
+  add(input_dir, descriptor.variable_file);
+  add(output_dir, descriptor.ofm_file);
+  add(output_dir, descriptor.variable_file);
+  return used;
 }
 
 void TestFiles::add_results(const Session::Reference& results, const Session& session,

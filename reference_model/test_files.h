@@ -34,8 +34,8 @@ struct TestFiles {
   void add_results(const Session::Reference& results, const Session& session,
                    OutputFiles& files) const;
 
-  /// Whether a run reads or writes this file.
-  [[nodiscard]] bool uses(const Path& path) const;
+  /// All that a run reads or writes.
+  [[nodiscard]] FileSet used_files() const;
 
   [[nodiscard]] Path graph_path() const { return input_dir / descriptor.tosa_file; }
 

@@ -44,6 +44,14 @@ bool write_all(OpenFile& file, std::initializer_list<std::span<const std::byte>>
   return file.finish();
 }
 
+/// Empty for a device or a folder.
+std::string identity_of(const Path& path) {
+  if (struct stat status{}; stat(path.c_str(), &status) == 0)
+    return S_ISREG(status.st_mode) ? fmt::format("{}:{}", status.st_dev, status.st_ino) : "";
+  std::error_code ignored;  // an empty name leads to no file
+  return std::filesystem::absolute(path, ignored).lexically_normal();
+}
+
 }  // namespace
 
 Buffer map_file(const Path& path) {
@@ -96,13 +104,16 @@ void OutputFiles::commit() {
   pending_.clear();
 }
 
+void FileSet::add(const Path& path) {
+  if (std::string identity = identity_of(path); !identity.empty())
+    identities_.insert(std::move(identity));
+}
+
+bool FileSet::contains(const Path& path) const { return identities_.contains(identity_of(path)); }
+
 bool is_same_file(const Path& a, const Path& b) {
-  namespace fs = std::filesystem;
-  std::error_code ignored;  // a name that cannot be followed leads to no file
-  if (fs::exists(a, ignored))
-    return fs::is_regular_file(a, ignored) && fs::equivalent(a, b, ignored);
-  return a.filename() == b.filename() &&
-         fs::absolute(a, ignored).lexically_normal() == fs::absolute(b, ignored).lexically_normal();
+  const std::string identity = identity_of(a);
+  return !identity.empty() && identity == identity_of(b);
 }
 
 bool is_vacant(const Path& folder) {

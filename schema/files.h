@@ -54,7 +54,17 @@ class OutputFiles {
   std::vector<Pending> pending_;
 };
 
-/// Whether two names lead to one ordinary file, which need not exist yet.
+/// Ordinary files, which need not exist yet, under whatever names lead to them.
+class FileSet {
+ public:
+  void add(const Path& path);
+  [[nodiscard]] bool contains(const Path& path) const;
+
+ private:
+  std::set<std::string> identities_;
+};
+
+/// Whether two names lead to one such file.
 bool is_same_file(const Path& a, const Path& b);
 
 /// Whether the name is free, or is that of an empty folder.

@@ -16,10 +16,10 @@ check() {
 }
 
 for name in ${BUILDS:-gcc-O0 gcc-O3 clang-O0 clang-O3 aarch64}; do
-  flags=(-D "CMAKE_CXX_FLAGS_NONE=-${name#*-}")
+  flags=(-D "CMAKE_CXX_FLAGS=-${name#*-}")
   if [[ $name == aarch64 ]]; then
     scripts/packages.sh g++-aarch64-linux-gnu qemu-user lib{flatbuffers,fmt,sleef}-dev:arm64
-    flags=(-D CMAKE_CXX_FLAGS_NONE=-O2 --toolchain cmake/aarch64.cmake --no-warn-unused-cli)
+    flags=(-D CMAKE_CXX_FLAGS=-O2 --toolchain cmake/aarch64.cmake --no-warn-unused-cli)
   elif [[ $name == clang-* ]]; then
     scripts/packages.sh clang-22
     flags+=(-D CMAKE_C_COMPILER=clang-22 -D CMAKE_CXX_COMPILER=clang++-22)

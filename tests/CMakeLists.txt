@@ -1,11 +1,11 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "wrong_device.cpp|library_test.cpp|/tests/tools/")
+list(FILTER sources EXCLUDE REGEX "wrong_device.cpp|library_test.cpp|/random_graph.cpp|/tests/(fuzz|tools)/")
 add_executable(wrong_device EXCLUDE_FROM_ALL conformance/wrong_device.cpp)
 target_link_libraries(wrong_device PRIVATE tosaref_conformance)
 
 add_executable(tosaref_tests EXCLUDE_FROM_ALL ${sources})
-target_link_libraries(tosaref_tests PRIVATE tosaref_cli tosaref_conformance doctest::doctest
-                      rapidcheck PkgConfig::mpfr PkgConfig::gmpxx nlohmann_json::nlohmann_json)
+target_link_libraries(tosaref_tests PRIVATE tosaref_cli tosaref_random_graph doctest::doctest
+                      rapidcheck PkgConfig::mpfr PkgConfig::gmpxx)
 target_compile_options(tosaref_tests PRIVATE -O1)
 target_precompile_headers(tosaref_tests PRIVATE support/testing.h)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

@@ -30,12 +30,12 @@ constexpr Rule data_gen_fits{Verdict::not_run, "data_gen.type",
 
 Path json_beside(Path path) { return path.replace_extension(".json"); }
 
-const Value* find_input(const Graph& graph, const std::string& name) {
-  if (graph.regions.empty()) return nullptr;
-  const std::vector<const Value*> inputs =
-      values_of(graph.regions.front(), graph.regions.front().inputs);
-  const auto found = std::ranges::find(inputs, name, &Value::name);
-  return found == inputs.end() ? nullptr : *found;
+std::map<std::string_view, const Value*> inputs_by_name(const Graph& graph) {
+  std::map<std::string_view, const Value*> inputs;
+  if (graph.regions.empty()) return inputs;
+  for (const Value* input : values_of(graph.regions.front(), graph.regions.front().inputs))
+    inputs.emplace(input->name, input);
+  return inputs;
 }
 
 Tensor generated(const TestMeta& meta, const std::string& name, const TensorType& type) {
@@ -99,6 +99,7 @@ void StoredTest::complete_lists(const Graph& graph) {
       lists.ifm_name = names_of(values_of(main, main.inputs));
     if (lists.ofm_name.empty()) lists.ofm_name = names_of(values_of(main, main.outputs));
   }
+  for (Index i : range(std::ssize(lists.ifm_name))) positions_.emplace(lists.ifm_name[i], i);
   concerning_file(files.descriptor_path, [&] {
     if (lists.ifm_name.size() != lists.ifm_file.size() ||
         lists.ofm_name.size() != lists.ofm_file.size() || lists.ofm_name.empty()) {
@@ -131,8 +132,9 @@ Path StoredTest::graph_path() const {
 std::vector<Tensor> StoredTest::inputs(const Graph& graph) const {
   const Descriptor& lists = files.descriptor;
   std::vector<bool> is_special(lists.ifm_name.size());
+  std::map<std::string_view, const Value*> declared = inputs_by_name(graph);
   const auto obtain = [&](Index i) -> Tensor {
-    const Value* value = find_input(graph, lists.ifm_name[i]);
+    const Value* value = declared[lists.ifm_name[i]];
     if (value == nullptr || !is_supported(value->type.dtype) ||
         !value->type.shape.checked_count()) {
       fail(input_known, "the graph has no usable input {}", quote(lists.ifm_name[i]));
@@ -165,9 +167,8 @@ std::vector<Tensor> StoredTest::inputs(const Graph& graph) const {
 }
 
 Index StoredTest::position_of(const std::string& input) const {
-  const std::vector<std::string>& names = files.descriptor.ifm_name;
-  const auto found = std::ranges::find(names, input);
-  return found == names.end() ? -1 : found - names.begin();
+  const auto found = positions_.find(input);
+  return found == positions_.end() ? -1 : found->second;
 }
 
 std::vector<Tensor> StoredTest::in_graph_order(const Graph& graph,

@@ -47,6 +47,9 @@ class StoredTest {
 
   TestFiles files;
   TestMeta meta;
+
+ private:
+  std::map<std::string, Index> positions_;  ///< in ifm_name
 };
 
 }  // namespace tosaref

@@ -34,6 +34,7 @@ std::string to_string(const std::vector<Diagnostic>& diagnostics) {
 /// The position of the output that holds the scales of another, or -1.
 Index scales_among(const std::vector<const Value*>& outputs, Index values,
                    const Compliance& compliance) {
+  if (compliance.scale_tensor_name.empty()) return -1;
   const auto found = std::ranges::find(outputs, compliance.scale_tensor_name, &Value::name);
   const TensorType& type = outputs[values]->type;
   const bool fits = found != outputs.end() && (*found)->type == scale_plane(type) &&

@@ -113,10 +113,9 @@ void DeviceTensors::reserve_results() {
   const std::vector<const Value*> outputs = subject_.model.outputs();
   for (Index i : range(std::min(std::ssize(outputs), std::ssize(descriptor.ofm_file))))
     reserve(Path(descriptor.ofm_file[i]).stem(), *outputs[i]);
-  for (const Value* variable : subject_.model.variables()) {
-    const Index i = std::ranges::find(descriptor.variable_name, variable->name) -
-                    descriptor.variable_name.begin();
-    if (i < std::min(std::ssize(descriptor.variable_name), std::ssize(descriptor.variable_file)))
+  for (Index i : range(
+           std::min(std::ssize(descriptor.variable_name), std::ssize(descriptor.variable_file)))) {
+    if (const Value* variable = subject_.model.find_variable(descriptor.variable_name[i]))
       reserve(Path(descriptor.variable_file[i]).stem(), *variable);
   }
   for (const Value* variable : subject_.model.variables()) reserve(variable->name, *variable);

@@ -76,9 +76,10 @@ class Comparison {
   }
 
   void require_computed_tensor() const {
+    const std::vector<const Value*> listed = subject_.model.outputs();
+    const std::set<const Value*> outputs(listed.begin(), listed.end());
     const auto tells_something = [&](const DiffRow& row) {
-      const std::vector<const Value*> outputs = subject_.model.outputs();
-      return row.event.computes() || std::ranges::count(outputs, &row.value()) > 0;
+      return row.event.computes() || outputs.contains(&row.value());
     };
     if (std::ranges::any_of(diff_.rows, tells_something)) return;
     concerning_file(options_.device_dir, [&] {

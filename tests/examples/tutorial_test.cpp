@@ -38,6 +38,15 @@ TEST_CASE_FIXTURE(Folder,
   CHECK(commands > 10);
 }
 
+TEST_CASE_FIXTURE(Folder, "tutorial: the README's diagnostic is the real one") {
+  const Outcome outcome = run("ln -s '" TOSAREF_SOURCE_DIR
+                              "/examples' . && "
+                              "tosa_reference_model --test_desc examples/overflow/desc.json");
+  CHECK(outcome.exit_code == 1);
+  CHECK_MESSAGE(contains(as_text(map_file(TOSAREF_SOURCE_DIR "/README.md")), outcome.text + "```"),
+                outcome.text);
+}
+
 TEST_CASE("tutorial: the tables of quantised-arithmetic.md hold") {
   Index rows = 0;
   for (std::string line :

@@ -3,7 +3,21 @@
 add_executable(digest EXCLUDE_FROM_ALL digest.cpp)
 target_link_libraries(digest PRIVATE tosaref_conformance)
 
+add_library(tosaref_random_graph STATIC EXCLUDE_FROM_ALL ../support/random_graph.cpp)
+target_link_libraries(tosaref_random_graph PUBLIC tosaref_conformance)
+add_executable(random_graphs EXCLUDE_FROM_ALL random_graphs.cpp)
+target_link_libraries(random_graphs PRIVATE tosaref_random_graph)
+
 if(TOSAREF_BUILD_TESTS)
   add_executable(fp32_sweep EXCLUDE_FROM_ALL fp32_sweep.cpp ../support/oracle.cpp)
   target_link_libraries(fp32_sweep PRIVATE tosaref_conformance PkgConfig::mpfr)
+endif()
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  foreach(parser descriptor graph npy)
+    add_executable(fuzz_${parser} EXCLUDE_FROM_ALL ../fuzz/${parser}.cpp)
+    target_link_libraries(fuzz_${parser} PRIVATE tosaref_random_graph)
+    target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
+  endforeach()
+  target_sources(fuzz_graph PRIVATE ../fuzz/graph_mutator.cpp)
 endif()

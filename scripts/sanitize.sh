@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Usage: sanitize.sh memory|threads [CTEST_ARGUMENT...]
+# Runs the tests under the address, undefined-behaviour and leak sanitizers, or the thread sanitizer.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+case ${1:-} in
+  memory) preset=sanitize ;;
+  threads) preset=sanitize-threads ;;
+  *) sed -n '2s/# //p' scripts/sanitize.sh >&2 && exit 2 ;;
+esac
+
+scripts/packages.sh clang-22 libclang-rt-22-dev llvm-22
+cmake --preset "$preset" >/dev/null
+cmake --build "build/$preset" --target tests --parallel "$(nproc)" >&2
+# The usual exit code of a sanitizer, 1, is also a verdict that a test may expect.
+export {ASAN,LSAN,UBSAN,TSAN}_OPTIONS=exitcode=70:halt_on_error=1:print_stacktrace=1
+ctest --test-dir "build/$preset" --output-on-failure --parallel "$(nproc)" "${@:2}"
