@@ -177,7 +177,8 @@ int reference_model_command(const Words& words) {
   const Verdict verdict = verdict_of(diagnostics);
   if (verdict == Verdict::error) fmt::print(stderr, "Graph result: ERROR.\n");
   if (verdict == Verdict::unpredictable) fmt::print(stderr, "Graph result: UNPREDICTABLE.\n");
-  if (flags.has("report") && may_report && !diagnostics.empty())
+  if (flags.has("report") && may_report && !diagnostics.empty() &&
+      diagnostics.front().file != flags.text("report"))
     write_file(flags.text("report"), as_bytes(report_json(diagnostics)));
   return exit_code;
 }

@@ -1,7 +1,6 @@
 #include "conformance/suite.h"
 
 #include <mutex>
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "conformance/coverage.h"
@@ -12,6 +11,7 @@
 #include "reference_model/graph_rules.h"
 #include "reference_model/session.h"
 #include "schema/graph_file.h"
+#include "schema/json.h"
 #include "schema/npy.h"
 #include "schema/test_meta.h"
 
@@ -121,10 +121,11 @@ void write_test(const Path& folder, const TestCase& test, const TestMeta& meta,
 std::optional<Manifest> read_manifest(const Path& folder) {
   if (!std::filesystem::exists(folder / manifest_file)) return std::nullopt;
   try {
-    const auto json = nlohmann::json::parse(as_text(map_file(folder / manifest_file)));
+    const Json json = read_json(folder / manifest_file);
     if (json.at("format") == manifest_format)
-      return Manifest{json.at("size"), json.at("seed"), json.at("tests")};
-  } catch (const nlohmann::json::exception&) {  // NOLINT(bugprone-empty-catch): someone else's file
+      return Manifest{json.at("size"), static_cast<std::uint64_t>(integer_from(json.at("seed"))),
+                      integer_from(json.at("tests"))};
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): someone else's file
   }
   return std::nullopt;
 }
@@ -180,12 +181,11 @@ SuiteSummary write_suite(const Path& folder, const SuiteOptions& options) {
   });
   if (tests == 0) fail(selects_tests, "no test is left");
 
-  const nlohmann::ordered_json manifest{
-      {"format", manifest_format},
-      {"version", 1},
-      {"size", options.size == SuiteSize::quick ? "quick" : "full"},
-      {"seed", options.seed},
-      {"tests", tests}};
+  const Json manifest{{"format", manifest_format},
+                      {"version", 1},
+                      {"size", options.size == SuiteSize::quick ? "quick" : "full"},
+                      {"seed", options.seed},
+                      {"tests", tests}};
   write_file(suite / manifest_file, as_bytes(manifest.dump(2) + "\n"));
   if (exists) {
     // The folder itself stays: it may be a shell's current one, or a mount point.

@@ -1,6 +1,7 @@
 #include "core/diagnostic.h"
 
 #include <algorithm>
+#include <system_error>
 #include <utility>
 
 namespace tosaref {
@@ -58,6 +59,8 @@ std::vector<Diagnostic> attempt(const std::function<void()>& work) {
   constexpr Rule system_cooperates{
       Verdict::not_run, "run.system",
       "no failure of the system. If the message is no clue, please report it"};
+  constexpr Rule system_allows{Verdict::not_run, system_cooperates.name,
+                               "files that may be read and written, and room for them"};
   try {
     work();
     return {};
@@ -65,6 +68,8 @@ std::vector<Diagnostic> attempt(const std::function<void()>& work) {
     return std::move(failure.diagnostics);
   } catch (const std::bad_alloc&) {
     return {diagnose(memory_available, "the system refuses to allocate more")};
+  } catch (const std::system_error& error) {
+    return {diagnose(system_allows, "{}", printable(error.what()))};
   } catch (const std::exception& error) {
     return {diagnose(system_cooperates, "{}", printable(error.what()))};
   }

@@ -11,6 +11,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view dump_format = "tosaref-dump";
+/// Lists the files of both dumps while one replaces the other, so that a kill orphans none.
+constexpr std::string_view interim_index_file = ".tosaref-replacing.json";
 constexpr Rule overwrites_nothing{Verdict::not_run, "dump.folder",
                                   "a --dump_dir whose files of these names are an earlier dump's"};
 constexpr Rule selects_tensors{Verdict::not_run, "dump.selection",
@@ -22,12 +24,12 @@ std::vector<Path> files_of(const Json& entry) {
   return files;
 }
 
-/// Empty unless the folder has an index of ours.
-std::set<Path> files_of_earlier_dump(const Path& folder) {
+/// Empty unless it is an index of ours.
+std::set<Path> files_listed_in(const Path& index_file) {
   std::set<Path> files;
-  if (!fs::is_regular_file(folder / dump_index_file)) return files;
+  if (!fs::is_regular_file(index_file)) return files;
   try {
-    const Json index = read_json(folder / dump_index_file);
+    const Json index = read_json(index_file);
     if (index.at("format") != dump_format) return files;
     files.insert(dump_index_file);
     for (const Json& entry : index.at("tensors")) {
@@ -37,6 +39,20 @@ std::set<Path> files_of_earlier_dump(const Path& folder) {
     files.clear();
   }
   return files;
+}
+
+/// The index goes first and comes last, so a dump that has one is whole.
+void replace_files(const Path& folder, const std::set<Path>& ours, const Path& source,
+                   const std::vector<Path>& files) {
+  Json interim{{"format", dump_format}, {"tensors", Json::array()}};
+  for (const Path& file : ours) interim["tensors"].push_back({{"file", file.string()}});
+  write_file(folder / interim_index_file, as_bytes(one_line(interim)));
+  fs::remove(folder / dump_index_file);
+  for (const Path& file : ours) {
+    if (fs::is_regular_file(folder / file)) fs::remove(folder / file);
+  }
+  for (const Path& file : files) fs::rename(source / file, folder / file);
+  fs::remove(folder / interim_index_file);
 }
 
 }  // namespace
@@ -142,7 +158,8 @@ void Dump::commit(Verdict verdict) {
 
   const FileSet used = test_.used_files();
   const std::set<Path> results = result_files();
-  std::set<Path> earlier = files_of_earlier_dump(folder_);
+  std::set<Path> earlier = files_listed_in(folder_ / dump_index_file);
+  earlier.merge(files_listed_in(folder_ / interim_index_file));
   std::erase_if(earlier, [&](const Path& file) { return used.contains(folder_ / file); });
   for (const Path& file : files) {
     if (results.contains(file)) continue;
@@ -153,11 +170,8 @@ void Dump::commit(Verdict verdict) {
         fail(overwrites_nothing, "it exists already");
     });
   }
-  for (const Path& file : earlier) {
-    if (fs::is_regular_file(folder_ / file)) fs::remove(folder_ / file);
-  }
-  // The index comes last, so a dump that has one is whole.
-  for (const Path& file : files) fs::rename(unfinished_.path / file, folder_ / file);
+  earlier.insert(files.begin(), files.end());
+  replace_files(folder_, earlier, unfinished_.path, files);
 }
 
 }  // namespace tosaref

@@ -97,7 +97,8 @@ class Reducer {
         if (source) (is_inside ? read_inside : read_outside).insert(*source);
       }
     }
-    const std::vector<const Value*> wanted = subject_.model.outputs();
+    const std::vector<const Value*> listed = subject_.model.outputs();
+    const std::set<const Value*> wanted(listed.begin(), listed.end());
     std::vector<Link> outputs;
     for (const Index number : events) {
       const Recorded& event = recording_.events.at(number);
@@ -106,7 +107,7 @@ class Reducer {
         // A device cannot return a shape.
         if (event.output(i).type.dtype == DType::Size) continue;
         if (read_outside.contains(link) || !read_inside.contains(link) ||
-            std::ranges::count(wanted, &event.output(i)) > 0) {
+            wanted.contains(&event.output(i))) {
           outputs.push_back(link);
         }
       }

@@ -92,11 +92,16 @@ void Executor::write_variable(const Value& variable, const std::byte* contents) 
   target.is_written = true;
 }
 
+const Value* Executor::identity(const Value& value) const {
+  const CheckedGraph& checked = program_.checked;
+  return value.is_variable ? checked.variables[checked.find_variable(value.name)] : &value;
+}
+
 void Executor::run_main(std::span<const Operand> inputs, std::span<const Operand> outputs,
                         std::span<const Operand> bounds, const Observer& observer) {
   observer_ = observer ? &observer : nullptr;
   bounded_.clear();
-  for (const Operand& each : bounds) bounded_.try_emplace(&each.value());
+  for (const Operand& each : bounds) bounded_.try_emplace(identity(each.value()));
   depth_ = 0;
   overwritten_.assign(variables.size(), std::nullopt);
   try {
@@ -110,7 +115,7 @@ void Executor::run_main(std::span<const Operand> inputs, std::span<const Operand
 
   for (Index i : range(std::ssize(bounds))) {
     const Value& value = outputs[i].value();
-    const Bounded& own = bounded_.at(&value);
+    const Bounded& own = bounded_.at(identity(value));
     // An operator without bounds of its own gives its result again.
     bounds[i].assign(own.bounds.empty() ? outputs[i] : Operand(value, own.bounds.data()));
     if (!own.result.empty()) outputs[i].assign({value, own.result.data()});
@@ -256,7 +261,7 @@ void Executor::run_loops(Frame& frame, NodeId id) {
     if (call_observer.on_call && is_control_flow(node.op))
       call_observer.on_call(frame.region, node);
     loops(op);
-    if (!bounded_.empty() && depth_ == 0) compute_bounds(op, loops);
+    if (!bounded_.empty() && !is_constant_node(node.op)) compute_bounds(op, loops);
   } catch (Failure& failure) {
     locate(failure, frame.region, id, op);
     throw;
@@ -268,19 +273,20 @@ void Executor::run_loops(Frame& frame, NodeId id) {
 }
 
 void Executor::compute_bounds(const Call& op, Loops loops) {
-  const auto is_returned = [&](const Operand& output) {
-    return bounded_.contains(&output.value());
-  };
-  if (op.definition.bounds == nullptr || !may_be_inexact(op) ||
-      std::ranges::none_of(op.outputs, is_returned)) {
-    return;
+  bool is_returned = false;
+  for (const Operand& output : op.outputs) {
+    const auto found = bounded_.find(identity(output.value()));
+    if (found == bounded_.end()) continue;
+    found->second = {};  // an earlier write of a variable no longer counts
+    is_returned = true;
   }
+  if (!is_returned || depth_ > 0 || op.definition.bounds == nullptr || !may_be_inexact(op)) return;
 
   std::vector<Operand> results;
   std::vector<Operand> bounds;
   for (const Operand& output : op.outputs) {
     const Index size = output.type().size_in_bytes();
-    const Bounded& own = bounded_[&output.value()] = {
+    const Bounded& own = bounded_[identity(output.value())] = {
         Buffer::copy_of({output.bytes(), output.bytes() + size}), Buffer::allocate(size)};
     results.emplace_back(output.value(), own.result.data());
     bounds.emplace_back(output.value(), own.bounds.data());

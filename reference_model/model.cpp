@@ -11,7 +11,7 @@ namespace {
 
 constexpr Rule output_exists{Verdict::not_run, "run.output_name",
                              "the name of an output, or of any other tensor of the main region. "
-                             "`tosaref info --tensors` lists them"};
+                             "`tosaref info GRAPH --tensors` lists them"};
 constexpr Rule instruction_set_present{Verdict::not_run, "run.instruction_set",
                                        "an instruction set that this processor has"};
 

@@ -176,6 +176,9 @@ FileSet TestFiles::used_files() const {
   add(input_dir, descriptor.variable_file);
   add(output_dir, descriptor.ofm_file);
   add(output_dir, descriptor.variable_file);
+  for (const std::string& file : descriptor.ofm_file) {
+    if (descriptor.bounds_file_required) used.add(bounds_path(output_dir / file));
+  }
   return used;
 }
 

@@ -40,10 +40,11 @@ std::optional<Diagnostic> check_type(const Value& value, Source source, const Op
 std::optional<Diagnostic> check_size(const TensorType& type, const Options& options) {
   // The level counts an int48 as six bytes, where memory has eight.
   Shape bytes = type.shape;
+  std::erase_if(bytes, [](Index size) { return size < 0; });  // an open size is at least 1
   bytes.push_back(divide_up(bit_width(type.dtype), 8));
   const std::optional<Index> level_bytes = bytes.checked_count();
   double memory_bytes = static_cast<double>(element_size(type.dtype));
-  for (Index size : type.shape) memory_bytes *= static_cast<double>(size);
+  for (Index size : type.shape) memory_bytes *= static_cast<double>(std::max<Index>(size, 1));
 
   if (!level_bytes || *level_bytes > options.level.max_size()) {
     return diagnose(size_within_level, "{} takes {}, and level {} allows less than 2^{} bytes",
@@ -82,7 +83,7 @@ std::optional<Diagnostic> check_value(const Value& value, Source source, const O
   const bool has_data =
       source == Source::constant || (source == Source::variable && !value.data.empty());
   std::optional<Diagnostic> fault = check_type(value, source, options);
-  if (!fault && !value.is_open()) fault = check_size(value.type, options);
+  if (!fault && !value.is_unranked) fault = check_size(value.type, options);
   if (!fault && has_data) fault = check_data(value);
   return fault;
 }

@@ -1,4 +1,9 @@
-tosaref_add_layer(PUBLIC tosaref_quant nlohmann_json::nlohmann_json PRIVATE flatbuffers::flatbuffers)
+# Debian's static FlatBuffers goes into a shared library only beside a static C++ library.
+set(flatbuffers flatbuffers::flatbuffers)
+if(TOSAREF_SANITIZE AND TARGET flatbuffers::flatbuffers_shared)
+  set(flatbuffers flatbuffers::flatbuffers_shared)
+endif()
+tosaref_add_layer(PUBLIC tosaref_quant nlohmann_json::nlohmann_json PRIVATE ${flatbuffers})
 
 # By its name, because a cross-compiled build needs the host's.
 find_program(FLATC flatc REQUIRED)

@@ -6,12 +6,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <chrono>
+#include <list>
 #include <system_error>
 
 namespace tosaref {
 namespace {
+
+constexpr Rule files_distinct{Verdict::not_run, "file.distinct",
+                              "a file of its own for each result"};
 
 [[noreturn]] void refuse(const Rule& rule, const Path& path, const std::string& cause) {
   Diagnostic diagnostic = diagnose(rule, "{}", cause);
@@ -44,13 +49,42 @@ bool write_all(OpenFile& file, std::initializer_list<std::span<const std::byte>>
   return file.finish();
 }
 
+void make_folder(const Path& folder, const Path& wanted) {
+  std::error_code error;
+  if (!folder.empty()) std::filesystem::create_directories(folder, error);
+  if (error) refuse(file_writable, wanted, error.message());
+}
+
 /// Empty for a device or a folder.
 std::string identity_of(const Path& path) {
-  if (struct stat status{}; stat(path.c_str(), &status) == 0)
-    return S_ISREG(status.st_mode) ? fmt::format("{}:{}", status.st_dev, status.st_ino) : "";
-  std::error_code ignored;  // an empty name leads to no file
-  return std::filesystem::absolute(path, ignored).lexically_normal();
+  // Writing makes the missing folders of a name such as new/../old.npy.
+  std::error_code ignored;  // a name that cannot be followed leads to no file
+  const Path real =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
+  struct stat status {};
+  if (stat(real.c_str(), &status) != 0) return real;
+  return S_ISREG(status.st_mode) ? fmt::format("{}:{}", status.st_dev, status.st_ino) : "";
 }
+
+/// A second name for a file that is about to be replaced, so that it can be put back.
+class Backup {
+ public:
+  Backup(Path target, Path name) : target_(std::move(target)), name_(std::move(name)) {
+    was_absent_ = link(target_.c_str(), name_.c_str()) != 0 && errno == ENOENT;
+  }
+  Backup(const Backup&) = delete;
+  Backup& operator=(const Backup&) = delete;
+  ~Backup() { unlink(name_.c_str()); }
+
+  void restore() const {
+    std::ignore = was_absent_ ? unlink(target_.c_str()) : rename(name_.c_str(), target_.c_str());
+  }
+
+ private:
+  Path target_;
+  Path name_;
+  bool was_absent_;
+};
 
 }  // namespace
 
@@ -68,7 +102,12 @@ Buffer map_file(const Path& path) {
   void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number, 0);
   if (data == MAP_FAILED) refuse(file_readable, path, last_error());
   const auto unmap = [size](std::byte* start) { munmap(start, size); };
-  return {std::shared_ptr<std::byte>(static_cast<std::byte*>(data), unmap), size};
+  Buffer mapped{std::shared_ptr<std::byte>(static_cast<std::byte*>(data), unmap), size};
+#ifdef TOSAREF_SANITIZED
+  // No sanitizer sees a read past the end of a mapped file.
+  if (size < 1 << 20) return Buffer::copy_of(mapped.bytes());
+#endif
+  return mapped;
 }
 
 OutputFiles::~OutputFiles() {
@@ -84,7 +123,7 @@ void OutputFiles::add(const Path& path, std::initializer_list<std::span<const st
   // Renaming onto a device such as /dev/null would replace the device.
   if (!fs::exists(status) || fs::is_regular_file(status)) {
     const Path target = fs::exists(status) ? fs::canonical(path, ignored) : path;
-    fs::create_directories(target.parent_path(), ignored);
+    make_folder(target.parent_path(), path);
     const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
     written = target.parent_path() /
               fmt::format(".tosaref-{}-{:x}-{}.partial", getpid(), pthread_self(), now);
@@ -96,10 +135,18 @@ void OutputFiles::add(const Path& path, std::initializer_list<std::span<const st
 }
 
 void OutputFiles::commit() {
+  FileSet targets;
   for (const Pending& file : pending_) {
-    if (rename(file.temporary.c_str(), file.target.c_str()) != 0) {
-      refuse(file_writable, file.target, last_error());
-    }
+    if (targets.contains(file.target)) refuse(files_distinct, file.target, "two results go to it");
+    targets.add(file.target);
+  }
+  std::list<Backup> backups;
+  for (const Pending& file : pending_) {
+    if (&file != &pending_.back()) backups.emplace_back(file.target, file.temporary.string() + "~");
+    if (rename(file.temporary.c_str(), file.target.c_str()) == 0) continue;
+    const std::string cause = last_error();
+    for (const Backup& each : backups) each.restore();
+    refuse(file_writable, file.target, cause);
   }
   pending_.clear();
 }
@@ -118,7 +165,11 @@ bool is_same_file(const Path& a, const Path& b) {
 
 bool is_vacant(const Path& folder) {
   namespace fs = std::filesystem;
-  return !fs::exists(folder) || (fs::is_directory(folder) && fs::is_empty(folder));
+  const auto is_leftover = [](const fs::directory_entry& entry) {
+    return entry.path().filename().string().starts_with(".tosaref-");
+  };
+  return !fs::exists(folder) ||
+         (fs::is_directory(folder) && std::all_of(fs::directory_iterator(folder), {}, is_leftover));
 }
 
 std::string FileNames::claim(std::string_view wanted) {
@@ -147,8 +198,7 @@ Path scale_path(const Path& values) {
 }
 
 TemporaryFolder::TemporaryFolder(const Path& parent) {
-  std::error_code ignored;  // if this fails, so does the next step, with the same cause
-  std::filesystem::create_directories(parent, ignored);
+  make_folder(parent, parent);
   std::string pattern = parent / ".tosaref-XXXXXX";
   if (mkdtemp(pattern.data()) == nullptr) refuse(file_writable, parent, last_error());
   path = pattern;

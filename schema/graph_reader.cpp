@@ -213,7 +213,9 @@ class GraphReader {
 
   Value read(const tosa::TosaTensor& tensor) {
     const DType dtype = dtype_of(tensor);
-    return {.type = {dtype, copy_of(tensor.shape())},
+    Shape shape = tensor.is_unranked() ? Shape{} : copy_of(tensor.shape());
+    for (Index& size : shape) size = std::max<Index>(size, -1);
+    return {.type = {dtype, std::move(shape)},
             .data = data_of(tensor, dtype),
             .is_variable = tensor.variable(),
             .is_unranked = tensor.is_unranked(),

@@ -1,5 +1,7 @@
 #include "schema/json.h"
 
+#include <cmath>
+
 #include "schema/descriptor.h"
 
 namespace tosaref {
@@ -9,6 +11,17 @@ Json read_json(const Path& path) {
   read_descriptor(path);
   // To keep the order of the keys would take time in the square of their number.
   return nlohmann::json::parse(as_text(map_file(path)), nullptr, true, /*ignore_comments=*/true);
+}
+
+Index integer_from(const Json& json) {
+  const bool is_huge = json.is_number_float() && !(std::fabs(json.get<double>()) < 0x1p63);
+  return is_huge ? json.get_ref<const Json::number_integer_t&>() : json.get<Index>();
+}
+
+Shape shape_from(const Json& json) {
+  Shape shape;
+  for (const Json& size : json.get_ref<const Json::array_t&>()) shape.push_back(integer_from(size));
+  return shape;
 }
 
 std::string one_line(const Json& json) {

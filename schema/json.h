@@ -13,6 +13,11 @@ using Json = nlohmann::ordered_json;
 /// A user's file with one object. Its keys come sorted.
 Json read_json(const Path& path);
 
+/// Throws a Json::exception for what is no number or is too large, where the library would
+/// overflow.
+Index integer_from(const Json& json);
+Shape shape_from(const Json& json);
+
 /// A device's output, or the name of a file, need not be UTF-8.
 std::string one_line(const Json& json);
 

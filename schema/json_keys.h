@@ -65,7 +65,9 @@ class KeyReader {
       member = parse_dtype(value.get<std::string>());
       if (member == DType::Unknown) refuse(key);
     } else if constexpr (std::is_same_v<T, Shape>) {
-      value.get_to<std::vector<Index>>(member);
+      member = shape_from(value);
+    } else if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
+      member = static_cast<T>(integer_from(value));
     } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
       member = value.is_string() ? T{value.get<std::string>()} : value.get<T>();
     } else if constexpr (requires { member.emplace(); }) {

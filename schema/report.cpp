@@ -1,11 +1,9 @@
 #include "schema/report.h"
 
-#include <nlohmann/json.hpp>
+#include "schema/json.h"
 
 namespace tosaref {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 Json json_of(const Diagnostic& diagnostic) {
   Json json{{"verdict", to_string(diagnostic.verdict)}, {"rule", diagnostic.rule}};

@@ -209,6 +209,8 @@ std::string test_descriptor_json(const Descriptor& files, const TestMeta& meta) 
     json["test_details"] = std::move(details);
   }
 
+  Json::object_t tensors;
+  tensors.reserve(meta.compliance.size());
   for (const auto& [name, compliance] : meta.compliance) {
     const std::string_view mode = Accuracy::mode_names[compliance.accuracy.mode];
     Json entry{{"mode", mode}, {"data_type", upper_case(to_string(compliance.dtype))}};
@@ -219,9 +221,10 @@ std::string test_descriptor_json(const Descriptor& files, const TestMeta& meta) 
     Json info;
     visit_parameters(compliance.accuracy, KeyWriter{info});
     if (!info.is_null()) entry[info_key(mode)] = std::move(info);
-    json["meta"]["compliance"]["version"] = "1.2";
-    json["meta"]["compliance"]["tensors"][name] = std::move(entry);
+    tensors.emplace_back(name, std::move(entry));
   }
+  if (!tensors.empty())
+    json["meta"]["compliance"] = {{"version", "1.2"}, {"tensors", std::move(tensors)}};
   return text_of(json);
 }
 

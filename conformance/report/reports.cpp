@@ -4,6 +4,7 @@
 
 #include "conformance/coverage.h"
 #include "conformance/report/json.h"
+#include "conformance/report/page.h"
 #include "embedded/conformance_page.h"
 
 namespace tosaref {
@@ -20,6 +21,9 @@ std::string xml_text(const std::string& text) {
     } else {
       escaped += is_control ? '?' : letter;
     }
+    // U+FFFE and U+FFFF become U+FFFD.
+    if (escaped.ends_with("\xEF\xBF\xBE") || escaped.ends_with("\xEF\xBF\xBF"))
+      escaped.back() = '\xBD';
   }
   return escaped;
 }

@@ -42,7 +42,7 @@ Results from_header(const Json& json, std::string_view format) {
          printable(json["version"].dump()));
   return {{json.at("device"), json.at("bit_exact"), json.at("selection"), json.at("suite"),
            json.at("level")},
-          {json.at("shard"), json.at("shards")}};
+          {integer_from(json.at("shard")), integer_from(json.at("shards"))}};
 }
 
 /// JSON has no infinity, so null stands for it.
@@ -62,8 +62,8 @@ TestResult result_from(const Json& json) {
                     json.value("message", ""),
                     json.value("command", "")};
   for (const Json& point : json.value("plot", Json::array())) {
-    result.plot.push_back(
-        {point.at(0), number_from(point.at(1)), number_from(point.at(2)), point.at(3)});
+    result.plot.push_back({integer_from(point.at(0)), number_from(point.at(1)),
+                           number_from(point.at(2)), point.at(3)});
   }
   return result;
 }

@@ -14,6 +14,7 @@
 #include <thread>
 
 #include "core/stopwatch.h"
+#include "core/text.h"
 
 namespace tosaref {
 namespace {
@@ -29,8 +30,9 @@ std::string script_of(std::string_view command) {
   while (!command.empty()) {
     const bool is_descriptor = command.starts_with("{desc}");
     if (is_descriptor || command.starts_with("{output_dir}")) {
-      const std::string around(open_quote == 0 ? 0 : 1, open_quote);
-      script.append(around).append(is_descriptor ? "\"$1\"" : "\"$2\"").append(around);
+      // This form is one word both inside and outside double quotes, so also within "$(...)".
+      script += fmt::format(R"({0}${{{1}+"${1}"}}{0})", open_quote == '\'' ? "'" : "",
+                            is_descriptor ? 1 : 2);
       command.remove_prefix(command.find('}') + 1);
       continue;
     }

@@ -9,6 +9,7 @@
 #include "conformance/suite.h"
 #include "core/parallel.h"
 #include "core/text.h"
+#include "schema/json.h"
 
 namespace tosaref {
 namespace {
@@ -38,6 +39,15 @@ void search(const Path& folder, const Path& name, std::set<Path>& links,
       search(entry.path(), name / own, links, found);
     }
   }
+}
+
+/// A name must come back from the journal as it went in, and JSON holds only UTF-8.
+std::string storable(const std::string& name) {
+  if (Json::parse(one_line(name)) == name) return name;
+  std::string escaped;
+  for (const unsigned char byte : name)
+    escaped += byte < 0x80 ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
+  return escaped;
 }
 
 std::string describe(const std::vector<FoundTest>& tests) {
@@ -102,6 +112,7 @@ std::vector<FoundTest> find_tests(const std::vector<Path>& paths) {
         fail(has_tests, "{}", fs::exists(path) ? "no test" : "no such file or folder");
     });
   }
+  for (FoundTest& test : found) test.name = storable(test.name);
   std::ranges::sort(found, {}, &FoundTest::name);
   found.erase(std::ranges::unique(found, {}, &FoundTest::name).begin(), found.end());
   return found;

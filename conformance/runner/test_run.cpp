@@ -69,12 +69,13 @@ class TestRun {
     }
 
     graph_ = read_graph(test_.graph_path());
+    only_operator_ = operator_under_test(graph_);
     test_.complete_lists(graph_);
     test_.files.close_inputs(graph_);
     const CheckedGraph checked(graph_, options_.model);
     const bool is_of_draft = needs_draft(checked.needs) || test_.has_tag(tags::draft);
     if (is_of_draft && !selection.allows(draft)) return false;
-    const Op op = result_.op.empty() ? operator_under_test(graph_) : parse_op(result_.op);
+    const Op op = result_.op.empty() ? only_operator_ : parse_op(result_.op);
     if (op != Op::UNKNOWN) result_.op = to_string(op);
     if (!selection.allows_operator(result_.op) || (!meta.needs && !selection.allows(checked.needs)))
       return false;
@@ -236,7 +237,7 @@ class TestRun {
   /// The float input of a test's one operator, if that has a table for zeros and infinities.
   [[nodiscard]] std::optional<Tensor> input_with_table(const Model& model,
                                                        const Value& output) const {
-    const Op op = operator_under_test(graph_);
+    const Op op = only_operator_;
     if (!has_special_value_table(op) || !is_floating_point(output.type.dtype)) return std::nullopt;
     const Region& main = model.graph().regions.front();
     const Node& node = *std::ranges::find(main.nodes, op, &Node::op);
@@ -262,14 +263,17 @@ class TestRun {
   const std::atomic<bool>& stop_;
   TestResult& result_;
   Graph graph_;
+  Op only_operator_ = Op::UNKNOWN;
   std::vector<Tensor> inputs_;
 };
 
-/// A name as one part of a path, whatever it holds.
-std::string folder_name(std::string name) {
-  std::ranges::replace(name, '/', '+');
-  return (name.starts_with('.') ? "+" : "") +
-         name.substr(name.size() - std::min<std::size_t>(name.size(), 240));
+/// A name as one part of a path, whatever it holds. Different names give different ones.
+std::string folder_name(const std::string& name) {
+  std::string flat = name.substr(name.size() - std::min<std::size_t>(name.size(), 230));
+  if (flat != name || name.find('+') != std::string::npos || name.starts_with('.'))
+    flat = fmt::format("{:016x}-{}", Random(0, name).next(), flat);
+  std::ranges::replace(flat, '/', '+');
+  return flat;
 }
 
 }  // namespace

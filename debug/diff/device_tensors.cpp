@@ -36,7 +36,7 @@ Layout layout_from(const Json& json) {
     const std::string ours = letters.size() == 5 ? "NDHWC" : "NHWC";
     for (const char letter : letters) layout.perms.push_back(static_cast<Index>(ours.find(letter)));
   } else {
-    json.get_to<std::vector<Index>>(layout.perms);
+    layout.perms = shape_from(json);
   }
   Shape axes(layout.perms.size());
   std::iota(axes.begin(), axes.end(), 0);
@@ -123,14 +123,18 @@ void DeviceTensors::reserve_results() {
 
 void DeviceTensors::read_map(const Path& path, bool is_explicit) {
   const std::string& main = subject_.graph().regions.front().name;
+  std::set<std::pair<std::string_view, std::string_view>> known;
+  for (const Region& region : subject_.graph().regions) {
+    for (const Value& value : region.values) known.emplace(region.name, value.name);
+  }
   const auto add = [&](const std::string& name, const Json& given) {
     const Json fields = given.is_string() ? Json{{"file", given}} : given;
     const TensorName tensor{name, fields.value("region", main),
-                            fields.value("iteration", Index{0})};
+                            integer_from(fields.value("iteration", Json(0)))};
     Entry entry{Path(fields.value("file", "")).lexically_normal()};
     if (fields.contains("layout")) entry.layout = layout_from(fields["layout"]);
     entry.is_explicit = is_explicit;
-    if (is_explicit) tensor.require_in(subject_.graph());
+    if (is_explicit && !known.contains({tensor.region, name})) tensor.require_in(subject_.graph());
     // A user may keep only some files of a dump.
     if (!is_explicit && !fs::is_regular_file(folder_ / entry.file)) return;
     if (listed_files_.contains(entry.file) && !is_explicit) return;
@@ -143,7 +147,8 @@ void DeviceTensors::read_map(const Path& path, bool is_explicit) {
       const Json map = read_json(path);
       if (!map.is_object()) fail(map_valid, "no object");
       if (is_explicit) require_keys(map, {"format", "version", "verdict", "layout", "tensors"});
-      if (map.value("version", 1) != 1) fail(map_valid, "version {}", one_line(map["version"]));
+      if (map.value("version", Json(1)) != 1)
+        fail(map_valid, "version {}", one_line(map["version"]));
       if (map.contains("layout") && !usual_layout_) usual_layout_ = layout_from(map["layout"]);
       const Json tensors = map.value("tensors", Json::object());
       for (const auto& [name, given] : tensors.items()) {

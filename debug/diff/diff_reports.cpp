@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "conformance/report/json.h"
+#include "conformance/report/page.h"
 #include "embedded/diff_page.h"
 
 namespace tosaref {

@@ -100,13 +100,43 @@ TEST_CASE_FIXTURE(Counter, "hostile: a full disk or an unwritable folder leaves 
 
 TEST_CASE_FIXTURE(Counter, "hostile: a kill at any moment leaves only whole files") {
   double before = 0;
-  for (Index microseconds = 500; microseconds < 12'000; microseconds += 100) {
-    std::ignore = run(fmt::format("timeout -s KILL {}e-6 {}", microseconds, command));
+  Index killed = 0;
+  // Later and later, until ten runs have reached their end.
+  for (Index microseconds = 100; before < 10; microseconds += microseconds / 50) {
+    REQUIRE(microseconds < 5'000'000);
+    killed +=
+        run(fmt::format("timeout -s KILL {}e-6 {}", microseconds, command)).exit_code == 0 ? 0 : 1;
     const double after = count();
     CHECK((after == before || after == before + 1));
     if (has("y.npy")) CHECK(read("y.npy", {Int32, {1}}) == are({1}));
     before = after;
   }
+  CHECK(killed > 0);
+}
+
+TEST_CASE_FIXTURE(Counter, "hostile: if the last file cannot take its place, the others go back") {
+  CHECK(run(command + " --report " + std::string(300, 'r')).exit_code == 3);
+  CHECK(count() == 0);
+  CHECK(run("ls -A").text == "desc.json\ng.tosa\nstate.npy\n");
+}
+
+TEST_CASE_FIXTURE(Counter, "hostile: no other name for a file lets the report replace it") {
+  CHECK(run(command + " --report new/../state.npy").exit_code == 3);
+  CHECK(run("ln -s . here && " + command + " --report here/y.npy").exit_code == 3);
+  CHECK(count() == 0);
+  CHECK(!has("y.npy"));
+}
+
+TEST_CASE_FIXTURE(Folder, "hostile: two results never share a file") {
+  OutputFiles files;
+  for (const char* name : {"a", "b/../a"}) files.add(path / name, {as_bytes("text")});
+  CHECK(rules_broken_by([&] { files.commit(); }) == "file.distinct");
+  CHECK(!has("a"));
+}
+
+TEST_CASE_FIXTURE(Folder, "hostile: what a kill leaves is in no later command's way") {
+  write("suite/.tosaref-123456/suite/desc.json", "");
+  CHECK(run("tosaref generate suite --operator clz && tosaref conform suite").exit_code == 0);
 }
 
 TEST_CASE_FIXTURE(Folder, "hostile: no tensor's name leads out of the output folder") {

@@ -72,14 +72,26 @@ TEST_CASE_FIXTURE(Suite, "conform: a test's name stays text in the command and i
                               quote))
               .exit_code == 0);
   }
+  CHECK(conform(
+            R"x(tosa_reference_model --test_desc "$(realpath {desc})" --output_dir {output_dir})x")
+            .exit_code == 0);
   const Outcome outcome = conform("false {desc}", "--report_dir r --name 'a b'");
   const std::size_t start = outcome.text.find("repeat: ") + 8;
   CHECK(contains(run(outcome.text.substr(start, outcome.text.find('\n', start) - start)).text,
                  "0 passed, 1 failed"));
   CHECK(!has("hit"));
   CHECK(!contains(read("r/report.html"), "<script>&"));
-  CHECK(contains(read("r/junit.xml"), "&#34;&#60;script&#62;&#38;?\xEF\xBF\xBD"));
+  CHECK(contains(read("r/junit.xml"), "&#34;&#60;script&#62;&#38;?%FF"));
   CHECK(Json::parse(read("r/results.json"))["failed"] == 1);
+}
+
+TEST_CASE_FIXTURE(Suite, "conform: names that look alike keep their own results and folders") {
+  for (const char* name : {"p/q", "p+q", "caf\xE9", "caf\xE8", "\xEF\xBF\xBF"}) add(name);
+  for (int round = 0; round < 2; ++round)
+    CHECK(contains(conform(model, "--report_dir r --resume --keep_dir kept").text,
+                   "9 passed, 0 failed"));
+  CHECK(run("ls kept | wc -l").text == "9\n");
+  CHECK(!contains(read("r/junit.xml"), "\xEF\xBF\xBF"));
 }
 
 TEST_CASE_FIXTURE(Suite, "conform: an invalid graph must be refused with 2") {

@@ -37,6 +37,13 @@ TEST_CASE_FIXTURE(Bench, "dump: it replaces an earlier dump, and nothing else") 
   CHECK(read("dump/y.npy") == "mine");
   CHECK(run(dump + std::string("--dump_name absent")).exit_code == 3);
 
+  // A dump that stops half-way has no index, and the next one clears it away.
+  CHECK(run("rm dump/count.npy && mkdir -p dump/count.npy/a").exit_code == 0);
+  CHECK(run(dump + std::string("--dump_name looped,count")).exit_code == 3);
+  CHECK(!has("dump/index.json"));
+  CHECK(run("rm -r dump/count.npy && " + std::string(dump) + "--dump_name count").exit_code == 0);
+  CHECK(run("ls -A dump").text == "count.npy\nindex.json\ny.npy\n");
+
   // A file of an earlier dump stays if it is this run's input.
   CHECK(run(dump + std::string("--dump_name looped")).exit_code == 0);
   CHECK(run(dump + std::string("--dump_name count --ifm_file ../dump/looped.npy")).exit_code == 0);

@@ -24,7 +24,7 @@ TEST_CASE_FIXTURE(Folder,
     if (line.starts_with("```")) {
       is_console = line == "```console";
     } else if (is_console && line.starts_with("$ ")) {
-      const Outcome outcome = run("TOSAREF='" TOSAREF_SOURCE_DIR "'; " + line.substr(2));
+      const Outcome outcome = run("CHECKOUT='" TOSAREF_SOURCE_DIR "'; " + line.substr(2));
       const bool finds_the_fault = contains(line, " diff ") || contains(line, " conform ");
       REQUIRE_MESSAGE(outcome.exit_code == (finds_the_fault ? 1 : 0), line, "\n", outcome.text);
       output = "\n" + outcome.text;

@@ -23,7 +23,6 @@ inline std::vector<Diagnostic> refusals_of(const std::function<void()>& work) {
   return faults;
 }
 
-/// A copy of the exact size. In a mapped file, no sanitizer sees a read past the end.
 inline Buffer buffer_of(const std::uint8_t* data, std::size_t size) {
   return Buffer::copy_of(std::as_bytes(std::span(data, size)));
 }

@@ -36,23 +36,26 @@ Tensor input_for(const Value& input, Random& random) {
 
 struct Outcome {
   Verdict verdict;
+  bool is_past_limit;
   std::vector<Tensor> outputs;
 };
 
 Outcome outcome_of(const Graph& graph, const Options& options, Random random) {
   Outcome outcome;
-  outcome.verdict = verdict_of(refusals_of([&] {
+  const std::vector<Diagnostic> faults = refusals_of([&] {
     const Model model = closed(Model(graph, options), random);
     std::vector<Tensor> inputs;
     for (const Value* input : model.inputs()) inputs.push_back(input_for(*input, random));
     Session session(model);
     // Small tensors can still ask for hours, and a user may stop such a run.
     session.set_watchdog([started = Stopwatch()] {
-      if (started.seconds() > 0.05) fail({Verdict::not_run, "fuzz.time"}, "too long");
+      if (started.seconds() > 0.05) fail({Verdict::not_run, "limit.time"}, "too long");
     });
     outcome.outputs =
         options.precise ? session.run_with_bounds(inputs).outputs : session.run(inputs);
-  }));
+  });
+  outcome.verdict = verdict_of(faults);
+  outcome.is_past_limit = !faults.empty() && faults.front().rule.starts_with("limit.");
   return outcome;
 }
 
@@ -71,7 +74,7 @@ void try_graph(const Buffer& file) {
   if (const InstructionSet set = Random(random).pick(instruction_sets); is_available(set))
     options.instruction_set = set;
   const Outcome fast = outcome_of(graph, options, random);
-  if (fast.verdict == Verdict::not_run) return;
+  if (fast.is_past_limit) return;
   if (fast.verdict != plain.verdict) report_finding("the engines differ in verdict");
   const auto bytes = [](const Tensor& tensor) { return as_text(tensor.data); };
   if (!std::ranges::equal(fast.outputs, plain.outputs, {}, bytes, bytes))

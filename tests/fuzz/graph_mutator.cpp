@@ -29,10 +29,12 @@ class Mutator {
       case 3: std::swap(node, any(region_.nodes)); break;
       case 4: value.is_variable = !value.is_variable; break;
       case 5: retype(value.type.dtype, any_type()); break;
-      case 6: resize_all(value.type.shape.empty() ? 1 : any(value.type.shape), number(8)); break;
+      case 6: resize_all(value.type.shape.empty() ? 1 : any(value.type.shape)); break;
       case 7:
       case 8:
         change(value.type.shape);
+        // A file gives a shape_t only a length.
+        if (value.type.dtype == DType::Size) value.type.shape = {random_.between(0, 9)};
         refill(value);
         break;
       case 9:
@@ -100,7 +102,8 @@ class Mutator {
   }
 
   /// Sizes that were equal stay equal.
-  void resize_all(Index from, Index to) {
+  void resize_all(Index from) {
+    const Index to = number(8);
     for (Value& value : region_.values) {
       if (value.type.dtype == DType::Size) continue;
       std::ranges::replace(value.type.shape, from, to);

@@ -111,6 +111,22 @@ TEST_CASE("open shapes: they hide neither an extension nor the variables' size")
         })) == Verdict::not_run);
 }
 
+TEST_CASE("open shapes: the sizes beside an open one cannot overflow") {
+  const auto with_input = [](const Shape& shape, bool is_unranked) {
+    RegionBuilder main;
+    const ValueId x = main.input({Int32, shape});
+    main.region.values[x].is_unranked = is_unranked;
+    main.output(x);
+    return Model(parse_graph(serialize_graph(graph_of(main))));
+  };
+  CHECK(with_input({INT32_MAX, INT32_MAX, INT32_MAX}, true).inputs()[0]->type.shape.empty());
+  CHECK(with_input({INT32_MIN, INT32_MIN, -7}, false).inputs()[0]->type.shape == Shape{-1, -1, -1});
+  CHECK(contains(rules_broken_by([&] {
+                   with_input({-1, INT32_MAX, INT32_MAX, INT32_MAX}, false);
+                 }),
+                 "size_within_level"));
+}
+
 TEST_CASE("open shapes: a subgraph may come before its caller") {
   const TensorType open{Int32, {-1}};
   const auto call = [&](RegionBuilder& caller, ValueId argument, const std::string& callee) {

@@ -23,6 +23,20 @@ TEST_CASE("precise mode: floats are neither rounded nor narrowed") {
         are({1000.25}));
 }
 
+TEST_CASE("precise mode: a variable has the value and the bounds of its last write") {
+  RegionBuilder main;
+  const ValueId x = main.input({Fp32, {1}});
+  const ValueId state = main.variable("state", main.type(x));
+  main.connect(Op::EXP, {x}, {state});
+  main.connect(Op::IDENTITY, {x}, {state});
+  main.output(main.add(Op::ABS, {x}, main.type(x)));
+  const auto [outputs, bounds] =
+      Session(Model(graph_of(main), {.outputs = {"state"}, .precise = true}))
+          .run_with_bounds(std::array{scalar(Fp32, 2)});
+  CHECK(Exactly(outputs[0]) == are({2}));
+  CHECK(Exactly(bounds[0]) == are({2}));
+}
+
 TEST_CASE("precise mode: a convolution's bounds are global unless local_bound is set") {
   const auto bounds = [](const Numbers& weights, bool is_local) {
     const Tensor zero = scalar(Fp32, 0);

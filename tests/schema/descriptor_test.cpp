@@ -1,5 +1,6 @@
 #include "schema/descriptor.h"
 
+#include "schema/test_meta.h"
 #include "tests/support/testing.h"
 
 namespace tosaref::testing {
@@ -23,6 +24,16 @@ TEST_CASE("descriptor: as editors save it") {
 TEST_CASE("descriptor: bounds are asked for under test_requirements alone") {
   CHECK(parse(R"({"test_requirements": {"bounds_file_required": true}})").bounds_file_required);
   CHECK(!parse(R"({"meta": {"bounds_file_required": true}})").bounds_file_required);
+}
+
+TEST_CASE_FIXTURE(Folder, "descriptor: a number that no integer holds is refused") {
+  for (const std::string key : {R"("shape": [6e26])", R"("shape": [], "input_pos": -1e19)"}) {
+    write(
+        "desc.json",
+        R"({"meta": {"data_gen": {"tensors": {"x": {"generator": "SPECIAL", "data_type": "INT8", )" +
+            key + "}}}}}");
+    CHECK(rules_broken_by([&] { read_test_meta(path / "desc.json"); }) == "descriptor.meta");
+  }
 }
 
 TEST_CASE("descriptor: mistakes are named") {

@@ -68,7 +68,8 @@ const std::array<UnaryFunction, 13> unary_functions{{{Op::ABS, mpfr_abs},
 double rounded_by_mpfr(Function function, double x, DType dtype) {
   const Definition format = definition_of(dtype);
   MPFR_DECL_INIT(argument, 53);
-  MPFR_DECL_INIT(result, format.fraction_bits + 1);
+  mpfr_t result;
+  mpfr_init2(result, format.fraction_bits + 1);
   mpfr_set_d(argument, x, MPFR_RNDN);
   int direction = function(result, argument, MPFR_RNDN);
   const mpfr_exp_t usual = mpfr_get_emin();
@@ -77,6 +78,7 @@ double rounded_by_mpfr(Function function, double x, DType dtype) {
   mpfr_subnormalize(result, direction, MPFR_RNDN);
   mpfr_set_emin(usual);
   const double rounded = mpfr_get_d(result, MPFR_RNDN);
+  mpfr_clear(result);
   return std::fabs(rounded) > format.largest ? std::copysign(format.overflow, rounded) : rounded;
 }
 

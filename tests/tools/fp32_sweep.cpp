@@ -20,6 +20,9 @@ using namespace tosaref::testing;
 
 using Estimate = double (*)(double);
 
+constexpr Rule accurate{Verdict::error, "sweep.accuracy", "half an ULP and a hair, or 2 for RSQRT"};
+constexpr Rule name_known{Verdict::not_run, "sweep.name", "a unary maths function, such as EXP"};
+
 constexpr Index block_length = Index{1} << 18;
 
 struct Tally {
@@ -45,7 +48,7 @@ void judge(float x, float found, Estimate estimate, Function exact, Tally& tally
   ++tally.wrong;
   const double error = std::ldexp(std::fabs(found - near), 23 - std::max(std::ilogb(near), -126));
   if (error <= tally.worst) return;
-  tally.worst = error;
+  tally.worst = std::isnan(error) ? INFINITY : error;
   tally.worst_input = x;
 }
 
@@ -77,6 +80,7 @@ void sweep(Op op, Estimate estimate) {
   if (all.wrong > 0) fmt::print("; the worst is {:.10f} ULP, at {:a}", all.worst, all.worst_input);
   fmt::print("\n");
   std::fflush(stdout);
+  if (all.worst > (op == Op::RSQRT ? 2 : 0.500001)) fail(accurate, "{} ULP in {}", all.worst, op);
 }
 
 }  // namespace
@@ -93,6 +97,9 @@ int main(int argc, char** argv) {
       {Op::SIN, std::sin},
       {Op::TANH, std::tanh}};
   const auto faults = attempt([&] {
+    for (const std::string_view name : std::span(argv + 1, argv + argc)) {
+      if (!estimates.contains(parse_op(name))) fail(name_known, "{}", quote(name));
+    }
     for (const auto& [op, estimate] : estimates) {
       if (argc == 1 || std::count(argv + 1, argv + argc, to_string(op)) > 0) sweep(op, estimate);
     }
