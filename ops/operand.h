@@ -69,7 +69,8 @@ class Operand {
 
   /// Copies all the elements of an operand of the same size.
   void assign(const Operand& source) const {
-    std::memmove(data_, source.data_, type().size_in_bytes());
+    // An empty shape_t may have no memory, and memmove must not be given a null pointer.
+    if (const auto size = type().size_in_bytes(); size > 0) std::memmove(data_, source.data_, size);
   }
 
  private:

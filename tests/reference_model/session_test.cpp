@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cfenv>
 
+#include "schema/graph_file.h"
 #include "tests/support/testing.h"
 
 namespace tosaref::testing {
@@ -23,6 +24,14 @@ TEST_CASE("model: nodes run in dependency order, whatever the file's") {
   main.output(main.add(Op::ADD, {twice, x}, pair_type()));
   std::ranges::reverse(main.region.nodes);
   CHECK(Exactly(run(graph_of(main), {list(Int32, {1, 2})})[0]) == are({3, 6}));
+}
+
+TEST_CASE("model: a constant shape_t without entries, which has no memory, can be an output") {
+  RegionBuilder main;
+  main.output(main.shape({}));
+  Graph graph = graph_of(main);
+  graph.version = draft_version;
+  CHECK(run(parse_graph(serialize_graph(graph)), {})[0].type == TensorType{Size, {0}});
 }
 
 TEST_CASE("model: all broken rules are reported together, and an error outranks the rest") {
