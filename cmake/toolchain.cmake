@@ -23,7 +23,7 @@ add_compile_options(-Wall -Wextra -Wconversion -Wno-sign-conversion -Wno-missing
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${TOSAREF_WARNINGS_AS_ERRORS})
 
 if(TOSAREF_SANITIZE)
-  add_compile_options(-O1 -g1 -fsanitize=${TOSAREF_SANITIZERS} -fno-sanitize-recover=all)
+  add_compile_options(-fsanitize=${TOSAREF_SANITIZERS} -fno-sanitize-recover=all)
   add_compile_definitions(TOSAREF_SANITIZED _GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${TOSAREF_SANITIZERS})
 endif()

@@ -6,7 +6,7 @@ target_link_libraries(wrong_device PRIVATE tosaref_conformance)
 add_executable(tosaref_tests EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(tosaref_tests PRIVATE tosaref_cli tosaref_random_graph doctest::doctest
                       rapidcheck PkgConfig::mpfr PkgConfig::gmpxx)
-target_compile_options(tosaref_tests PRIVATE -O1)
+target_compile_options(tosaref_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_precompile_headers(tosaref_tests PRIVATE support/testing.h)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 target_compile_definitions(tosaref_tests PRIVATE
