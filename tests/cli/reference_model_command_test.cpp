@@ -105,7 +105,8 @@ TEST_CASE_FIXTURE(Doubler, "command: a report or a log never lands on a file of 
 TEST_CASE_FIXTURE(Doubler,
                   "command: a report that cannot be written, or a full disk, leaves nothing") {
   CHECK(model("--report .").exit_code == 3);
-  CHECK(run("ulimit -f 0; tosa_reference_model").exit_code == 3);
+  // ThreadSanitizer writes a file in TMPDIR before main, where the limit would kill it.
+  CHECK(run("ulimit -f 0; TMPDIR=absent tosa_reference_model").exit_code == 3);
   CHECK(run("ls -A").text == "desc.json\ng.json\ng.tosa\nx.npy\n");
   CHECK(run("tosaref info g.tosa >/dev/full").exit_code == 3);
 }
