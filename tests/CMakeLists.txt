@@ -12,6 +12,7 @@ set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS 
 target_compile_definitions(tosaref_tests PRIVATE
   TOSAREF_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   TOSAREF_PROGRAM_DIR="$<TARGET_FILE_DIR:tosaref>"
+  TOSAREF_LIBRARY="$<TARGET_FILE:tosaref_library>"
   TOSAREF_EXAMPLE_PLUGIN="$<TARGET_FILE:dynamic_stitch>")
 
 # The public C++ names are also those of internal classes, so these tests are a program apart.
