@@ -31,7 +31,7 @@ bool is_typical(const TypeRow& row) {
 
 Sketch large_sketch(Op op, const TypeRow& row) {
   Sketch sketch = plain_sketch(op, row);
-  if (sketch.has_rule("size_is_power_of_two")) {
+  if (sketch.is(Family::transform)) {
     for (Sketch::Slot& input : sketch.inputs) Sketch::set(input, {4096, 16, 16});
   } else if (Sketch::Slot* weight = sketch.find("weight")) {
     const bool is_3d = op == CONV3D;
@@ -48,7 +48,7 @@ Sketch large_sketch(Op op, const TypeRow& row) {
     fill_with(sketch["indices"], [](Index i) { return i * 7919 % 10'000; });
   } else if (op == RESIZE) {
     Sketch::set(sketch["input"], {1, 125, 125, 16});
-    if (is_floating_point(sketch.dtype())) sketch.attributes.mode = ResizeMode::bilinear;
+    if (is_floating_point(sketch.dtype())) sketch.attributes.mode = ResizeMode::BILINEAR;
   } else {
     Random random(1);
     sketch = draw(op, row, {.rank = 3, .smallest = 100, .largest = 100}, random);

@@ -1,13 +1,19 @@
-tosaref_add_layer(PUBLIC tosaref_debug tosaref_manual PRIVATE cxxopts::cxxopts EXCLUDE "^main/")
+# What the programs share. Each links only the folders that it uses, and so builds without the rest.
+tosaref_add_layer(PUBLIC tosaref_reference_model PRIVATE cxxopts::cxxopts EXCLUDE "^tosa")
 target_compile_definitions(tosaref_cli PUBLIC TOSAREF_VERSION="${PROJECT_VERSION}")
 # With regular expressions, cxxopts takes longer to start than a small graph takes to run.
 target_compile_definitions(tosaref_cli PRIVATE CXXOPTS_NO_REGEX)
 
-foreach(program tosa_reference_model tosa_verify tosaref)
-  add_executable(${program} main/${program}.cpp)
-  target_link_libraries(${program} PRIVATE tosaref_cli)
-  install(TARGETS ${program})
-endforeach()
+add_executable(tosa_reference_model tosa_reference_model.cpp)
+target_link_libraries(tosa_reference_model PRIVATE tosaref_cli)
 
-configure_file(main/infer_shapes ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/infer_shapes COPYONLY)
-install(PROGRAMS main/infer_shapes TYPE BIN)
+add_executable(tosa_verify tosa_verify.cpp)
+target_link_libraries(tosa_verify PRIVATE tosaref_cli tosaref_verif)
+
+file(GLOB sources CONFIGURE_DEPENDS tosaref/*.cpp)
+add_executable(tosaref ${sources})
+target_link_libraries(tosaref PRIVATE tosaref_cli tosaref_conformance tosaref_debug tosaref_manual)
+
+install(TARGETS tosa_reference_model tosa_verify tosaref)
+configure_file(infer_shapes ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/infer_shapes COPYONLY)
+install(PROGRAMS infer_shapes TYPE BIN)

@@ -1,18 +1,17 @@
 #include "cli/outcome.h"
 
 #include <algorithm>
-#include <csignal>
 #include <cstdio>
 
+#include "platform/this_process.h"
 #include "schema/files.h"
 
 namespace tosaref::cli {
 
 int run_program(int (*command)(const Words& words), int argc, char** argv) {
-  // A limit on file sizes then fails the write, which leaves time to remove unfinished files.
-  std::signal(SIGXFSZ, SIG_IGN);
+  platform::survive_file_size_limit();
   int exit_code = 0;
-  const std::vector<Diagnostic> failures = attempt([&] {
+  const std::vector<Diagnostic> failures = outcome_of([&] {
     exit_code = command({argv + 1, argv + argc});
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
       fail(file_writable, "standard output cannot be written");

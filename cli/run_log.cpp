@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "ops/node.h"
 #include "quant/element.h"
 
 namespace tosaref::cli {
@@ -116,7 +117,7 @@ void RunLog::dump(const FinishedStep& step) const {
   };
   fmt::print(file_.get(),
              "Node type: {} ID: {} Eval Count: 1 On next node list: 0 Evaluated: 1 Is marked: 0\n",
-             node.op == Op::CONST_SHAPE ? Op::CONST : node.op, step.nodes.front());
+             is_constant_node(node.op) ? "CONST" : to_string(node.op), step.nodes.front());
   for (Index i : range(std::ssize(node.inputs)))
     fmt::print(file_.get(), "    Input[{}]  {}\n", i, description(node.inputs[i]));
   for (Index i : range(std::ssize(node.outputs)))

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "cli/flags.h"
-#include "reference_model/test_files.h"
+#include "reference_model/files/test_files.h"
 
 namespace tosaref::cli {
 

@@ -1,3 +1,3 @@
-tosaref_add_layer(PUBLIC tosaref_verif)
+tosaref_add_layer(PUBLIC tosaref_harness)
 
 tosaref_embed(tosaref_conformance conformance_page ${CMAKE_CURRENT_SOURCE_DIR}/report/page.html)

@@ -2,17 +2,6 @@
 
 namespace tosaref {
 
-Op operator_under_test(const Graph& graph) {
-  if (graph.regions.empty()) return Op::UNKNOWN;
-  Op found = Op::UNKNOWN;
-  for (const Node& node : graph.regions.front().nodes) {
-    if (is_constant_node(node.op)) continue;
-    if (found != Op::UNKNOWN) return Op::UNKNOWN;
-    found = node.op;
-  }
-  return found;
-}
-
 const TypeRow* row_under_test(const CheckedGraph& checked, Op op) {
   const std::vector<Node>& nodes = checked.graph.regions.front().nodes;
   for (Index id = std::ssize(nodes) - 1; id >= 0; --id) {

@@ -1,16 +1,14 @@
 #pragma once
 
-// Which operator and which type row a test is about.
+// Which type row a test is about.
 
 #include <string>
 
+#include "harness/test_folder.h"
 #include "ops/operator.h"
-#include "reference_model/checked_graph.h"
+#include "reference_model/check/checked_graph.h"
 
 namespace tosaref {
-
-/// The one operator of the main region besides its constants; UNKNOWN if there are several.
-Op operator_under_test(const Graph& graph);
 
 /// The row of the operator's last node in the main region. Null if it has none, or no legal one.
 const TypeRow* row_under_test(const CheckedGraph& checked, Op op);

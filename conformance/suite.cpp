@@ -4,16 +4,16 @@
 #include <set>
 
 #include "conformance/coverage.h"
-#include "core/parallel.h"
 #include "core/planes.h"
 #include "core/text.h"
-#include "reference_model/checked_graph.h"
-#include "reference_model/graph_rules.h"
+#include "platform/threads.h"
+#include "reference_model/check/check.h"
+#include "reference_model/check/graph_rules.h"
 #include "reference_model/session.h"
-#include "schema/graph_file.h"
+#include "schema/descriptor/test_meta.h"
+#include "schema/graph/file.h"
 #include "schema/json.h"
-#include "schema/npy.h"
-#include "schema/test_meta.h"
+#include "schema/tensor/npy.h"
 
 namespace tosaref {
 namespace {
@@ -30,9 +30,9 @@ constexpr std::string_view manifest_format = "tosaref-suite";
 /// Besides what is unpredictable, faults that the specification gives no ERROR_IF for.
 bool allows_any_answer(const Recipe& recipe) {
   if (!recipe.breaks_rule) return false;
-  const std::string_view rule = recipe.rule->name;
-  return recipe.verdict() == Verdict::unpredictable || rule == graph_rules::int4_in_range.name ||
-         rule == graph_rules::region_name_distinct.name;
+
+  return recipe.verdict() == Verdict::unpredictable || recipe.rule == &graph_rules::int4_in_range ||
+         recipe.rule == &graph_rules::region_name_distinct;
 }
 
 /// A test of another profile's operator can still be refused, so a broken test keeps its row's
@@ -40,6 +40,12 @@ bool allows_any_answer(const Recipe& recipe) {
 Features needs_of(const Recipe& recipe, const CheckedGraph& checked) {
   const Features needs = checked.needs | implied_by(recipe.needs);
   return (needs & any_profile).empty() ? needs | any_profile : needs;
+}
+
+/// Whether the draft opens some of its rows to another profile.
+bool gains_a_profile(Op op) {
+  return std::ranges::any_of(find_operator(op)->rows,
+                             [](const TypeRow& row) { return !row.draft_profile.empty(); });
 }
 
 TestMeta meta_of(const Recipe& recipe, const TestCase& test, Features needs) {
@@ -68,66 +74,14 @@ Path place_of(const Recipe& recipe) {
 
 }  // namespace
 
-std::map<std::string, Compliance> compliance_for(const Graph& graph, const Accuracy& accuracy) {
-  const Region& main = graph.regions.front();
-  std::map<std::string, Compliance> entries;
-  const auto add_scales = [&](const Value& values, const std::string& name) {
-    entries[values.name].scale_tensor_name = name;
-    entries[values.name].has_blocks = true;
-    entries[name] = {{.mode = accuracy.mode, .ulp = 1},
-                     DType::Fp8UE8M0,
-                     scale_plane(values.type).shape,
-                     "",
-                     true};
-  };
-  const std::vector<const Value*> outputs = values_of(main, main.outputs);
-  for (const Value* output : outputs) {
-    entries[output->name] = {accuracy, value_type(output->type.dtype), output->type.shape};
-    if (is_block_scaled(output->type.dtype))
-      add_scales(*output, output->name + std::string(scale_suffix));
-  }
-  if (operator_under_test(graph) == Op::CAST_TO_BLOCK_SCALED && outputs.size() == 2)
-    add_scales(*outputs[0], outputs[1]->name);
-  return entries;
-}
-
-void write_test(const Path& folder, const TestCase& test, const TestMeta& meta,
-                bool with_expected) {
-  const Region& main = test.graph.regions.front();
-  Descriptor files{.tosa_file = "test.tosa",
-                   .ifm_name = names_of(values_of(main, main.inputs)),
-                   .ofm_name = names_of(values_of(main, main.outputs)),
-                   .bounds_file_required = test.accuracy.needs_bounds()};
-  OutputFiles written;
-  FileNames names;
-  for (Index i : range(std::ssize(test.inputs))) {
-    add_npy(written,
-            folder / files.ifm_file.emplace_back(names.claim(main.values[main.inputs[i]]) + ".npy"),
-            test.inputs[i]);
-  }
-  for (const Value* output : values_of(main, main.outputs))
-    files.ofm_file.push_back(names.claim(*output) + ".npy");
-  if (with_expected) {
-    const std::vector<Tensor> outputs =
-        Session(Model(test.graph, test.options), /*threads=*/1).run(test.inputs);
-    for (Index i : range(std::ssize(outputs)))
-      add_npy(written, folder / expected_folder / files.ofm_file[i], outputs[i]);
-  }
-  written.add(folder / files.tosa_file, {serialize_graph(test.graph).bytes()});
-  written.add(folder / "desc.json", {as_bytes(test_descriptor_json(files, meta))});
-  written.commit();
-}
-
 std::optional<Manifest> read_manifest(const Path& folder) {
   if (!std::filesystem::exists(folder / manifest_file)) return std::nullopt;
-  try {
-    const Json json = read_json(folder / manifest_file);
-    if (json.at("format") == manifest_format)
-      return Manifest{json.at("size"), static_cast<std::uint64_t>(integer_from(json.at("seed"))),
-                      integer_from(json.at("tests"))};
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): someone else's file
-  }
-  return std::nullopt;
+  std::optional<Manifest> manifest;
+  read_own_json(folder / manifest_file, manifest_format, [&](const Json& json) {
+    manifest = {json.at("size"), static_cast<std::uint64_t>(integer_from(json.at("seed"))),
+                integer_from(json.at("tests"))};
+  });
+  return manifest;
 }
 
 SuiteSummary write_suite(const Path& folder, const SuiteOptions& options) {
@@ -143,8 +97,8 @@ SuiteSummary write_suite(const Path& folder, const SuiteOptions& options) {
   std::erase_if(recipes, [&](const Recipe& recipe) {
     return !recipe.suits_any_device || !selection.allows_operator(to_string(recipe.op)) ||
            !selection.allows_name(place_of(recipe)) ||
-           !selection.allows(recipe.needs.without(
-               recipe.op == Op::GATHER || recipe.op == Op::SCATTER ? any_profile : Features{}));
+           !selection.allows(
+               recipe.needs.without(gains_a_profile(recipe.op) ? any_profile : Features{}));
   });
 
   const TemporaryFolder unfinished(exists ? target : target.parent_path());
@@ -153,32 +107,33 @@ SuiteSummary write_suite(const Path& folder, const SuiteOptions& options) {
   Index tests = 0;
   std::set<const TypeRow*> rows;
   std::set<std::string> rules;
-  for_each_in_parallel(std::ssize(recipes), options.jobs, [&](Index item, Index /*worker*/) {
-    const Recipe& recipe = recipes[item];
-    TestCase test = recipe.with_seed(options.seed);
-    const CheckedGraph checked(test.graph, {});
-    const TypeRow* row = row_under_test(checked, recipe.op);
-    Features needs = needs_of(recipe, checked);
-    // A profile that the draft adds to a row is named only for a device that has no other.
-    if (!selection.allows(needs) && row != nullptr && !row->draft_profile.empty())
-      needs = needs.without(any_profile) | row->draft_profile | draft;
-    if (needs_draft(needs)) test.graph.version = draft_version;
-    if (options.has_draft_tolerances) test.accuracy.add_draft_slack();
-    if (selection.allows(needs)) {
-      const bool has_result = !recipe.breaks_rule && recipe.op != Op::CUSTOM;
-      write_test(suite / place_of(recipe), test, meta_of(recipe, test, needs),
-                 options.with_expected && has_result);
+  platform::for_each_in_parallel(
+      std::ssize(recipes), options.jobs, [&](Index item, Index /*worker*/) {
+        const Recipe& recipe = recipes[item];
+        TestCase test = recipe.with_seed(options.seed);
+        const CheckedGraph checked = check_graph(test.graph, {});
+        const TypeRow* row = row_under_test(checked, recipe.op);
+        Features needs = needs_of(recipe, checked);
+        // A profile that the draft adds to a row is named only for a device that has no other.
+        if (!selection.allows(needs) && row != nullptr && !row->draft_profile.empty())
+          needs = needs.without(any_profile) | row->draft_profile | draft;
+        if (needs_draft(needs)) test.graph.version = draft_version;
+        if (options.has_draft_tolerances) test.accuracy.add_draft_slack();
+        if (selection.allows(needs)) {
+          const bool has_result = !recipe.breaks_rule && !is_of(recipe.op, Family::custom);
+          write_test(suite / place_of(recipe), test, meta_of(recipe, test, needs),
+                     options.with_expected && has_result);
 
-      const std::lock_guard lock(mutex);
-      ++tests;
-      if (recipe.breaks_rule) {
-        rules.insert(full_name(recipe.rule->name, recipe.op));
-      } else if (row != nullptr) {
-        rows.insert(row);
-      }
-    }
-    if (options.on_progress) options.on_progress(std::ssize(recipes));
-  });
+          const std::lock_guard lock(mutex);
+          ++tests;
+          if (recipe.breaks_rule) {
+            rules.insert(full_name(recipe.rule->name, recipe.op));
+          } else if (row != nullptr) {
+            rows.insert(row);
+          }
+        }
+        if (options.on_progress) options.on_progress(std::ssize(recipes));
+      });
   if (tests == 0) fail(selects_tests, "no test is left");
 
   const Json manifest{{"format", manifest_format},

@@ -5,8 +5,9 @@
 #include <functional>
 
 #include "conformance/catalogue/catalogue.h"
-#include "conformance/selection.h"
-#include "schema/test_meta.h"
+#include "core/selection.h"
+#include "harness/test_folder.h"
+#include "schema/descriptor/test_meta.h"
 
 namespace tosaref {
 
@@ -16,16 +17,6 @@ inline constexpr std::string_view unpredictable = "unpredictable";
 inline constexpr std::string_view draft = "tosa-1.1";
 inline constexpr std::string_view rule_prefix = "rule:";
 }  // namespace tags
-
-/// Where a test keeps a stored result, under the name that ofm_file gives.
-inline constexpr std::string_view expected_folder = "expected";
-
-/// The entries that ask each output of the graph for this accuracy, and its scales for theirs.
-std::map<std::string, Compliance> compliance_for(const Graph& graph, const Accuracy& accuracy);
-
-/// Writes the graph, the inputs and desc.json.
-void write_test(const Path& folder, const TestCase& test, const TestMeta& meta,
-                bool with_expected = false);
 
 struct SuiteOptions {
   SuiteSize size = SuiteSize::quick;

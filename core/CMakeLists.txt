@@ -1,1 +1,1 @@
-tosaref_add_layer(PUBLIC Threads::Threads tosaref_fmt)
+tosaref_add_layer(PUBLIC tosaref_platform tosaref_fmt)

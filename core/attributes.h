@@ -12,9 +12,9 @@
 namespace tosaref {
 
 // The numbers are those of the file format.
-enum class NanMode : std::uint32_t { unset, propagate, ignore };
-enum class ResizeMode : std::uint32_t { unset, nearest, bilinear };
-enum class Rounding : std::uint32_t { unset, single, inexact, twice };
+enum class NanMode : std::uint32_t { unset, PROPAGATE, IGNORE };
+enum class ResizeMode : std::uint32_t { unset, NEAREST, BILINEAR };
+enum class Rounding : std::uint32_t { unset, SINGLE_ROUND, INEXACT_ROUND, DOUBLE_ROUND };
 
 /// The specification's names, by number.
 template <class Mode>

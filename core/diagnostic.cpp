@@ -11,6 +11,7 @@ std::string_view to_string(Verdict verdict) {
     case Verdict::valid: return "valid";
     case Verdict::unpredictable: return "unpredictable";
     case Verdict::error: return "error";
+    case Verdict::internal_error: return "internal error";
     case Verdict::not_run: break;
   }
   return "not run";
@@ -32,7 +33,8 @@ Diagnostic vdiagnose(const Rule& rule, fmt::string_view found, fmt::format_args 
   return {.verdict = rule.verdict,
           .rule = std::string(rule.name),
           .found = fmt::vformat(found, values),
-          .expected = std::string(rule.expected)};
+          .expected = std::string(rule.expected),
+          .rule_identity = &rule};
 }
 
 std::string to_string(const Diagnostic& diagnostic) {
@@ -56,10 +58,7 @@ std::string to_string(const Diagnostic& diagnostic) {
 std::vector<Diagnostic> attempt(const std::function<void()>& work) {
   constexpr Rule memory_available{Verdict::not_run, "run.memory",
                                   "more free memory, or a smaller graph"};
-  constexpr Rule system_cooperates{
-      Verdict::not_run, "run.system",
-      "no failure of the system. If the message is no clue, please report it"};
-  constexpr Rule system_allows{Verdict::not_run, system_cooperates.name,
+  constexpr Rule system_allows{Verdict::not_run, "run.system",
                                "files that may be read and written, and room for them"};
   try {
     work();
@@ -70,13 +69,25 @@ std::vector<Diagnostic> attempt(const std::function<void()>& work) {
     return {diagnose(memory_available, "the system refuses to allocate more")};
   } catch (const std::system_error& error) {
     return {diagnose(system_allows, "{}", printable(error.what()))};
+  }
+}
+
+std::vector<Diagnostic> outcome_of(const std::function<void()>& work) {
+  constexpr Rule no_fault_of_ours{Verdict::internal_error, "run.internal",
+                                  "no such fault. It is tosaref's own, and not the graph's or a "
+                                  "device's: please report it, with the command and its files"};
+  try {
+    return attempt(work);
+  } catch (InternalError& error) {
+    return {std::move(error.diagnostic)};
   } catch (const std::exception& error) {
-    return {diagnose(system_cooperates, "{}", printable(error.what()))};
+    return {diagnose(no_fault_of_ours, "{}", printable(error.what()))};
   }
 }
 
 Verdict verdict_of(const std::vector<Diagnostic>& diagnostics) {
-  for (const Verdict verdict : {Verdict::error, Verdict::unpredictable, Verdict::not_run}) {
+  for (const Verdict verdict :
+       {Verdict::internal_error, Verdict::error, Verdict::unpredictable, Verdict::not_run}) {
     const auto has_it = [&](const Diagnostic& diagnostic) { return diagnostic.verdict == verdict; };
     if (std::any_of(diagnostics.begin(), diagnostics.end(), has_it)) return verdict;
   }

@@ -8,29 +8,10 @@
 #include <vector>
 
 #include "core/graph.h"
+#include "core/rule.h"
 #include "core/text.h"
 
 namespace tosaref {
-
-/// The outcome of a run. The numbers are the command's exit codes.
-enum class Verdict {
-  valid,
-  unpredictable,  ///< a REQUIRE or a LEVEL_CHECK failed
-  error,          ///< an ERROR_IF or an argument rule failed, or the graph is malformed
-  not_run,        ///< a bad flag, an unreadable file, or a limit of ours
-};
-
-std::string_view to_string(Verdict verdict);
-
-/// Something that must hold. Its name is stable: diagnostics, documents and tests share it.
-struct Rule {
-  /// What a breach makes of the run.
-  Verdict verdict;
-  /// "group.name", or a bare name that takes the name of the operator as its group.
-  std::string_view name;
-  /// What would have been legal, or what to do.
-  std::string_view expected;
-};
 
 /// The rule's name as users see it, such as "AVG_POOL2D.pad_within_kernel".
 std::string full_name(std::string_view rule, Op op);
@@ -53,9 +34,13 @@ struct Diagnostic {
   std::string tensor;
   std::optional<Shape> element;  ///< an index into `tensor`
   std::string file;
+  const void* rule_identity = nullptr;
 
   /// Names the node, and its first output unless a tensor is named already.
   void attach_to(const Region& region, NodeId node);
+
+  /// For code that treats one rule apart. `other` must be the rule's one definition, not a copy.
+  [[nodiscard]] bool breaks(const Rule& other) const { return rule_identity == &other; }
 };
 
 Diagnostic vdiagnose(const Rule& rule, fmt::string_view found, fmt::format_args values);
@@ -68,10 +53,11 @@ Diagnostic diagnose(const Rule& rule, fmt::format_string<Values...> found, Value
 /// A few labelled lines, for a terminal or a log.
 std::string to_string(const Diagnostic& diagnostic);
 
-/// The worst of them: error, then unpredictable, then not run. Valid if there are none.
+/// The worst of them: internal error, then error, then unpredictable, then not run. Valid if there
+/// are none.
 Verdict verdict_of(const std::vector<Diagnostic>& diagnostics);
 
-/// The one exception that tosaref throws.
+/// What is wrong with a graph, a file or a flag, or stops the run from outside.
 class Failure : public std::exception {
  public:
   explicit Failure(Diagnostic diagnostic);
@@ -81,6 +67,16 @@ class Failure : public std::exception {
   [[nodiscard]] const char* what() const noexcept override;
 
   std::vector<Diagnostic> diagnostics;  ///< never empty
+};
+
+/// A fault of tosaref's that it has noticed itself. It is no Failure, so that no handler can take
+/// it for the fault of a graph or a device.
+class InternalError : public std::exception {
+ public:
+  explicit InternalError(Diagnostic diagnostic) : diagnostic(std::move(diagnostic)) {}
+  [[nodiscard]] const char* what() const noexcept override { return diagnostic.found.c_str(); }
+
+  Diagnostic diagnostic;
 };
 
 [[noreturn]] void vfail(const Rule& rule, fmt::string_view found, fmt::format_args values);
@@ -94,8 +90,12 @@ template <class... Values>
   vfail(rule, found, fmt::make_format_args(values...));
 }
 
-/// Runs `work`, and returns what went wrong in it, whatever was thrown.
+/// Runs `work`, and returns the diagnostics of a Failure, or of the system's refusal. Any other
+/// exception is a fault in tosaref, and passes through.
 std::vector<Diagnostic> attempt(const std::function<void()>& work);
+
+/// The same for the edge of a program or a library: it also reports a fault in tosaref.
+std::vector<Diagnostic> outcome_of(const std::function<void()>& work);
 
 /// Runs `work`, and names `file` in any failure that does not name a file yet.
 template <class Work>
@@ -106,6 +106,9 @@ auto concerning_file(const std::string& file, Work work) {
     for (Diagnostic& diagnostic : failure.diagnostics) {
       if (diagnostic.file.empty()) diagnostic.file = file;
     }
+    throw;
+  } catch (InternalError& error) {
+    if (error.diagnostic.file.empty()) error.diagnostic.file = file;
     throw;
   }
 }

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/text.h"
+#include "core/versions.h"
 
 namespace tosaref {
 namespace {
@@ -14,6 +15,7 @@ struct Facts {
   int bits = 0;
   int bytes = 1;
   bool floating_point = false;
+  Versions versions;
   DType values = DType::Unknown;  ///< of a block-scaled type
 };
 
@@ -26,26 +28,26 @@ constexpr auto all_facts = std::to_array<Facts>({
     {Int16, "int16", 16, 2},
     {Int32, "int32", 32, 4},
     {Int48, "int48", 48, 8},
-    {Int64, "int64", 64, 8},
+    {Int64, "int64", 64, 8, false, since_1_1},
     {Size, "shape", 64, 8},
-    {Fp4E2M1, "fp4e2m1", 4, 1, true},
-    {Fp6E2M3, "fp6e2m3", 6, 1, true},
-    {Fp6E3M2, "fp6e3m2", 6, 1, true},
+    {Fp4E2M1, "fp4e2m1", 4, 1, true, since_1_1},
+    {Fp6E2M3, "fp6e2m3", 6, 1, true, since_1_1},
+    {Fp6E3M2, "fp6e3m2", 6, 1, true, since_1_1},
     {Fp8E4M3, "fp8e4m3", 8, 1, true},
     {Fp8E5M2, "fp8e5m2", 8, 1, true},
-    {Fp8UE8M0, "fp8ue8m0", 8, 1, true},
-    {MxInt8, "mxint8", 8, 1, true},
+    {Fp8UE8M0, "fp8ue8m0", 8, 1, true, since_1_1},
+    {MxInt8, "mxint8", 8, 1, true, since_1_1},
     {Fp16, "fp16", 16, 2, true},
     {Bf16, "bf16", 16, 2, true},
     {Fp32, "fp32", 32, 4, true},
     {Fp64, "fp64", 64, 8, true},
-    {BlockFp4E2M1, "bs32_fp8ue8m0_fp4e2m1", 4, 2, true, Fp4E2M1},
-    {BlockFp6E2M3, "bs32_fp8ue8m0_fp6e2m3", 6, 2, true, Fp6E2M3},
-    {BlockFp6E3M2, "bs32_fp8ue8m0_fp6e3m2", 6, 2, true, Fp6E3M2},
-    {BlockFp8E4M3, "bs32_fp8ue8m0_fp8e4m3", 8, 2, true, Fp8E4M3},
-    {BlockFp8E5M2, "bs32_fp8ue8m0_fp8e5m2", 8, 2, true, Fp8E5M2},
-    {BlockMxInt8, "bs32_fp8ue8m0_mxint8", 8, 2, true, MxInt8},
-    {BlockFp64, "bs32_fp64_fp64", 64, 16, true, Fp64},
+    {BlockFp4E2M1, "bs32_fp8ue8m0_fp4e2m1", 4, 2, true, since_1_1, Fp4E2M1},
+    {BlockFp6E2M3, "bs32_fp8ue8m0_fp6e2m3", 6, 2, true, since_1_1, Fp6E2M3},
+    {BlockFp6E3M2, "bs32_fp8ue8m0_fp6e3m2", 6, 2, true, since_1_1, Fp6E3M2},
+    {BlockFp8E4M3, "bs32_fp8ue8m0_fp8e4m3", 8, 2, true, since_1_1, Fp8E4M3},
+    {BlockFp8E5M2, "bs32_fp8ue8m0_fp8e5m2", 8, 2, true, since_1_1, Fp8E5M2},
+    {BlockMxInt8, "bs32_fp8ue8m0_mxint8", 8, 2, true, since_1_1, MxInt8},
+    {BlockFp64, "bs32_fp64_fp64", 64, 16, true, since_1_1, Fp64},
 });
 
 const Facts& facts(DType dtype) {
@@ -78,6 +80,8 @@ Index element_size(DType dtype) { return facts(dtype).bytes; }
 bool is_floating_point(DType dtype) { return facts(dtype).floating_point; }
 
 bool is_supported(DType dtype) { return bit_width(dtype) > 0 && value_type(dtype) != Fp64; }
+
+bool is_draft(DType dtype) { return facts(dtype).versions.is_draft(); }
 
 bool is_block_scaled(DType dtype) { return facts(dtype).values != Unknown; }
 

@@ -22,7 +22,6 @@ enum class DType : std::uint32_t {
   Size,  ///< an entry of a shape_t
   Fp8E4M3,
   Fp8E5M2,
-  // From here on, the 1.1 draft's.
   Fp6E2M3,
   Fp6E3M2,
   Fp4E2M1,
@@ -61,7 +60,7 @@ bool is_floating_point(DType dtype);
 bool is_supported(DType dtype);
 
 /// Whether TOSA 1.0.2 lacks it.
-constexpr bool is_draft(DType dtype) { return dtype > DType::Fp8E5M2; }
+bool is_draft(DType dtype);
 
 bool is_block_scaled(DType dtype);
 /// The type of a block-scaled type's values. Any other type is its own.

@@ -7,7 +7,7 @@
 
 namespace tosaref {
 
-bool Value::is_open() const {
+bool Value::is_dynamic() const {
   return is_unranked || std::ranges::any_of(type.shape, [](Index size) { return size < 0; });
 }
 
@@ -35,15 +35,6 @@ std::vector<const Value*> values_of(const Region& region, const std::vector<Valu
   std::vector<const Value*> values;
   values.reserve(ids.size());
   for (const ValueId id : ids) values.push_back(&region.values[id]);
-  return values;
-}
-
-std::vector<const Value*> computed_values(const Region& region) {
-  std::vector<const Value*> values;
-  for (const Node& node : region.nodes) {
-    if (node.op == Op::CONST || node.op == Op::CONST_SHAPE) continue;
-    for (const ValueId id : node.outputs) values.push_back(&region.values[id]);
-  }
   return values;
 }
 

@@ -29,12 +29,12 @@ struct Value {
 
   DType widened_from = DType::Unknown;  ///< set where precise mode has made it fp64
 
-  /// Whether the file leaves the rank or a size open. Such a size is negative.
-  [[nodiscard]] bool is_open() const;
-  /// Whether the shape agrees with all that is not open.
+  /// Whether it has a dynamic shape: the file does not give its rank, or gives some size as -1.
+  [[nodiscard]] bool is_dynamic() const;
+  /// Whether the shape agrees with the rank and the sizes that are given.
   [[nodiscard]] bool allows(const Shape& shape) const;
 
-  void close(const Shape& shape) {
+  void resolve(const Shape& shape) {
     type.shape = shape;
     is_unranked = false;
   }
@@ -46,7 +46,7 @@ struct Value {
   [[nodiscard]] TensorType declared_type() const { return {declared_dtype(), type.shape}; }
 };
 
-/// Such as "fp32[-1, 3]", or "fp32[...]" for an open rank.
+/// Such as "fp32[-1, 3]", or "fp32[...]" for a dynamic rank.
 std::string declaration_text(const Value& value);
 
 /// One use of an operator.
@@ -78,8 +78,6 @@ struct Region {
 };
 
 std::vector<const Value*> values_of(const Region& region, const std::vector<ValueId>& ids);
-/// The results of all but the constants, in file order.
-std::vector<const Value*> computed_values(const Region& region);
 std::vector<std::string> names_of(const std::vector<const Value*>& values);
 
 struct Version {

@@ -26,7 +26,6 @@
   X(COND_IF) X(WHILE_LOOP)                                                                         \
   X(VARIABLE) X(VARIABLE_WRITE) X(VARIABLE_READ)                                                   \
   X(CONST_SHAPE)                                                                                   \
-  /* From here on, the 1.1 draft's. */                                                             \
   X(MATMUL_T_BLOCK_SCALED) X(CAST_FROM_BLOCK_SCALED) X(CAST_TO_BLOCK_SCALED) X(DIM)                \
   X(CONCAT_SHAPE) X(ADD_SHAPE) X(SUB_SHAPE) X(MUL_SHAPE) X(SLICE_SHAPE) X(EXP2_SHAPE)              \
   X(LOG2_CEIL_SHAPE) X(LOG2_FLOOR_SHAPE) X(MAX_SHAPE) X(MIN_SHAPE) X(MOD_SHAPE) X(DIV_CEIL_SHAPE)  \
@@ -43,8 +42,6 @@ enum class Op : std::uint32_t {
   TOSAREF_OPERATORS(TOSAREF_ENUMERATOR)
 #undef TOSAREF_ENUMERATOR
 };
-
-constexpr bool is_draft(Op op) { return op > Op::CONST_SHAPE && op <= Op::MATMUL_T; }
 
 std::string_view to_string(Op op);
 

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "conformance/suite.h"
 #include "core/region_builder.h"
+#include "harness/test_folder.h"
 
 namespace tosaref {
 namespace {
@@ -29,7 +29,7 @@ class ExcerptBuilder {
       const Value& value = event.output(i);
       outputs.push_back(results_[{event.number, i}] = main_.declare(value.type, claim(value.name)));
     }
-    main_.connect(event.sketch(subject_).op, inputs, outputs, node.attributes()).location =
+    main_.connect(event.alone(subject_).op, inputs, outputs, node.attributes()).location =
         node.location;
     add_subgraphs(node);
   }
@@ -125,8 +125,8 @@ void write_excerpt(const Path& folder, const Subject& subject, const Recording& 
   const bool is_alone = events.size() == 1 && !is_control_flow(last.op());
   TestMeta meta;
   if (is_alone) {
-    test.accuracy = last.sketch(subject).accuracy();
-    meta.operator_name = to_string(last.sketch(subject).op);
+    test.accuracy = last.alone(subject).accuracy();
+    meta.operator_name = to_string(last.alone(subject).op);
   }
   const Region& main = test.graph.regions.front();
   for (const Value* output : values_of(main, main.outputs)) meta.outputs.push_back(output->type);

@@ -47,26 +47,26 @@ std::optional<Index> offset_in(const Tensor& tensor, const void* address) {
   return (byte - first) / element_size(tensor.type.dtype);
 }
 
-std::string heading(const Event& event, const Sketch& sketch) {
+std::string heading(const Event& event, const LoneOperator& lone) {
   const Node& node = event.region->nodes[event.node];
   std::string text =
       fmt::format("{}, number {} in region {}\n", node.op, event.node, quote(event.region->name));
   if (!node.location.empty())
     text += fmt::format("  {:<15} {}\n", "source", printable(node.location));
-  for (Index i : range(std::ssize(sketch.inputs))) {
-    const Sketch::Slot& input = sketch.inputs[i];
+  for (Index i : range(std::ssize(lone.inputs))) {
+    const LoneOperator::Slot& input = lone.inputs[i];
     text += fmt::format("  {:<15} {} {}", input.name,
                         quote(event.region->values[node.inputs[i]].name), input.type);
     if (input.type.dtype == DType::Size || input.type.shape.count() == 1)
       text += " = " + elements_text(input);
     text += "\n";
   }
-  for (const AttributeUse& each : sketch.definition().attributes)
-    text += fmt::format("  {:<15} {}\n", each.name, sketch.attribute_text(each.name));
+  for (const AttributeUse& each : lone.definition().attributes)
+    text += fmt::format("  {:<15} {}\n", each.name, lone.attribute_text(each));
   return text;
 }
 
-std::string steps_text(const Trace& trace, const Sketch& sketch, Index output) {
+std::string steps_text(const Trace& trace, const LoneOperator& lone, Index output) {
   std::string text;
   Index writes = 0;
   for (const Trace::Step& step : trace.steps) {
@@ -74,20 +74,20 @@ std::string steps_text(const Trace& trace, const Sketch& sketch, Index output) {
       text += line(step);
       continue;
     }
-    const auto input = std::ranges::find_if(sketch.inputs, [&](const Tensor& each) {
-      return offset_in(each, step.address).has_value();
-    });
+    const auto input = std::ranges::find_if(
+        lone.inputs, [&](const Tensor& each) { return offset_in(each, step.address).has_value(); });
     // Any other address is an output's, and what follows its write is for another element.
-    if (input == sketch.inputs.end()) {
+    if (input == lone.inputs.end()) {
       if (writes++ == output) break;
       continue;
     }
     const Shape index = input->type.shape.index_of(offset_in(*input, step.address).value());
-    const bool is_list = std::ranges::count(sketch.inputs, input->name, &Sketch::Slot::name) > 1;
+    const bool is_list =
+        std::ranges::count(lone.inputs, input->name, &LoneOperator::Slot::name) > 1;
     text +=
         line("read",
              fmt::format("{}{}{}", input->name,
-                         is_list ? fmt::format("[{}]", input - sketch.inputs.begin()) : "", index),
+                         is_list ? fmt::format("[{}]", input - lone.inputs.begin()) : "", index),
              static_cast<const std::byte*>(step.address), input->type.dtype);
   }
   return text;
@@ -110,28 +110,27 @@ Explanation explain(const Subject& subject, const Moment& moment, Index output,
   if (!is_inside)
     fail(element_inside, "{} in {}, which is {}", element, quote(value.name), value.type);
 
-  Sketch sketch = sketch_of(subject, moment, moment.inputs);
-  sketch.options.engine = Engine::reference;
+  LoneOperator lone = alone(subject, moment, moment.inputs);
+  lone.options.engine = Engine::reference;
   // A tensor that is two operands gets two addresses, so that each read has one name.
-  for (Sketch::Slot& input : sketch.inputs) input.data = input.copy().data;
+  for (LoneOperator::Slot& input : lone.inputs) input.data = input.copy().data;
 
   const Index offset = shape.offset_of(element);
   // The check runs a shape operator too, which is of interest only if that fails.
-  const TestCase test = sketch.test_case();
+  const TestCase test = lone.test_case();
   std::optional<Model> model;
   attempt([&] { model.emplace(test.graph, test.options); });
   Trace trace(offset, output);
-  attempt([&] { return model ? Session(*model).run(test.inputs) : sketch.run(); });
+  attempt([&] { return model ? Session(*model).run(test.inputs) : lone.run(); });
   Trace::reach(-1);
   // These copy an input whole, and SCATTER then replaces some rows.
-  const bool copies = sketch.op == Op::RESHAPE || sketch.op == Op::RESHAPE_BLOCK_SCALED ||
-                      sketch.op == Op::IDENTITY || sketch.op == Op::SCATTER;
+  const bool copies = lone.is(Operation::copy) || lone.definition().takes(Role::target_index);
   if (copies && trace.steps.empty() && moment.failure == nullptr)
-    trace.add_access(sketch.inputs[output].data.data() + offset * element_size(value.type.dtype));
+    trace.add_access(lone.inputs[output].data.data() + offset * element_size(value.type.dtype));
 
-  Explanation explanation{heading(moment, sketch)};
+  Explanation explanation{heading(moment, lone)};
   explanation.text += fmt::format("\n{}{}\n", quote(value.name), element);
-  explanation.text += steps_text(trace, sketch, output);
+  explanation.text += steps_text(trace, lone, output);
   if (moment.failure != nullptr) {
     explanation.diagnostics = moment.failure->diagnostics;
   } else {

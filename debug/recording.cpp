@@ -16,25 +16,27 @@ const Recorded& Recording::add(const Moment& moment) {
   return events.emplace(moment.number, std::move(recorded)).first->second;
 }
 
-Sketch Recorded::sketch(const Subject& subject) const { return sketch_of(subject, *this, inputs); }
+LoneOperator Recorded::alone(const Subject& subject) const {
+  return tosaref::alone(subject, *this, inputs);
+}
 
-Sketch sketch_of(const Subject& subject, const Event& event, const std::vector<Tensor>& inputs) {
+LoneOperator alone(const Subject& subject, const Event& event, const std::vector<Tensor>& inputs) {
   const Node& node = event.region->nodes[event.node];
-  const bool only_copies = node.op == Op::VARIABLE_READ || node.op == Op::VARIABLE_WRITE;
+  const bool only_copies = is_of(node.op, Family::variable) && is_of(node.op, Operation::copy);
   const Op op = only_copies ? Op::IDENTITY : node.op;
   std::vector<TensorType> outputs;
   for (const Value* output : values_of(*event.region, event.outputs))
     outputs.push_back(output->type);
-  Sketch sketch(op, inputs, outputs, node.attributes());
+  LoneOperator lone(op, inputs, outputs, node.attributes());
   const Options& options = subject.model.options();
-  sketch.options = {.level = level_none,
-                    .has_draft_tolerances = options.has_draft_tolerances,
-                    .limits = options.limits,
-                    .plugin = options.plugin,
-                    .engine = options.engine,
-                    .instruction_set = options.instruction_set,
-                    .threads = options.threads};
-  return sketch;
+  lone.options = {.level = level_none,
+                  .has_draft_tolerances = options.has_draft_tolerances,
+                  .limits = options.limits,
+                  .plugin = options.plugin,
+                  .engine = options.engine,
+                  .instruction_set = options.instruction_set,
+                  .threads = options.threads};
+  return lone;
 }
 
 }  // namespace tosaref

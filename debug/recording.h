@@ -4,15 +4,15 @@
 
 #include <map>
 
-#include "conformance/catalogue/sketch.h"
 #include "debug/walk.h"
+#include "reference_model/lone_operator.h"
 
 namespace tosaref {
 
 /// An event with copies of its tensors.
 struct Recorded : Event {
   /// The operator on these inputs, to be run alone.
-  [[nodiscard]] Sketch sketch(const Subject& subject) const;
+  [[nodiscard]] LoneOperator alone(const Subject& subject) const;
 
   std::vector<Tensor> inputs;
   std::vector<Tensor> results;
@@ -27,7 +27,7 @@ class Recording {
   std::map<Index, Recorded> events;
 };
 
-/// The same as Recorded::sketch(), on the run's own memory.
-Sketch sketch_of(const Subject& subject, const Event& event, const std::vector<Tensor>& inputs);
+/// The same as Recorded::alone(), on the run's own memory.
+LoneOperator alone(const Subject& subject, const Event& event, const std::vector<Tensor>& inputs);
 
 }  // namespace tosaref

@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "conformance/runner/process.h"
 #include "debug/diff/diff.h"
 #include "debug/excerpt.h"
+#include "harness/device_command.h"
 
 namespace tosaref {
 namespace {

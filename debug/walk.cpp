@@ -81,7 +81,7 @@ class Walker {
 
   void call(const Region& region, const Node& node) {
     ActiveCall& active = calls_.emplace_back(
-        ActiveCall{regions_called_by(subject_.model, node), node.op == Op::WHILE_LOOP});
+        ActiveCall{regions_called_by(subject_.model, node), is_of(node.op, Operation::loop)});
     for (const Value* input : values_of(region, node.inputs))
       active.list.push_back(origins_of(*input));
     if (!active.is_loop) {
@@ -130,7 +130,7 @@ class Walker {
     Moment moment{{.region = &region,
                    .node = step.nodes.front(),
                    .outputs = node.outputs,
-                   .is_constant = !is_control_flow(node.op) && node.op != Op::CUSTOM,
+                   .is_constant = !is_control_flow(node.op) && !is_of(node.op, Family::custom),
                    .is_exact = is_exact(region, node)}};
     moment.failure = step.failure;
     for (const ValueId id : node.inputs) {

@@ -5,8 +5,9 @@
 #include <functional>
 #include <optional>
 
-#include "reference_model/dataflow.h"
-#include "reference_model/test_files.h"
+#include "ops/node.h"
+#include "reference_model/check/dataflow.h"
+#include "reference_model/files/test_files.h"
 
 namespace tosaref {
 

@@ -1,11 +1,11 @@
 // Writes the files of the examples into the folder that is its argument.
 
-#include "conformance/data/random.h"
-#include "conformance/data/tensors.h"
+#include "core/random.h"
 #include "core/region_builder.h"
-#include "schema/graph_file.h"
-#include "schema/npy.h"
-#include "schema/test_meta.h"
+#include "quant/tensor_values.h"
+#include "schema/descriptor/test_meta.h"
+#include "schema/graph/file.h"
+#include "schema/tensor/npy.h"
 
 namespace {
 
@@ -29,7 +29,7 @@ void write_example(const Path& folder, const RegionBuilder& main,
   write_file(folder / "desc.json", as_bytes(test_descriptor_json(descriptor, {})));
 }
 
-/// A quantised network that scores the edges in a picture: horizontal, vertical, and two diagonals.
+/// A quantized network that scores the edges in a picture: horizontal, vertical, and two diagonals.
 void write_edges(const Path& folder) {
   RegionBuilder net;
   const auto scalar = [&](DType dtype, double value) {
@@ -57,7 +57,7 @@ void write_edges(const Path& folder) {
   const ValueId strengths = net.add(Op::ABS, {gradients}, {Int32, maps});
   const ValueId narrowed = net.add(
       Op::RESCALE, {strengths, scalar(Int32, 1 << 30), scalar(Int8, 33), scalar(Int32, 0), zero},
-      {Int8, maps}, {.scale32 = true, .rounding_mode = Rounding::single});
+      {Int8, maps}, {.scale32 = true, .rounding_mode = Rounding::SINGLE_ROUND});
   const ValueId means =
       net.add(Op::AVG_POOL2D, {narrowed, zero, zero}, {Int8, {1, 1, 1, 4}},
               {.kernel = {14, 14}, .stride = {1, 1}, .pad = {0, 0, 0, 0}, .acc_type = Int32});
@@ -81,7 +81,7 @@ void write_dynamic_stitch(const Path& folder) {
                  tensor_of({Fp32, {2, 2}}, {0, 1, 4, 5}), tensor_of({Fp32, {2, 2}}, {2, 3, 6, 7})});
 }
 
-/// Two quantised layers and a pool, with random weights.
+/// Two quantized layers and a pool, with random weights.
 void write_debugging(const Path& folder) {
   RegionBuilder net;
   Random random(1);
@@ -110,7 +110,8 @@ void write_debugging(const Path& folder) {
         {sum, net.constant(drawn({Int32, {scales}}, 1 << 30, INT32_MAX), name + "/multiplier"),
          net.constant(tensor_of({Int8, {scales}}, {35}), name + "/shift"), scalar(Int32, 0),
          scalar(Int8, -3)},
-        {result}, {.scale32 = true, .rounding_mode = Rounding::single, .per_channel = per_channel});
+        {result},
+        {.scale32 = true, .rounding_mode = Rounding::SINGLE_ROUND, .per_channel = per_channel});
     return result;
   };
 
@@ -121,7 +122,7 @@ void write_debugging(const Path& folder) {
                      {.kernel = {2, 2},
                       .stride = {2, 2},
                       .pad = {0, 0, 0, 0},
-                      .nan_mode = NanMode::propagate}),
+                      .nan_mode = NanMode::PROPAGATE}),
              "features");
   write_example(folder, net, {drawn(net.type(picture), -20, 20)});
 }
@@ -136,7 +137,7 @@ void write_testbench(const Path& folder) {
           Op::RESCALE,
           {net.input(words, "value"), net.input(words, "multiplier"), net.input(bytes, "shift"),
            net.constant(tensor_of({Int32, {1}}, {0})), net.constant(tensor_of({Int8, {1}}, {-3}))},
-          bytes, {.scale32 = true, .rounding_mode = Rounding::single, .per_channel = true}),
+          bytes, {.scale32 = true, .rounding_mode = Rounding::SINGLE_ROUND, .per_channel = true}),
       "result");
   // A quarter of each value: ties, and both ends of the range.
   write_example(folder, net,

@@ -39,9 +39,10 @@ enum tosaref_dtype {
 /* The numbers are the commands' exit codes. */
 enum tosaref_verdict {
   TOSAREF_VALID = 0,
-  TOSAREF_UNPREDICTABLE = 1, /* a REQUIRE or a LEVEL_CHECK failed */
-  TOSAREF_ERROR = 2,         /* an ERROR_IF failed, or the graph is malformed */
-  TOSAREF_NOT_RUN = 3        /* a wrong argument, an unreadable file, or a limit of tosaref's */
+  TOSAREF_UNPREDICTABLE = 1,  /* a REQUIRE or a LEVEL_CHECK failed */
+  TOSAREF_ERROR = 2,          /* an ERROR_IF failed, or the graph is malformed */
+  TOSAREF_NOT_RUN = 3,        /* a wrong argument, an unreadable file, or a limit of tosaref's */
+  TOSAREF_INTERNAL_ERROR = 70 /* a fault in tosaref itself: please report it */
 };
 
 #endif

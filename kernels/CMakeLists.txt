@@ -1,4 +1,4 @@
-tosaref_add_layer(PUBLIC tosaref_quant PRIVATE Eigen3::Eigen Threads::Threads EXCLUDE "^simd/")
+tosaref_add_layer(PUBLIC tosaref_quant EXCLUDE "^simd/")
 
 # A sanitizer turns on Highway's assertions, which need its library.
 if(TOSAREF_SANITIZE)

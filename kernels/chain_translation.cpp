@@ -134,7 +134,7 @@ class Translator {
         {.code = code, .a = a, .b = program_.constant(value), .immediate = ignores_nan()});
   }
 
-  [[nodiscard]] bool ignores_nan() const { return attributes_.nan_mode == NanMode::ignore; }
+  [[nodiscard]] bool ignores_nan() const { return attributes_.nan_mode == NanMode::IGNORE; }
 
   Result unsigned_input() {
     return in_ == DType::Int32 ? input(0)
@@ -224,15 +224,16 @@ class Translator {
   }
 
   Result rescale() {
-    const Index channels = view_.input(node_, 1).shape.count();
-    Scales scales(view_, node_, channels);
+    const auto mode = std::get<Rescale>(view_.view_of(node_));
+    const Index channels = std::ssize(mode.channels);
+    Scales scales(mode, in_, channels);
     simd::Instruction instruction{.code = Code::rescale,
-                                  .a = attributes_.input_unsigned ? unsigned_input() : input(0),
+                                  .a = mode.input_unsigned ? unsigned_input() : input(0),
                                   .input_zp = scales.input_zp,
                                   .output_zp = scales.output_zp,
                                   .low = scales.low,
                                   .high = scales.high,
-                                  .rounds_twice = attributes_.rounding_mode == Rounding::twice};
+                                  .double_round = mode.rounding == Rounding::DOUBLE_ROUND};
     // Widening by a power of two needs no product, if the shift allows every value of the type.
     const auto multiplier = static_cast<std::uint32_t>(scales.multipliers.front());
     const int shift = scales.shifts.front();
@@ -249,7 +250,7 @@ class Translator {
     instruction.b = read(scales.multipliers);
     instruction.c = read(scales.shifts);
     const Result result = program_.emit(instruction);
-    return attributes_.output_unsigned ? truncated(result) : result;
+    return mode.output_unsigned ? truncated(result) : result;
   }
 
   Result table() {
@@ -307,7 +308,7 @@ bool is_chainable(const RegionView& view, const Node& node) {
     case Op::TANH: return true;
     // Going through fp32 would round twice.
     case Op::CAST: return in != DType::Int32 || output.dtype != DType::Bf16;
-    case Op::RESCALE: return node.attributes().rounding_mode != Rounding::inexact;
+    case Op::RESCALE: return node.attributes().rounding_mode != Rounding::INEXACT_ROUND;
     case Op::TABLE:
       return in == DType::Int8 || !entries_with_slopes(view.constant(node, 1)).empty();
     default: return plain_codes(node.op).has_value();

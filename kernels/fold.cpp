@@ -29,22 +29,16 @@ std::optional<Fold> fold_of(Op op) {
   }
 }
 
-void set_pool(FoldJob& job, const RegionView& view, const Node& node) {
-  Attributes attributes = node.attributes();
-  if (node.op == Op::AVG_POOL2D_ADAPTIVE || node.op == Op::MAX_POOL2D_ADAPTIVE) {
-    const auto last = static_cast<int>(node.inputs.size()) - 1;
-    attributes.kernel = view.entries(node, last - 2);
-    attributes.stride = view.entries(node, last - 1);
-    attributes.pad = view.entries(node, last);
-  }
+void set_pool(FoldJob& job, const RegionView& view, const Node& node, const Window& window) {
+  const auto [y, x] = window.along<2>();
   const Shape& input = view.input(node, 0).shape;
   const Shape& output = view.output(node).shape;
   job.batches = input[0];
-  job.y = {input[1], output[1], attributes.kernel[0], attributes.stride[0], attributes.pad[0]};
-  job.x = {input[2], output[2], attributes.kernel[1], attributes.stride[1], attributes.pad[2]};
+  job.y = {input[1], output[1], y.kernel, y.stride, y.pad_before};
+  job.x = {input[2], output[2], x.kernel, x.stride, x.pad_before};
   job.channels = input[3];
   if (job.fold != Fold::mean) return;
-  job.rounds_each_step = attributes.acc_type == DType::Fp16;
+  job.rounds_each_step = node.attributes().acc_type == DType::Fp16;
   job.input_zp = view.scalar(node, 1);
   job.output_zp = view.scalar(node, 2);
   job.reciprocal = [](Index count) {
@@ -94,9 +88,10 @@ std::unique_ptr<const Kernel> make_fold(const RegionView& view, const Node& node
   const auto& [dtype, shape] = view.input(node, 0);
 
   FoldJob job{
-      .fold = *fold, .dtype = dtype, .ignores_nan = node.attributes().nan_mode == NanMode::ignore};
-  if (*fold == Fold::mean || node.op == Op::MAX_POOL2D || node.op == Op::MAX_POOL2D_ADAPTIVE) {
-    set_pool(job, view, node);
+      .fold = *fold, .dtype = dtype, .ignores_nan = node.attributes().nan_mode == NanMode::IGNORE};
+  if (const NodeView decoded = view.view_of(node);
+      const auto* window = std::get_if<Window>(&decoded)) {
+    set_pool(job, view, node, *window);
   } else {
     set_reduction(job, shape, node.attributes().axis);
   }

@@ -1,8 +1,8 @@
 #include "kernels/instruction_set.h"
 
-#include <sys/auxv.h>
-
 #include <algorithm>
+
+#include "platform/processor.h"
 
 namespace tosaref {
 
@@ -12,19 +12,13 @@ std::string_view to_string(InstructionSet set) {
 }
 
 bool is_available(InstructionSet set) {
-#ifdef __x86_64__
-  // Every processor with these three has F16C as well.
-  const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-                        __builtin_cpu_supports("bmi2");
-  if (set == InstructionSet::avx2) return has_avx2;
-  if (set == InstructionSet::avx512) {
-    return has_avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-           __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vnni");
+  switch (set) {
+    case InstructionSet::avx2: return platform::has_avx2();
+    case InstructionSet::avx512: return platform::has_avx512_vnni();
+    case InstructionSet::dotprod: return platform::has_dot_product();
+    case InstructionSet::portable: break;
   }
-#elif defined(__aarch64__)
-  if (set == InstructionSet::dotprod) return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;
-#endif
-  return set == InstructionSet::portable;
+  return true;
 }
 
 InstructionSet best_instruction_set() {

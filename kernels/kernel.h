@@ -3,10 +3,12 @@
 // Fast twins of the operators that take time. A kernel gives the bits of the plain loops, or it
 // declines; it never explains. The nodes that it is offered have passed all their checks.
 
+#include <functional>
 #include <memory>
 #include <span>
 
 #include "core/graph.h"
+#include "core/views.h"
 
 namespace tosaref::kernels {
 
@@ -27,7 +29,8 @@ class Kernel {
 /// What is known of a region before it runs.
 struct RegionView {
   const Region& region;
-  std::span<const std::byte* const> constants;  ///< by ValueId; null for what a run computes
+  Addresses constants;  ///< by ValueId; null for what a run computes
+  std::function<NodeView(const Node&)> view_of;
 
   [[nodiscard]] const TensorType& input(const Node& node, int i) const {
     return region.values[node.inputs[i]].type;

@@ -1,14 +1,10 @@
 #include "kernels/machine.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
-#include <thread>
-#include <unsupported/Eigen/CXX11/ThreadPool>
+#include <exception>
 #include <utility>
 
-#include "core/parallel.h"
 #include "quant/float_environment.h"
 
 namespace tosaref::kernels {
@@ -51,22 +47,11 @@ struct Job {
 
 }  // namespace
 
-struct Machine::Pool : Eigen::ThreadPool {
-  using Eigen::ThreadPool::ThreadPool;
-  const pid_t process = getpid();
-};
-
 Machine::Machine(InstructionSet set, int threads)
     : routines(routines_of(set)),
-      threads_(threads > 0 ? threads : usable_cores()),
+      threads_(threads > 0 ? threads : platform::usable_cores()),
+      pool_(static_cast<int>(threads_ - 1)),
       scratch_(threads_) {}
-
-Machine::~Machine() { drop_inherited_pool(); }
-
-void Machine::drop_inherited_pool() {
-  // A forked child has none of the pool's threads, and its destructor would wait for them.
-  if (pool_ && pool_->process != getpid()) std::ignore = pool_.release();
-}
 
 Index Machine::parts_for(Index cycles) const {
   constexpr Index least_worth_sharing = 40'000;
@@ -83,17 +68,15 @@ bool Machine::run(Index parts, Index scratch_bytes, const Task& task) {
   }
   if (parts == 1) return task(0, scratch_.front().data());
 
-  drop_inherited_pool();
-  if (workers > 1 && !pool_) pool_ = std::make_unique<Pool>(static_cast<int>(threads_ - 1));
   const auto job = std::make_shared<Job>(parts, task);
   for (Index helper : range(1, workers)) {
-    pool_->Schedule([job, scratch = scratch_[helper].data()] {
+    pool_.schedule([job, scratch = scratch_[helper].data()] {
       const DefaultFloatEnvironment rounding;
       job->work(scratch);
     });
   }
   job->work(scratch_.front().data(), between_parts);
-  while (job->finished < parts) std::this_thread::yield();
+  while (job->finished < parts) platform::yield_core();
   if (job->interruption) std::rethrow_exception(std::exchange(job->interruption, nullptr));
   return job->is_accepted;
 }

@@ -7,6 +7,7 @@
 #include "core/buffer.h"
 #include "kernels/instruction_set.h"
 #include "kernels/simd/routines.h"
+#include "platform/threads.h"
 
 namespace tosaref::kernels {
 
@@ -15,7 +16,6 @@ class Machine {
  public:
   /// No thread starts until some work is large enough to share. 0 threads means one for each core.
   Machine(InstructionSet set, int threads);
-  ~Machine();
 
   /// How many parts to cut work into that takes about `cycles` on one core.
   [[nodiscard]] Index parts_for(Index cycles) const;
@@ -31,11 +31,8 @@ class Machine {
   std::function<void()> between_parts;
 
  private:
-  struct Pool;
-  void drop_inherited_pool();
-
   Index threads_;
-  std::unique_ptr<Pool> pool_;
+  platform::ThreadPool pool_;
   std::vector<Buffer> scratch_;  ///< for each thread
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The kinds of kernel, each in the file of its name. Private to kernels/.
+// The kinds of kernel, each in the file of its name.
 
 #include "kernels/kernel.h"
 

@@ -14,16 +14,16 @@ namespace {
 
 using simd::ProductJob;
 
-class Product final : public Kernel {
+class ProductKernel final : public Kernel {
  public:
-  Product(const RegionView& view, const Node& node)
-      : op_(node.op),
-        job_(product_job(view, node)),
+  ProductKernel(const RegionView& view, const Node& node)
+      : product_(std::get<Product>(view.view_of(node))),
+        job_(product_job(view, node, product_)),
         inputs_(node.inputs),
         output_(node.outputs.front()),
-        matrices_(matrices_of(view, node)) {}
+        matrices_(matrices_of(view, node, product_)) {}
 
-  [[nodiscard]] bool is_possible() const { return is_within_reach(job_, op_); }
+  [[nodiscard]] bool is_possible() const { return is_within_reach(job_, product_); }
 
   /// Takes over a node that reads the output so far, if it can.
   bool append(const RegionView& view, const Node& node) {
@@ -35,32 +35,32 @@ class Product final : public Kernel {
 
   [[nodiscard]] bool run(Addresses addresses, Machine& machine) const override {
     const auto operand = [&](int position) {
-      return position < 0 ? nullptr : addresses[inputs_[position]];
+      return position == Product::absent ? nullptr : addresses[inputs_[position]];
     };
-    const ProductOperands at(op_);
+
     ProductJob job = job_;
     job.input = operand(0);
-    job.weights = operand(at.weights);
-    job.input_scales = operand(at.input_scales);
-    job.weight_scales = operand(at.weight_scales);
-    job.epilogue.bias = operand(at.bias);
+    job.weights = operand(product_.weight);
+    job.input_scales = operand(product_.input_scale);
+    job.weight_scales = operand(product_.weight_scale);
+    job.epilogue.bias = operand(product_.bias);
     job.output = addresses[output_];
-    return op_ == Op::DEPTHWISE_CONV2D ? run_depthwise(job, machine) : run_dense(job, machine);
+    return product_.is_depthwise() ? run_depthwise(job, machine) : run_dense(job, machine);
   }
 
  private:
   bool append_rescale(const RegionView& view, const Node& node) {
     simd::Epilogue& epilogue = job_.epilogue;
-    const Attributes& mode = node.attributes();
-    if (epilogue.clamps || mode.rounding_mode == Rounding::inexact ||
-        (mode.per_channel && view.input(node, 0).shape.back() != job_.columns)) {
+    const auto rescale = std::get<Rescale>(view.view_of(node));
+    if (epilogue.clamps || rescale.rounding == Rounding::INEXACT_ROUND ||
+        (rescale.channels.size() > 1 && view.input(node, 0).shape.back() != job_.columns)) {
       return false;
     }
-    scales_ = Scales(view, node, job_.columns);
+    scales_ = Scales(rescale, view.input(node, 0).dtype, job_.columns);
     epilogue.output_type = view.output(node).dtype;
     epilogue.multipliers = scales_.multipliers.data();
     epilogue.shifts = scales_.shifts.data();
-    epilogue.rounds_twice = mode.rounding_mode == Rounding::twice;
+    epilogue.double_round = rescale.rounding == Rounding::DOUBLE_ROUND;
     epilogue.output_zp = scales_.output_zp;
     epilogue.clamps = true;
     epilogue.low = scales_.low;
@@ -72,7 +72,7 @@ class Product final : public Kernel {
     if (std::exchange(has_clamp_, true)) return false;
     simd::Epilogue& epilogue = job_.epilogue;
     epilogue.clamps = true;
-    epilogue.ignores_nan = node.attributes().nan_mode == NanMode::ignore;
+    epilogue.ignores_nan = node.attributes().nan_mode == NanMode::IGNORE;
     epilogue.low = number_at(node.attributes().min_val.data(), epilogue.output_type, 0);
     epilogue.high = number_at(node.attributes().max_val.data(), epilogue.output_type, 0);
     return true;
@@ -85,7 +85,7 @@ class Product final : public Kernel {
   bool run_depthwise(const ProductJob& job, Machine& machine) const {
     const Index lines = job.batches * job.axes[1].output;
     const Index parts =
-        std::min(machine.parts_for(rows() * job.columns * depth_of(job, op_) / 6), lines);
+        std::min(machine.parts_for(rows() * job.columns * product_.length / 6), lines);
     return machine.run(
         parts, machine.routines.depthwise_scratch(job), [&](Index part, std::byte* scratch) {
           return machine.routines.depthwise(job, share_of(lines, 1, part, parts), scratch);
@@ -95,7 +95,7 @@ class Product final : public Kernel {
   bool run_dense(const ProductJob& job, Machine& machine) const {
     const simd::Routines& routines = machine.routines;
     const Index parts =
-        machine.parts_for(matrices_ * (rows() + 16) * job.columns * (depth_of(job, op_) + 32) / 32);
+        machine.parts_for(matrices_ * (rows() + 16) * job.columns * (product_.length + 32) / 32);
     // Parts that split the rows each pack all the weights, and the reverse. The longer side is cut.
     const bool cuts_columns =
         matrices_ == 1 && job.columns > rows() && job.columns >= parts * routines.tile_columns;
@@ -126,7 +126,7 @@ class Product final : public Kernel {
     });
   }
 
-  Op op_;
+  Product product_;
   ProductJob job_;
   Scales scales_;
   std::vector<ValueId> inputs_;
@@ -138,7 +138,7 @@ class Product final : public Kernel {
 }  // namespace
 
 std::unique_ptr<const Kernel> make_product(const RegionView& view, Nodes nodes) {
-  auto product = std::make_unique<Product>(view, view.region.nodes[nodes.front()]);
+  auto product = std::make_unique<ProductKernel>(view, view.region.nodes[nodes.front()]);
   const auto append = [&](NodeId id) { return product->append(view, view.region.nodes[id]); };
   if (!product->is_possible() || !std::all_of(nodes.begin() + 1, nodes.end(), append))
     return nullptr;

@@ -35,7 +35,7 @@ std::vector<Sample> samples_along(const RegionView& view, const Node& node, Inde
     Sample& sample = samples.emplace_back(
         Sample{{std::max<Index>(whole, 0) * step, std::min(whole + 1, input[axis + 1] - 1) * step},
                {static_cast<std::int32_t>(n - remainder), static_cast<std::int32_t>(remainder)}});
-    if (node.attributes().mode == ResizeMode::nearest) {
+    if (node.attributes().mode == ResizeMode::NEAREST) {
       sample.offsets[0] = sample.offsets[2 * remainder >= n ? 1 : 0];
     } else if (is_floating_point(dtype)) {
       const float fraction = rounded_to(
@@ -51,7 +51,7 @@ class Resize final : public Kernel {
  public:
   Resize(const RegionView& view, const Node& node)
       : type_(view.input(node, 0)),
-        is_nearest_(node.attributes().mode == ResizeMode::nearest),
+        is_nearest_(node.attributes().mode == ResizeMode::NEAREST),
         rows_(samples_along(view, node, 0)),
         columns_(samples_along(view, node, 1)),
         input_(node.inputs.front()),
@@ -100,7 +100,7 @@ class Resize final : public Kernel {
 std::unique_ptr<const Kernel> make_resize(const RegionView& view, const Node& node) {
   const DType dtype = view.output(node).dtype;
   const bool is_fp8 = is_floating_point(dtype) && bit_width(dtype) == 8;
-  if (dtype == DType::Int48 || (is_fp8 && node.attributes().mode == ResizeMode::bilinear))
+  if (dtype == DType::Int48 || (is_fp8 && node.attributes().mode == ResizeMode::BILINEAR))
     return nullptr;
   return std::make_unique<Resize>(view, node);
 }

@@ -11,7 +11,7 @@ namespace tosaref::kernels {
 struct Scales {
   Scales() = default;
   /// A single scale is repeated `count` times.
-  Scales(const RegionView& view, const Node& rescale, Index count);
+  Scales(const Rescale& rescale, DType input, Index count);
 
   /// Below int48, every multiplier is given as a 32-bit one. For a value beyond what that allows,
   /// a kernel declines.

@@ -43,7 +43,7 @@ tosaref_error error_of(const std::vector<Diagnostic>& diagnostics) {
 
 tosaref_error* tosaref::error_in(const std::function<void()>& work) noexcept {
   try {
-    const std::vector<Diagnostic> diagnostics = attempt(work);
+    const std::vector<Diagnostic> diagnostics = outcome_of(work);
     return diagnostics.empty() ? nullptr : new tosaref_error(error_of(diagnostics));
   } catch (const std::bad_alloc&) {
     return const_cast<tosaref_error*>(out_of_memory());

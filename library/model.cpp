@@ -1,7 +1,7 @@
 #include "library/model.h"
 
 #include "reference_model/option_names.h"
-#include "schema/graph_file.h"
+#include "schema/graph/file.h"
 
 using namespace tosaref;
 

@@ -72,7 +72,7 @@ std::int64_t stored_form(const tosaref_tensor& tensor, std::int64_t value) {
 struct tosaref_session {
   explicit tosaref_session(const tosaref_model& model) : model(model), session(model.model) {
     for (const Value* input : model.model.inputs()) {
-      if (input->is_open())
+      if (input->is_dynamic())
         fail(shapes_known, "{} is {}", quote(input->name), declaration_text(*input));
     }
     for (const tosaref_tensor& input : model.tensors[TOSAREF_INPUTS]) {

@@ -13,6 +13,13 @@ const Operand* Arguments::find_input(std::string_view name) const {
   return nullptr;
 }
 
+const Operand* Arguments::find_input(Role role) const {
+  for (Index i : range(std::min(std::ssize(inputs), std::ssize(definition.inputs)))) {
+    if (argument_at(definition.inputs, i, std::ssize(inputs)).role == role) return &inputs[i];
+  }
+  return nullptr;
+}
+
 const Operand& Arguments::input(std::string_view name) const {
   if (const Operand* found = find_input(name)) return *found;
   throw std::logic_error(fmt::format("{} has no input {}", node.op, name));

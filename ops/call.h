@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/description.h"
 #include "core/diagnostic.h"
 #include "core/features.h"
 #include "ops/context.h"
@@ -26,8 +27,9 @@ class Arguments {
         outputs(outputs) {}
 
   [[nodiscard]] const Operand& input(std::string_view name) const;
-  /// Null if the node has none of that name.
+  /// The first that has the name or the role. Null if the node has none.
   [[nodiscard]] const Operand* find_input(std::string_view name) const;
+  [[nodiscard]] const Operand* find_input(Role role) const;
   [[nodiscard]] const Operand& output() const { return outputs.front(); }
 
   const Operator& definition;

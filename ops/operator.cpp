@@ -10,9 +10,13 @@ TOSAREF_OPERATORS(TOSAREF_DECLARE)
 
 namespace {
 
-Operator completed(Op op, Operator definition) {
+/// A row is no older than its operator or its extensions, and goes when its operator does.
+Operator completed(Operator definition) {
   for (TypeRow& each : definition.rows) {
-    if (is_draft(op) || needs_draft(each.needs)) each.needs = each.needs | draft;
+    if (definition.versions.is_draft() || needs_draft(each.needs))
+      each.versions.added = SpecVersion::v1_1;
+    each.versions.removed = std::min(each.versions.removed, definition.versions.removed);
+    if (each.versions.is_draft()) each.needs = each.needs | draft;
   }
   return definition;
 }
@@ -20,11 +24,34 @@ Operator completed(Op op, Operator definition) {
 // Built on first use: a run should not pay for operators that its graph lacks.
 template <Op op>
 const Operator* definition() {
-  static const Operator built = completed(op, define<op>());
+  static const Operator built = completed(define<op>());
   return &built;
 }
 
 }  // namespace
+
+bool Operator::takes(Role role) const {
+  return std::ranges::count(inputs, role, &Argument::role) > 0;
+}
+
+bool Operator::gives(Role role) const {
+  return std::ranges::count(outputs, role, &Argument::role) > 0;
+}
+
+bool Operator::has_attribute(std::string_view name) const {
+  return std::ranges::count(attributes, name, &AttributeUse::name) > 0;
+}
+
+bool Operator::can_break(const Rule& rule) const {
+  return std::ranges::any_of(rules, [&](const Rule& each) { return &each == &rule; });
+}
+
+bool Operator::broadcasts() const {
+  const auto is_operand = [](const Argument& each) {
+    return !each.is_constant && each.role != Role::scale;
+  };
+  return is(Family::elementwise) && std::ranges::count_if(inputs, is_operand) > 1;
+}
 
 const Operator* find_operator(Op op) {
   switch (op) {
@@ -44,7 +71,8 @@ const Argument& argument_at(const std::vector<Argument>& arguments, Index positi
 }
 
 bool may_be_inexact(const Arguments& op) {
-  if (op.node.op == Op::RESCALE) return op.attributes.rounding_mode == Rounding::inexact;
+  if (op.definition.is(Operation::rescale))
+    return op.attributes.rounding_mode == Rounding::INEXACT_ROUND;
   return op.definition.accuracy != nullptr && is_floating_point(op.output().dtype());
 }
 

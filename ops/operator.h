@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "core/accuracy.h"
+#include "core/description.h"
+#include "core/versions.h"
 #include "ops/call.h"
 #include "ops/type_row.h"
 
@@ -47,40 +49,62 @@ struct Ranks {
 constexpr Ranks rank(Index exactly) { return {exactly, exactly}; }
 constexpr Ranks rank_from(Index least) { return {.least = least}; }
 
+/// The values of an argument that break none of the operator's rules.
+struct Legal {
+  std::string_view text;  ///< for the manual
+  LegalValues (*values)(const Arguments& op, const Operand& operand);
+};
+
 struct Argument {
   std::string_view name;
   ElementType type;
   Ranks ranks;
-  bool is_list = false;      ///< takes all the remaining operands
-  bool is_scalar = false;    ///< has shape [1]
-  bool is_constant = false;  ///< a compile-time constant, unless the device has EXT-DYNAMIC
-  bool is_variable = false;  ///< stands for the specification's `name` attribute
-  bool is_optional = false;  ///< present exactly in the rows that have a type in its column
+  Role role = Role::data;
+  const Legal* legal = nullptr;  ///< null if no value is illegal by itself
+  bool is_list = false;          ///< takes all the remaining operands
+  bool is_scalar = false;        ///< has shape [1]
+  bool is_constant = false;      ///< a compile-time constant, unless the device has EXT-DYNAMIC
+  bool is_optional = false;      ///< present exactly in the rows that have a type in its column
 };
 
 /// The argument of the operand at `position`, where a node has `count` of them.
 const Argument& argument_at(const std::vector<Argument>& arguments, Index position, Index count);
 
+inline constexpr Ranks any_rank;
+
 /// The second tensor of a list that has values, and may have their scales.
 constexpr Argument optional_scales(std::string_view name, Ranks ranks = {}) {
-  return {.name = name, .type = "scale_t", .ranks = ranks, .is_optional = true};
+  return {
+      .name = name, .type = "scale_t", .ranks = ranks, .role = Role::scale, .is_optional = true};
 }
 
 constexpr Argument tensor_list(std::string_view name, ElementType type = {}, Ranks ranks = {}) {
-  return {name, type, ranks, /*is_list=*/true};
+  return {.name = name, .type = type, .ranks = ranks, .is_list = true};
 }
-constexpr Argument constant_scalar(std::string_view name, ElementType type) {
-  return {.name = name, .type = type, .ranks = rank(1), .is_scalar = true, .is_constant = true};
+
+constexpr Argument constant_vector(std::string_view name, ElementType type, Role role,
+                                   const Legal* legal = nullptr) {
+  return {.name = name,
+          .type = type,
+          .ranks = rank(1),
+          .role = role,
+          .legal = legal,
+          .is_constant = true};
 }
-constexpr Argument constant_vector(std::string_view name, ElementType type) {
-  return {.name = name, .type = type, .ranks = rank(1), .is_constant = true};
+
+constexpr Argument constant_scalar(std::string_view name, ElementType type, Role role,
+                                   const Legal* legal = nullptr) {
+  Argument argument = constant_vector(name, type, role, legal);
+  argument.is_scalar = true;
+  return argument;
 }
-constexpr Argument constant_shape(std::string_view name) {
-  return constant_vector(name, DType::Size);
+
+constexpr Argument constant_shape(std::string_view name, Role role = Role::data) {
+  return constant_vector(name, DType::Size, role);
 }
 
 constexpr Argument variable_argument(ElementType type = {}) {
-  return {.name = "variable", .type = type, .is_variable = true};
+  return {.name = "variable", .type = type, .role = Role::variable};
 }
 
 /// A member of Attributes that the operator uses.
@@ -88,8 +112,16 @@ struct AttributeUse {
   constexpr AttributeUse(const char* name, Index length = 0) : name(name), length(length) {}
 
   std::string_view name;
-  Index length;  ///< of a list; 0 where the rules decide
+  Index length;             ///< of a list; 0 where the rules decide
+  std::string_view column;  ///< set if its bytes are one element of that column's type
+  Versions versions;        ///< where they differ from the operator's
 };
+
+constexpr AttributeUse element_attribute(const char* name, std::string_view column) {
+  AttributeUse use(name);
+  use.column = column;
+  return use;
+}
 
 using Shapes = std::vector<Shape>;
 
@@ -100,6 +132,30 @@ struct PreciseRun {
 };
 
 struct Operator {
+  [[nodiscard]] bool is(Family other) const { return family == other; }
+  [[nodiscard]] bool is(Operation other) const { return operation == other; }
+
+  /// Whether an input has the role, or an output.
+  [[nodiscard]] bool takes(Role role) const;
+  [[nodiscard]] bool gives(Role role) const;
+
+  [[nodiscard]] bool takes_list() const { return !inputs.empty() && inputs.back().is_list; }
+  [[nodiscard]] bool has_attribute(std::string_view name) const;
+  [[nodiscard]] bool can_break(const Rule& rule) const;
+
+  /// Whether several of its inputs are broadcast to one shape.
+  [[nodiscard]] bool broadcasts() const;
+
+  /// Whether a kernel slides over its input: a pool or a convolution.
+  [[nodiscard]] bool has_window() const {
+    return is(Family::window) || (is(Family::product) && !is(Operation::matrix_product));
+  }
+
+  Family family;
+  Operation operation = Operation::other;
+  WeightLayout weight_layout = WeightLayout::none;
+  Versions versions;
+
   std::vector<Argument> inputs;
   std::vector<AttributeUse> attributes;
   std::vector<Argument> outputs;
@@ -107,7 +163,7 @@ struct Operator {
   std::vector<std::string_view> columns;
   Rows rows;
   /// Each rule that `check` or the loops can report, beyond those that the signature implies.
-  std::vector<Rule> rules;
+  Rules rules;
   /// Applies the rules to operands that match the signature, and returns the outputs' shapes. It
   /// returns none after an error, or where the rules themselves compare the outputs.
   Shapes (*check)(Check& op);
@@ -116,6 +172,9 @@ struct Operator {
   Accuracy (*accuracy)(const Arguments& op) = nullptr;
   /// For a requirement that depends on the element: fills the outputs of `op` with its bounds.
   void (*bounds)(Call& op, const PreciseRun& precise) = nullptr;
+  /// Whether the specification has a table of its results for zeros and infinities.
+  bool has_special_value_table = false;
+
   /// What the attributes ask of a device, beyond the type row.
   Features (*needs)(const Attributes& attributes) = nullptr;
 };

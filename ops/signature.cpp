@@ -5,26 +5,7 @@
 namespace tosaref {
 namespace {
 
-constexpr Rule input_count{Verdict::error, "input_count", "one input for each argument"};
-constexpr Rule output_count{Verdict::error, "output_count", "one output for each result"};
-constexpr Rule types_supported{Verdict::error, "types_supported",
-                               "element types that form one of the operator's type rows"};
-constexpr Rule rank_in_range{Verdict::error, "rank_in_range",
-                             "the rank that the argument asks for"};
-constexpr Rule scalar_has_one_element{Verdict::error, "scalar_has_one_element",
-                                      "shape [1] for a zero point, a shift or a padding value"};
-constexpr Rule attributes_complete{Verdict::error, "attributes_complete",
-                                   "every attribute is set, and each list has its full length"};
-constexpr Rule output_shape{Verdict::error, "output_shape",
-                            "the shape that follows from the inputs and attributes"};
-constexpr Rule list_within_level{Verdict::unpredictable, "list_within_level",
-                                 "a list has at most MAX_TENSOR_LIST_SIZE tensors"};
-constexpr Rule offered_by_device{Verdict::error, "offered_by_device",
-                                 "only what --profile, --extension and --tosa_version offer; "
-                                 "without those flags, everything is allowed"};
-constexpr Rule compile_time_constant{
-    Verdict::error, "compile_time_constant",
-    "without EXT-DYNAMIC, this argument comes straight from a CONST or a CONST_SHAPE"};
+using namespace signature_rules;
 
 bool has_list(const std::vector<Argument>& arguments) {
   return !arguments.empty() && arguments.back().is_list;
@@ -93,9 +74,9 @@ void check_attributes(Check& op) {
         }
       }
       if constexpr (std::is_same_v<T, DType>) check_enumerator(value, DType::MxInt8);
-      if constexpr (std::is_same_v<T, NanMode>) check_enumerator(value, NanMode::ignore);
-      if constexpr (std::is_same_v<T, ResizeMode>) check_enumerator(value, ResizeMode::bilinear);
-      if constexpr (std::is_same_v<T, Rounding>) check_enumerator(value, Rounding::twice);
+      if constexpr (std::is_same_v<T, NanMode>) check_enumerator(value, NanMode::IGNORE);
+      if constexpr (std::is_same_v<T, ResizeMode>) check_enumerator(value, ResizeMode::BILINEAR);
+      if constexpr (std::is_same_v<T, Rounding>) check_enumerator(value, Rounding::DOUBLE_ROUND);
     });
   }
 }
@@ -237,14 +218,7 @@ bool has_run_time_constants(const Arguments& op) {
   return found;
 }
 
-std::vector<Rule> signature_rules() {
-  return {input_count,          output_count,           types_supported,
-          rank_in_range,        scalar_has_one_element, attributes_complete,
-          output_shape,         list_within_level,      offered_by_device,
-          compile_time_constant};
-}
-
-std::vector<Rule> rules_of(const Operator& definition) {
+Rules rules_of(const Operator& definition) {
   const auto any_argument = [&](auto holds) {
     return std::any_of(definition.inputs.begin(), definition.inputs.end(), holds) ||
            std::any_of(definition.outputs.begin(), definition.outputs.end(), holds);
@@ -253,10 +227,10 @@ std::vector<Rule> rules_of(const Operator& definition) {
   const auto is_optional = [](const TypeRow& each) { return each.needs != any_profile; };
   const bool has_derived_shape =
       !definition.inputs.empty() && !definition.outputs.empty() && !has_list(definition.outputs) &&
-      !any_argument([](const Argument& each) { return each.is_variable; });
-  std::vector<Rule> rules;
+      !any_argument([](const Argument& each) { return each.role == Role::variable; });
+  Rules rules;
   const auto add_if = [&](bool applies, const Rule& rule) {
-    if (applies) rules.push_back(rule);
+    if (applies) rules.emplace_back(rule);
   };
   add_if(!takes_any_count(definition.inputs), input_count);
   add_if(!takes_any_count(definition.outputs), output_count);

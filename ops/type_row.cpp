@@ -33,7 +33,8 @@ Rows combinations(const TypeRow& pattern, std::initializer_list<TypeSet> columns
     }
     const Features profiles = has_float ? pro_fp : any_profile;
     const bool implies_profile = !(implied_by(extensions) & any_profile).empty();
-    row.needs = extensions | draft | (implies_profile ? Features{} : profiles);
+    row.versions = since_1_1;
+    row.needs = extensions | (implies_profile ? Features{} : profiles);
   } while (counts.advance(choice));
   return rows;
 }

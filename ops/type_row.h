@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/features.h"
+#include "core/versions.h"
 #include "quant/types.h"
 
 namespace tosaref {
@@ -16,6 +17,12 @@ using Loops = void (*)(Call& op);
 using TypeColumns = std::array<DType, 4>;
 
 struct TypeRow {
+  [[nodiscard]] TypeRow during(Versions span) const {
+    TypeRow dated = *this;
+    dated.versions = span;
+    return dated;
+  }
+
   /// For a row of 1.0.2 that the draft opens to another profile.
   [[nodiscard]] TypeRow in_draft_also(Features profile) const {
     TypeRow wider = *this;
@@ -27,6 +34,7 @@ struct TypeRow {
   Features needs;
   Loops loops;
   Loops precise_loops;  ///< the same, with fp64 for every float
+  Versions versions;    ///< stated only where its operator and its extensions do not imply them
   Features draft_profile;
   bool is_from_sets = false;     ///< every_row() has made it
   bool is_beyond_draft = false;  ///< only Arm's tools have it, so no device is tested on it

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "cli/run_log.h"
-#include "python/binding.h"
+#include "python/bindings.h"
 #include "reference_model/option_names.h"
 #include "reference_model/session.h"
-#include "schema/graph_file.h"
-#include "schema/packing.h"
+#include "schema/graph/file.h"
+#include "schema/tensor/packing.h"
 
 namespace tosaref::python {
 namespace {

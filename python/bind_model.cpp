@@ -1,13 +1,13 @@
 #include "core/diagnostic.h"
-#include "python/binding.h"
+#include "ops/node.h"
+#include "python/bindings.h"
+#include "reference_model/batch.h"
 #include "reference_model/option_names.h"
 #include "reference_model/session.h"
-#include "schema/graph_file.h"
+#include "schema/graph/file.h"
 
 namespace tosaref::python {
 namespace {
-
-constexpr Rule not_cancelled{Verdict::not_run, "run.interrupted", "a run that is left to finish"};
 
 constexpr Rule not_running{Verdict::not_run, "run.in_progress",
                            "no use of a model with variables in the middle of one of its runs, "
@@ -33,10 +33,7 @@ class Runner {
 
   Session::Reference run(const nb::list& arrays, bool with_bounds) {
     const std::vector<Tensor> inputs = inputs_of(plan_.model.inputs(), arrays);
-    session().set_watchdog([this, handle_signals = signal_watchdog()] {
-      if (is_cancelled) fail(not_cancelled, "the batch is cancelled");
-      handle_signals();
-    });
+    session().set_watchdog(signal_watchdog());
     is_running_ = true;
     const std::unique_ptr<bool, void (*)(bool*)> end(&is_running_,
                                                      [](bool* flag) { *flag = false; });
@@ -51,8 +48,6 @@ class Runner {
     if (is_running_) fail(not_running, "the model is running");
     return session_;
   }
-
-  std::atomic<bool> is_cancelled = false;
 
  private:
   Plan plan_;
@@ -88,10 +83,32 @@ Plan specialised(const Plan& plan, const nb::dict& given) {
   return {concerning_file(plan.file, [&] { return plan.model.specialised(shapes); }), plan.file};
 }
 
+/// read(sample) gives a sample's arrays, and write(sample, tensors) takes its results.
+void run_samples(const Plan& plan, Runner& start, Index count, Index jobs, nb::handle read,
+                 nb::handle write) {
+  // Whole samples share the cores better than the parts of one operator do.
+  Batch batch{.count = count,
+              .jobs = jobs,
+              .start = &start.session(),
+              .threads = 1,
+              .watchdog = signal_watchdog()};
+  batch.read = [&](Index sample) {
+    const WithGil gil;
+    return inputs_of(plan.model.inputs(), nb::cast<nb::list>(read(sample)));
+  };
+  batch.write = [&](Index sample, const std::vector<Tensor>& outputs) {
+    const WithGil gil;
+    write(sample, to_python(outputs));
+  };
+  const WithoutGil without_gil;
+  concerning_file(plan.file, [&] { run_batch(plan.model, batch); });
+}
+
 }  // namespace
 
 void bind_model(nb::module_& module) {
   module.def("load", load);
+  module.def("run_batch", run_samples);
   nb::class_<LoadedGraph>(module, "LoadedGraph")
       .def("plan", plan_for)
       .def("contents", [](const LoadedGraph& loaded) {
@@ -115,7 +132,7 @@ void bind_model(nb::module_& module) {
              const auto [outputs, bounds] = runner.run(arrays, with_bounds);
              return std::pair(to_python(outputs), to_python(bounds));
            })
-      .def("cancel", [](Runner& runner) { runner.is_cancelled = true; })
+
       .def("variable",
            [](Runner& runner, nb::handle name) {
              return to_python(runner.session().variable(text_of(name)));

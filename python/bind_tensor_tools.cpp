@@ -1,10 +1,10 @@
 // What works on tensors without a graph.
 
-#include "python/binding.h"
-#include "reference_model/input_shapes.h"
-#include "schema/hex.h"
-#include "schema/npy.h"
-#include "schema/test_meta.h"
+#include "python/bindings.h"
+#include "reference_model/check/input_shapes.h"
+#include "schema/descriptor/test_meta.h"
+#include "schema/tensor/hex.h"
+#include "schema/tensor/npy.h"
 #include "verif/judgement.h"
 
 namespace tosaref::python {

@@ -4,7 +4,8 @@
 // would abort the process in a destructor, so these guards put such a thread to sleep instead.
 
 #include <Python.h>
-#include <unistd.h>
+
+#include "platform/threads.h"
 
 namespace tosaref::python {
 
@@ -13,7 +14,7 @@ template <class Take>
   struct Sleeper {
     bool is_unwinding = true;
     ~Sleeper() {
-      while (is_unwinding) pause();
+      if (is_unwinding) platform::sleep_for_ever();
     }
   } sleeper;
   take();

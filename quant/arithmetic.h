@@ -1,19 +1,19 @@
 #pragma once
 
 // The specification's arithmetic helpers. A float result is rounded once to its own type. An
-// integer result must fit its type, unless the name says that it wraps.
+// integer sum or difference has a REQUIRE that it fits its type.
 
 #include "core/diagnostic.h"
 #include "quant/convert.h"
 
 namespace tosaref {
 
-inline constexpr Rule no_overflow{Verdict::unpredictable, "no_overflow",
+inline constexpr Rule no_overflow{"no_overflow",
+                                  REQUIRE{"minimum_s<T>() <= result && result <= maximum_s<T>()"},
                                   "every integer result, partial sums included, fits its type"};
 
-/// apply_add_s
 template <class T>
-T checked_add(T a, T b) {
+T apply_add_s(T a, T b) {
   const auto sum = with_headroom(a) + value_of(b);
   if constexpr (is_float<T>) {
     return round_to<T>(noted(sum, "add", "{} + {}", a, b));
@@ -25,9 +25,8 @@ T checked_add(T a, T b) {
   }
 }
 
-/// apply_sub_s
 template <class T>
-T checked_sub(T a, T b) {
+T apply_sub_s(T a, T b) {
   const auto difference = with_headroom(a) - value_of(b);
   if constexpr (is_float<T>) {
     return round_to<T>(noted(difference, "subtract", "{} - {}", a, b));
@@ -40,9 +39,9 @@ T checked_sub(T a, T b) {
   }
 }
 
-/// apply_mul_s
+/// An integer product keeps its low bits.
 template <class T>
-T wrapping_mul(T a, T b) {
+T apply_mul_s(T a, T b) {
   const auto product = with_headroom(a) * value_of(b);
   if constexpr (is_float<T>) {
     return round_to<T>(noted(product, "multiply", "{} * {}", a, b));

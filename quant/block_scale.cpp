@@ -4,7 +4,7 @@
 
 namespace tosaref {
 
-double block_scale(std::span<const double> block, DType value_type) {
+double calc_block_scale(std::span<const double> block, DType value_type) {
   const NumberFormat scales = format_of(DType::Fp8UE8M0);
   double largest = 0;
   for (const double each : block) {

@@ -16,12 +16,12 @@ constexpr Range elements_of(Index block) {
 /// The step of a dot product that scales the sum over one block, and adds it.
 template <class T>
 T add_block(T sum, T block_sum, T first_scale, T second_scale) {
-  return checked_add(sum, wrapping_mul(block_sum, wrapping_mul(first_scale, second_scale)));
+  return apply_add_s(sum, apply_mul_s(block_sum, apply_mul_s(first_scale, second_scale)));
 }
 
-/// calc_block_scale: the least power of two by which the block can be divided so that no value
+/// The least power of two by which the block can be divided so that no value
 /// rounds past the largest of `value_type`. A block with an infinity or a NaN gets NaN.
-double block_scale(std::span<const double> block, DType value_type);
+double calc_block_scale(std::span<const double> block, DType value_type);
 
 /// The value that stands for `number` under that scale.
 template <class Value>

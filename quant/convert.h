@@ -109,7 +109,7 @@ constexpr bool fits(Integer value) {
 /// Clips to the range of the type.
 template <class T>
 T saturate_to(std::int64_t value) {
-  return static_cast<T>(clip(value, minimum<T>, maximum<T>));
+  return static_cast<T>(apply_clip_s(value, minimum<T>, maximum<T>));
 }
 
 /// Keeps the low bits.

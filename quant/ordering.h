@@ -14,27 +14,27 @@ T quiet_nan() {
   return round_to<T>(std::numeric_limits<float>::quiet_NaN());
 }
 
-/// compare_nan: the outcome when at least one of the two is a NaN.
+/// The outcome when at least one of the two is a NaN.
 template <class T>
-T choose_among_nans(T a, T b, NanMode nan_mode) {
-  if (nan_mode == NanMode::propagate || (is_nan(a) && is_nan(b))) return quiet_nan<T>();
+T compare_nan(T a, T b, NanMode nan_mode) {
+  if (nan_mode == NanMode::PROPAGATE || (is_nan(a) && is_nan(b))) return quiet_nan<T>();
   return is_nan(a) ? b : a;
 }
 
-/// apply_max_s. Of two equal values, the first.
+/// Of two equal values, the first.
 template <class T>
-T apply_max(T a, T b, NanMode nan_mode) {
+T apply_max_s(T a, T b, NanMode nan_mode) {
   if constexpr (is_float<T>) {
-    if (is_nan(a) || is_nan(b)) return choose_among_nans(a, b, nan_mode);
+    if (is_nan(a) || is_nan(b)) return compare_nan(a, b, nan_mode);
   }
   return noted(value_of(a) >= value_of(b) ? a : b, "compare", "max({}, {})", a, b);
 }
 
-/// apply_min_s. Of two equal values, the second.
+/// Of two equal values, the second.
 template <class T>
-T apply_min(T a, T b, NanMode nan_mode) {
+T apply_min_s(T a, T b, NanMode nan_mode) {
   if constexpr (is_float<T>) {
-    if (is_nan(a) || is_nan(b)) return choose_among_nans(a, b, nan_mode);
+    if (is_nan(a) || is_nan(b)) return compare_nan(a, b, nan_mode);
   }
   return noted(value_of(a) < value_of(b) ? a : b, "compare", "min({}, {})", a, b);
 }
@@ -44,7 +44,7 @@ template <class T>
 T start_of_maximum(NanMode nan_mode) {
   if constexpr (!is_float<T>) {
     return static_cast<T>(minimum<T>);
-  } else if (nan_mode == NanMode::ignore) {
+  } else if (nan_mode == NanMode::IGNORE) {
     return quiet_nan<T>();
   } else if constexpr (std::is_same_v<T, Fp8E4M3>) {
     return {T::sign_bit | T::largest_finite};  // it has no infinity

@@ -11,22 +11,28 @@
 
 namespace tosaref {
 
-inline constexpr Rule multiplier_not_negative{Verdict::unpredictable, "multiplier_not_negative",
+inline constexpr Rule multiplier_not_negative{"multiplier_not_negative", REQUIRE{"multiplier >= 0"},
                                               "a multiplier is 0 or more"};
-inline constexpr Rule scale_shift_in_range{Verdict::unpredictable, "shift_in_range",
+inline constexpr Rule scale_shift_in_range{"shift_in_range", REQUIRE{"2 <= shift && shift <= 62"},
                                            "a shift is from 2 to 62"};
 inline constexpr Rule value_within_shift{
-    Verdict::unpredictable, "value_within_shift",
+    "value_within_shift", REQUIRE{"-(1 << (shift - 1)) <= value && value < (1 << (shift - 1))"},
     "with a 32-bit multiplier, -2^(shift - 1) <= value - input_zp < 2^(shift - 1)"};
-inline constexpr Rule scaled_value_fits{Verdict::unpredictable, "scaled_value_fits",
-                                        "with a 16-bit multiplier, the scaled value fits int32"};
+inline constexpr Rule scaled_value_fits{
+    "scaled_value_fits", REQUIRE{"minimum<int32_t> <= result && result <= maximum<int32_t>"},
+    "with a 16-bit multiplier, the scaled value fits int32"};
 
 struct Scale {
   Int32 multiplier;
   int shift;
 };
 
-constexpr bool is_legal_shift(std::int64_t shift) { return 2 <= shift && shift <= 62; }
+inline constexpr int least_scale_shift = 2;
+inline constexpr int most_scale_shift = 62;
+
+constexpr bool is_legal_shift(std::int64_t shift) {
+  return least_scale_shift <= shift && shift <= most_scale_shift;
+}
 
 inline void require_legal(Scale scale) {
   if (scale.multiplier < 0) fail(multiplier_not_negative, "multiplier {}", scale.multiplier);
@@ -35,8 +41,8 @@ inline void require_legal(Scale scale) {
 
 /// Scales a 32-bit value by a 32-bit multiplier.
 ///
-/// Rounding::twice imitates frameworks that first round the product at bit 31 and then round again
-/// for the rest of the shift. The first rounding amounts to 2^30 more, away from zero.
+/// Rounding::DOUBLE_ROUND imitates frameworks that first round the product at bit 31 and then round
+/// again for the rest of the shift. The first rounding amounts to 2^30 more, away from zero.
 inline Int32 apply_scale_32(Int32 value, Scale scale, Rounding rounding) {
   require_legal(scale);
   const std::int64_t half = std::int64_t{1} << (scale.shift - 1);
@@ -45,7 +51,8 @@ inline Int32 apply_scale_32(Int32 value, Scale scale, Rounding rounding) {
          -half, half - 1);
   }
   std::int64_t round = half;
-  if (rounding == Rounding::twice && scale.shift > 31) round += value >= 0 ? 1 << 30 : -(1 << 30);
+  if (rounding == Rounding::DOUBLE_ROUND && scale.shift > 31)
+    round += value >= 0 ? 1 << 30 : -(1 << 30);
   // The limit on the value keeps the result within 2^30.
   const std::int64_t product = wide_mul(value, scale.multiplier);
   return static_cast<Int32>(shift_right(add_rounding(product, round), scale.shift));

@@ -40,8 +40,7 @@ inline std::int64_t add_rounding(std::int64_t value, std::int64_t round) {
   return noted(value + round, "round", "{} + {}", value, round);
 }
 
-/// apply_clip_s
-inline std::int64_t clip(std::int64_t value, std::int64_t lowest, std::int64_t highest) {
+inline std::int64_t apply_clip_s(std::int64_t value, std::int64_t lowest, std::int64_t highest) {
   return noted(std::clamp(value, lowest, highest), "clip", "{} to [{}, {}]", value, lowest,
                highest);
 }

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/graph.h"
-#include "reference_model/input_shapes.h"
+#include "reference_model/check/input_shapes.h"
 #include "reference_model/options.h"
 
 namespace tosaref {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "reference_model/plugin.h"
+#include "reference_model/run/plugin.h"
 
 namespace tosaref {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "quant/element.h"
 #include "quant/float_environment.h"
-#include "reference_model/executor.h"
-#include "reference_model/precise.h"
+#include "reference_model/plan/precise.h"
+#include "reference_model/run/executor.h"
 
 namespace tosaref {
 namespace {
@@ -45,10 +45,10 @@ std::vector<Operand> make_room(const std::vector<const Value*>& values, std::vec
 }
 
 Index variable_index(const CheckedGraph& checked, std::string_view name) {
-  const Index index = checked.find_variable(name);
+  const Index index = checked.variables.find(name);
   if (index < 0) {
     fail(variable_exists, "no variable is called {}; the graph has {}", quote(name),
-         quote_list(names_of(checked.variables)));
+         quote_list(names_of(checked.variables.all)));
   }
   return index;
 }
@@ -78,7 +78,7 @@ void Session::specialise_for(std::span<const Tensor> inputs) {
   InputShapes shapes = given_.shapes_;
   const std::vector<const Value*> declared = given_.inputs();
   for (Index i : range(std::ssize(inputs))) {
-    if (declared[i]->is_open()) shapes[declared[i]->name] = inputs[i].type.shape;
+    if (declared[i]->is_dynamic()) shapes[declared[i]->name] = inputs[i].type.shape;
   }
   if (shapes == model_.shapes_) return;
   Model model = given_.specialised(std::move(shapes));

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "reference_model/model.h"
-#include "reference_model/observer.h"
+#include "reference_model/run/observer.h"
 
 namespace tosaref {
 

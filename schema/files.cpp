@@ -1,16 +1,10 @@
 #include "schema/files.h"
 
-#include <fcntl.h>
-#include <pthread.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <chrono>
 #include <list>
 #include <system_error>
+
+#include "platform/files.h"
 
 namespace tosaref {
 namespace {
@@ -24,29 +18,19 @@ constexpr Rule files_distinct{Verdict::not_run, "file.distinct",
   throw Failure(diagnostic);
 }
 
-std::string last_error() { return std::generic_category().message(errno); }
-
-class OpenFile {
- public:
-  OpenFile(const Path& path, int flags) : number(open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
-  OpenFile(const OpenFile&) = delete;
-  OpenFile& operator=(const OpenFile&) = delete;
-  ~OpenFile() { finish(); }
-
-  bool finish() { return number >= 0 && close(std::exchange(number, -1)) == 0; }
-
-  int number;
-};
-
-bool write_all(OpenFile& file, std::initializer_list<std::span<const std::byte>> parts) {
-  for (std::span<const std::byte> rest : parts) {
-    while (!rest.empty()) {
-      const ssize_t written = write(file.number, rest.data(), rest.size());
-      if (written < 0 && errno != EINTR) return false;
-      rest = rest.subspan(std::max<ssize_t>(written, 0));
-    }
+/// Runs `work`, and reports the system's refusal as a breach of `rule` by this file.
+template <class Work>
+auto on_file(const Rule& rule, const Path& path, Work work) {
+  try {
+    return work();
+  } catch (const std::system_error& error) {
+    refuse(rule, path, error.code().message());
   }
-  return file.finish();
+}
+
+void remove_if_present(const Path& path) {
+  std::error_code ignored;
+  std::filesystem::remove(path, ignored);
 }
 
 void make_folder(const Path& folder, const Path& wanted) {
@@ -55,29 +39,22 @@ void make_folder(const Path& folder, const Path& wanted) {
   if (error) refuse(file_writable, wanted, error.message());
 }
 
-/// Empty for a device or a folder.
-std::string identity_of(const Path& path) {
-  // Writing makes the missing folders of a name such as new/../old.npy.
-  std::error_code ignored;  // a name that cannot be followed leads to no file
-  const Path real =
-      std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
-  struct stat status {};
-  if (stat(real.c_str(), &status) != 0) return real;
-  return S_ISREG(status.st_mode) ? fmt::format("{}:{}", status.st_dev, status.st_ino) : "";
-}
-
 /// A second name for a file that is about to be replaced, so that it can be put back.
 class Backup {
  public:
   Backup(Path target, Path name) : target_(std::move(target)), name_(std::move(name)) {
-    was_absent_ = link(target_.c_str(), name_.c_str()) != 0 && errno == ENOENT;
+    std::error_code error;
+    std::filesystem::create_hard_link(target_, name_, error);
+    was_absent_ = error == std::errc::no_such_file_or_directory;
   }
   Backup(const Backup&) = delete;
   Backup& operator=(const Backup&) = delete;
-  ~Backup() { unlink(name_.c_str()); }
+  ~Backup() { remove_if_present(name_); }
 
   void restore() const {
-    std::ignore = was_absent_ ? unlink(target_.c_str()) : rename(name_.c_str(), target_.c_str());
+    if (was_absent_) return remove_if_present(target_);
+    std::error_code ignored;  // the caller is already reporting a failure
+    std::filesystem::rename(name_, target_, ignored);
   }
 
  private:
@@ -89,49 +66,36 @@ class Backup {
 }  // namespace
 
 Buffer map_file(const Path& path) {
-  // Without O_NONBLOCK, opening a pipe waits for a writer.
-  const OpenFile file(path, O_RDONLY | O_NONBLOCK);
-  struct stat status {};
-  if (file.number < 0 || fstat(file.number, &status) != 0)
-    refuse(file_readable, path, last_error());
-  if (!S_ISREG(status.st_mode)) {
-    refuse(file_readable, path, S_ISDIR(status.st_mode) ? "a folder" : "a pipe or a device");
-  }
-  const Index size = status.st_size;
-  if (size == 0) return {};
-  void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number, 0);
-  if (data == MAP_FAILED) refuse(file_readable, path, last_error());
-  const auto unmap = [size](std::byte* start) { munmap(start, size); };
-  Buffer mapped{std::shared_ptr<std::byte>(static_cast<std::byte*>(data), unmap), size};
+  const auto mapping =
+      on_file(file_readable, path, [&] { return platform::map_ordinary_file(path); });
+  if (!mapping)
+    refuse(file_readable, path,
+           std::filesystem::is_directory(path) ? "a folder" : "a pipe or a device");
+  Buffer mapped(mapping->data, mapping->size);
 #ifdef TOSAREF_SANITIZED
   // No sanitizer sees a read past the end of a mapped file.
-  if (size < 1 << 20) return Buffer::copy_of(mapped.bytes());
+  if (!mapped.empty() && mapped.size() < 1 << 20) return Buffer::copy_of(mapped.bytes());
 #endif
   return mapped;
 }
 
 OutputFiles::~OutputFiles() {
-  for (const Pending& file : pending_) unlink(file.temporary.c_str());
+  for (const Pending& file : pending_) remove_if_present(file.temporary);
 }
 
 void OutputFiles::add(const Path& path, std::initializer_list<std::span<const std::byte>> parts) {
   namespace fs = std::filesystem;
   std::error_code ignored;  // if one of these steps fails, so does the open, with the same cause
   const fs::file_status status = fs::status(path, ignored);
-  Path written = path;
-  int flags = O_WRONLY;
   // Renaming onto a device such as /dev/null would replace the device.
-  if (!fs::exists(status) || fs::is_regular_file(status)) {
-    const Path target = fs::exists(status) ? fs::canonical(path, ignored) : path;
-    make_folder(target.parent_path(), path);
-    const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
-    written = target.parent_path() /
-              fmt::format(".tosaref-{}-{:x}-{}.partial", getpid(), pthread_self(), now);
-    flags |= O_CREAT | O_EXCL;
-    pending_.push_back({written, target});
-  }
-  OpenFile file(written, flags);
-  if (file.number < 0 || !write_all(file, parts)) refuse(file_writable, path, last_error());
+  if (fs::exists(status) && !fs::is_regular_file(status))
+    return on_file(file_writable, path, [&] { platform::write_at(path, 0, parts); });
+
+  const Path target = fs::exists(status) ? fs::canonical(path, ignored) : path;
+  make_folder(target.parent_path(), path);
+  const Path temporary = target.parent_path() / (".tosaref-" + platform::unique_tag() + ".partial");
+  pending_.push_back({temporary, target});
+  on_file(file_writable, path, [&] { platform::write_new_file(temporary, parts); });
 }
 
 void OutputFiles::commit() {
@@ -143,24 +107,27 @@ void OutputFiles::commit() {
   std::list<Backup> backups;
   for (const Pending& file : pending_) {
     if (&file != &pending_.back()) backups.emplace_back(file.target, file.temporary.string() + "~");
-    if (rename(file.temporary.c_str(), file.target.c_str()) == 0) continue;
-    const std::string cause = last_error();
+    std::error_code error;
+    std::filesystem::rename(file.temporary, file.target, error);
+    if (!error) continue;
     for (const Backup& each : backups) each.restore();
-    refuse(file_writable, file.target, cause);
+    refuse(file_writable, file.target, error.message());
   }
   pending_.clear();
 }
 
 void FileSet::add(const Path& path) {
-  if (std::string identity = identity_of(path); !identity.empty())
+  if (std::string identity = platform::file_identity(path); !identity.empty())
     identities_.insert(std::move(identity));
 }
 
-bool FileSet::contains(const Path& path) const { return identities_.contains(identity_of(path)); }
+bool FileSet::contains(const Path& path) const {
+  return identities_.contains(platform::file_identity(path));
+}
 
 bool is_same_file(const Path& a, const Path& b) {
-  const std::string identity = identity_of(a);
-  return !identity.empty() && identity == identity_of(b);
+  const std::string identity = platform::file_identity(a);
+  return !identity.empty() && identity == platform::file_identity(b);
 }
 
 bool is_vacant(const Path& folder) {
@@ -199,9 +166,8 @@ Path scale_path(const Path& values) {
 
 TemporaryFolder::TemporaryFolder(const Path& parent) {
   make_folder(parent, parent);
-  std::string pattern = parent / ".tosaref-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) refuse(file_writable, parent, last_error());
-  path = pattern;
+  path = on_file(file_writable, parent,
+                 [&] { return platform::make_unique_folder(parent / ".tosaref-"); });
 }
 
 TemporaryFolder::~TemporaryFolder() {
@@ -210,9 +176,7 @@ TemporaryFolder::~TemporaryFolder() {
 }
 
 void write_into(const Path& path, Index offset, std::span<const std::byte> bytes) {
-  OpenFile file(path, O_WRONLY);
-  if (file.number < 0 || lseek(file.number, offset, SEEK_SET) < 0 || !write_all(file, {bytes}))
-    refuse(file_writable, path, last_error());
+  on_file(file_writable, path, [&] { platform::write_at(path, offset, {bytes}); });
 }
 
 void write_file(const Path& path, std::span<const std::byte> contents) {

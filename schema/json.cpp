@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "schema/descriptor.h"
+#include "schema/descriptor/descriptor.h"
 
 namespace tosaref {
 
@@ -11,6 +11,20 @@ Json read_json(const Path& path) {
   read_descriptor(path);
   // To keep the order of the keys would take time in the square of their number.
   return nlohmann::json::parse(as_text(map_file(path)), nullptr, true, /*ignore_comments=*/true);
+}
+
+bool read_own_json(const Path& path, std::string_view format,
+                   const std::function<void(const Json&)>& read) {
+  try {
+    const Json json = read_json(path);
+    if (json.at("format") != format) return false;
+    read(json);
+    return true;
+  } catch (const Failure&) {
+    return false;
+  } catch (const Json::exception&) {
+    return false;
+  }
 }
 
 Index integer_from(const Json& json) {

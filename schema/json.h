@@ -13,6 +13,11 @@ using Json = nlohmann::ordered_json;
 /// A user's file with one object. Its keys come sorted.
 Json read_json(const Path& path);
 
+/// For a name that someone else's file may have. Returns false if the file lacks this "format", or
+/// a key that `read` asks for.
+bool read_own_json(const Path& path, std::string_view format,
+                   const std::function<void(const Json&)>& read);
+
 /// Throws a Json::exception for what is no number or is too large, where the library would
 /// overflow.
 Index integer_from(const Json& json);

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks that each folder includes only what docs/architecture.md allows it."""
+"""Checks that each folder includes and names only what docs/architecture.md allows it."""
 
 import re
 import sys
@@ -7,24 +7,44 @@ from collections.abc import Iterator
 from pathlib import Path
 
 # From the bottom up. A folder may include itself and those before it.
-LAYERS = ["core", "quant", "schema", "ops", "kernels", "reference_model", "verif", "conformance",
-          "debug", "manual", "library", "cli", "python"]
+LAYERS = ["platform", "core", "quant", "schema", "ops", "kernels", "reference_model", "verif",
+          "harness", "conformance", "debug", "manual", "library", "cli", "python"]
 
 # Lower folders that a folder must not know either.
-STRANGERS = {"ops": {"schema"}, "kernels": {"schema", "ops"}, "cli": {"library"},
-             "python": {"library"}}
+STRANGERS = {"ops": {"schema"}, "kernels": {"schema", "ops"}, "debug": {"conformance"},
+             "cli": {"library"}, "python": {"library"}}
+
+SYSTEM_HEADERS = ["sys/", "unistd.h", "fcntl.h", "dlfcn.h", "spawn.h", "poll.h", "sched.h",
+                  "pthread.h", "signal.h", "csignal", "thread", "cpuid.h"]
 
 # Libraries that belong to some folders alone, by the start of their headers' names.
 LIBRARIES = {
     "flatbuffers/": {"schema"},
-    "nlohmann/": {"schema", "conformance", "debug", "cli"},
+    "nlohmann/": {"schema"},
     "cxxopts": {"cli"},
     "nanobind/": {"python"},
     "hwy/": {"kernels"},
     "sleef": {"quant"},
-    "unsupported/Eigen/": {"ops", "kernels"},
-    "Eigen/": {"ops", "kernels"},
-}
+    "unsupported/Eigen/": {"platform"},
+} | {header: {"platform"} for header in SYSTEM_HEADERS}
+
+# Elsewhere, code asks an operator's description what kind it is.
+MAY_NAME_OPERATORS = [
+    "ops/",
+    "kernels/",  # each names those that it implements
+    # These build graphs of certain operators.
+    "core/region_builder.cpp",
+    "conformance/catalogue/control_boundaries.cpp",
+    "conformance/catalogue/graph_rule_recipes.cpp",
+    "conformance/catalogue/scenario_recipes.cpp",
+    "conformance/catalogue/sketch.cpp",
+    "conformance/catalogue/subgraphs.cpp",
+    "debug/diff/diff.cpp",
+    "debug/diff/mistakes/",
+    "debug/recording.cpp",
+    "reference_model/lone_operator.cpp",
+    "schema/graph/",  # what the file format and its writers do for single operators
+]
 
 
 def is_allowed(layer: str, header: str) -> bool:
@@ -44,11 +64,15 @@ def breaches(root: Path) -> Iterator[str]:
                 include = re.match(r'\s*#\s*include\s*["<](.+)[">]', line)
                 if include and not is_allowed(layer, include[1]):
                     yield f"{path}:{number}: {layer}/ may not include {include[1]}"
+                name = re.search(r"\bOp::(?!UNKNOWN)\w+|using enum Op\b", line)
+                place = path.relative_to(root).as_posix()
+                if name and not place.startswith(tuple(MAY_NAME_OPERATORS)):
+                    yield f"{path}:{number}: {name[0]}; ask the operator's description instead"
 
 
 def main() -> int:
     found = list(breaches(Path(sys.argv[1] if len(sys.argv) > 1 else ".")))
-    print("\n".join(found) or "Every include points down the layout.")
+    print("\n".join(found) or "Every folder keeps to its place in the layout.")
     return 1 if found else 0
 
 

@@ -10,7 +10,7 @@ tools=build/python-tools
 
 scripts/check_layers.py
 git ls-files '*.c' '*.cpp' '*.h' '*.hpp' | xargs clang-format --dry-run --Werror
-git ls-files '*.sh' '*.sbatch' .ci/run cli/main/infer_shapes | xargs shellcheck
+git ls-files '*.sh' '*.sbatch' .ci/run cli/infer_shapes | xargs shellcheck
 "$tools/bin/ruff" check --no-cache .
 git ls-files '*.py' ':!tests' | xargs "$tools/bin/mypy" --strict --cache-dir build/mypy
 

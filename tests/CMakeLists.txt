@@ -4,7 +4,7 @@ add_executable(wrong_device EXCLUDE_FROM_ALL conformance/wrong_device.cpp)
 target_link_libraries(wrong_device PRIVATE tosaref_conformance)
 
 add_executable(tosaref_tests EXCLUDE_FROM_ALL ${sources})
-target_link_libraries(tosaref_tests PRIVATE tosaref_cli tosaref_random_graph doctest::doctest
+target_link_libraries(tosaref_tests PRIVATE tosaref_cli tosaref_conformance tosaref_debug tosaref_manual tosaref_random_graph doctest::doctest
                       rapidcheck PkgConfig::mpfr PkgConfig::gmpxx)
 target_compile_options(tosaref_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_precompile_headers(tosaref_tests PRIVATE support/testing.h)

@@ -52,10 +52,8 @@ Judgement judge(const Tensor& result, const Tensor& reference, const Tensor& bou
                 const Accuracy& accuracy,
                 const std::function<void(const Judgement::Element&)>& on_each = {});
 
-/// Whether the specification has a table of the operator's results for zeros and infinities.
-bool has_special_value_table(Op op);
-
-/// For such an operator. The modes cannot check this, because they do not see the input.
+/// For an operator with a table of its results for zeros and infinities. The modes cannot check
+/// this, because they do not see the input.
 Judgement judge_special_values(const Tensor& input, const Tensor& result, const Tensor& reference);
 
 /// Stricter than any mode: the same bits, except that any NaN equals any NaN.

@@ -274,13 +274,6 @@ Judgement judge(const Tensor& result, const Tensor& reference, const Tensor& bou
   return judgement;
 }
 
-bool has_special_value_table(Op op) {
-  using enum Op;
-  constexpr std::array operators{ABS,    CEIL,       COS,   EXP,     FLOOR, LOG,
-                                 NEGATE, RECIPROCAL, RSQRT, SIGMOID, SIN,   TANH};
-  return std::ranges::count(operators, op) > 0;
-}
-
 Judgement judge_special_values(const Tensor& input, const Tensor& result, const Tensor& reference) {
   Judgement judgement =
       judge_each(result, reference, false, [&](Index i, double found, double wanted) {

@@ -7,20 +7,14 @@
 #include <string>
 #include <vector>
 
-#include "conformance/data/random.h"
 #include "core/accuracy.h"
 #include "core/diagnostic.h"
 #include "core/graph.h"
+#include "core/random.h"
 #include "reference_model/options.h"
+#include "reference_model/test_case.h"
 
 namespace tosaref {
-
-struct TestCase {
-  Graph graph;
-  std::vector<Tensor> inputs;
-  Accuracy accuracy;  ///< of each output
-  Options options;
-};
 
 /// A test that has not been made yet.
 struct Recipe {
@@ -31,7 +25,7 @@ struct Recipe {
   Features needs = any_profile;
 
   /// The rule that the test is about, if it is about one, and on which side of it the test lies.
-  std::optional<Rule> rule;
+  const Rule* rule = nullptr;
   bool breaks_rule = false;
 
   /// False where the verdict depends on tosaref's flags, or the test is too large to run.

@@ -11,12 +11,12 @@ using S = Sketch;
 
 /// The subgraph that a plain sketch runs: then_graph or body_graph.
 Region& taken_subgraph(Sketch& sketch) {
-  return sketch.subgraphs[sketch.op == Op::COND_IF ? 0 : 1];
+  return sketch.subgraphs[sketch.is(Operation::branch) ? 0 : 1];
 }
 
 /// Wraps that subgraph in more operators of the sketch's kind, until there are `depth`.
 void nest(Sketch& sketch, Index depth) {
-  const bool is_loop = sketch.op == Op::WHILE_LOOP;
+  const bool is_loop = sketch.is(Operation::loop);
   Attributes attributes = sketch.attributes;
   std::string& outer = is_loop ? sketch.attributes.body_graph : sketch.attributes.then_graph;
   for (Index level : range(1, depth)) {
@@ -36,19 +36,19 @@ void nest(Sketch& sketch, Index depth) {
 }
 
 void widen_condition(Sketch& sketch, Index over) {
-  if (sketch.op == Op::COND_IF) return Sketch::set(sketch["condition"], {1, 1 + over});
+  if (sketch.is(Operation::branch)) return Sketch::set(sketch["condition"], {1, 1 + over});
   Sketch::set(sketch.inputs[0], {1, 1 + over});
   fit_subgraphs(sketch);
 }
 
 Sketch::Slot& variable_of(Sketch& sketch) {
-  return (sketch.op == Op::VARIABLE_WRITE ? sketch.outputs : sketch.inputs).front();
+  return (sketch.definition().gives(Role::variable) ? sketch.outputs : sketch.inputs).front();
 }
 
 void leave_unwritten(Sketch& sketch, Index over) {
   // IDENTITY reads a variable when it has VARIABLE_READ's attribute table.
   sketch.attribute_table = Op::VARIABLE_READ;
-  sketch.inputs[0].role = Sketch::Slot::variable;
+  sketch.inputs[0].source = Sketch::Slot::variable;
   if (over == 1) sketch.inputs[0].data = {};
 }
 
@@ -81,7 +81,7 @@ const std::vector<Boundary>& control_boundaries() {
 
       {"variable_declared",
        [](S& s, Index over) {
-         variable_of(s).role = over == 1 ? S::Slot::ordinary : S::Slot::variable;
+         variable_of(s).source = over == 1 ? S::Slot::ordinary : S::Slot::variable;
        }},
       {"variable_matches", [](S& s, Index over) { s.outputs[0].type.shape[0] += over; }},
       {"variable_written", leave_unwritten, {}, {DType::Int8}},

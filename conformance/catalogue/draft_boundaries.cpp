@@ -16,8 +16,8 @@ void set_lists(Sketch& sketch, const Shape& first, const Shape& second = {}) {
 
 void longest_lists(Sketch& sketch, Index over) {
   const Index length = level_8k.max_shape_len + over;
-  sketch.op == Op::CONCAT_SHAPE ? set_lists(sketch, Shape(length - 1, 1), {1})
-                                : set_lists(sketch, Shape(length, 1));
+  sketch.definition().takes_list() ? set_lists(sketch, Shape(length - 1, 1), {1})
+                                   : set_lists(sketch, Shape(length, 1));
 }
 
 void put(Sketch& sketch, std::string_view name, Index value) {
@@ -42,26 +42,17 @@ void put_int64s(Sketch& sketch, std::int64_t first, std::int64_t second = 1) {
 }  // namespace
 
 const std::vector<Boundary>& draft_boundaries() {
-  using enum Op;
   constexpr Index most = INT32_MAX;
   constexpr TypeColumns int64{DType::Int64};
   static const std::vector<Boundary> table{
-      {"no_overflow",
-       [](S& s, Index over) { put_int64s(s, INT64_MAX - 1, 1 + over); },
-       {ADD},
-       int64},
-      {"no_overflow",
-       [](S& s, Index over) { put_int64s(s, INT64_MIN + 1, 1 + over); },
-       {SUB},
-       int64},
-      {"no_overflow",
-       [](S& s, Index over) { put_int64s(s, INT64_MIN + 1 - over, -1); },
-       {INTDIV, ABS, NEGATE},
-       int64},
-      {"no_overflow",
-       [](S& s, Index over) { put_int64s(s, INT64_MAX - 2 + over); },
-       {REDUCE_SUM},
-       int64},
+      {"no_overflow", [](S& s, Index over) { put_int64s(s, INT64_MAX - 1, 1 + over); },
+       elementwise_with<Operation::add>, int64},
+      {"no_overflow", [](S& s, Index over) { put_int64s(s, INT64_MIN + 1, 1 + over); },
+       elementwise_with<Operation::subtract>, int64},
+      {"no_overflow", [](S& s, Index over) { put_int64s(s, INT64_MIN + 1 - over, -1); },
+       any_with<Operation::divide, Operation::absolute, Operation::negate>, int64},
+      {"no_overflow", [](S& s, Index over) { put_int64s(s, INT64_MAX - 2 + over); },
+       any_with<Family::reduction>, int64},
 
       {"length_within_level", longest_lists},
       {"lengths_equal",
@@ -77,15 +68,12 @@ const std::vector<Boundary>& draft_boundaries() {
          s.attributes.allow_broadcast = true;
          set_lists(s, {1, 3}, {2, 1 + over});
        }},
-      {"entries_within_level",
-       [](S& s, Index over) { set_lists(s, {most - 1}, {1 + over}); },
-       {ADD_SHAPE}},
-      {"entries_within_level",
-       [](S& s, Index over) { set_lists(s, {-most}, {1 + over}); },
-       {SUB_SHAPE}},
-      {"entries_within_level",
-       [](S& s, Index over) { set_lists(s, {most / 2 + over}, {2}); },
-       {MUL_SHAPE}},
+      {"entries_within_level", [](S& s, Index over) { set_lists(s, {most - 1}, {1 + over}); },
+       any_with<Operation::add>},
+      {"entries_within_level", [](S& s, Index over) { set_lists(s, {-most}, {1 + over}); },
+       any_with<Operation::subtract>},
+      {"entries_within_level", [](S& s, Index over) { set_lists(s, {most / 2 + over}, {2}); },
+       any_with<Operation::multiply>},
       {"dividend_not_negative", [](S& s, Index over) { set_lists(s, {-over}, {2}); }},
       {"divisor_positive", [](S& s, Index over) { set_lists(s, {5}, {1 - over}); }},
       {"exponent_in_range", [](S& s, Index over) { set_lists(s, {-over}); }},
@@ -93,9 +81,12 @@ const std::vector<Boundary>& draft_boundaries() {
        [](S& s, Index over) { set_lists(s, {level_8k.max_log2_size - 1 + over}); }},
       {"logarithm_exists", [](S& s, Index over) { set_lists(s, {1 - over}); }},
       {"inputs_have_entries", [](S& s, Index over) { set_lists(s, Shape(1 - over, 1), {1}); }},
-      {"start_not_negative", [](S& s, Index over) { put(s, "start", -over); }, {SLICE_SHAPE}},
-      {"size_positive", [](S& s, Index over) { put(s, "size", 1 - over); }, {SLICE_SHAPE}},
-      {"end_within_input", [](S& s, Index over) { put(s, "start", 1 + over); }, {SLICE_SHAPE}},
+      {"start_not_negative", [](S& s, Index over) { put(s, "start", -over); },
+       any_with<Family::shape>},
+      {"size_positive", [](S& s, Index over) { put(s, "size", 1 - over); },
+       any_with<Family::shape>},
+      {"end_within_input", [](S& s, Index over) { put(s, "start", 1 + over); },
+       any_with<Family::shape>},
 
       {"row_count_positive", [](S& s, Index over) { put(s, "row_count", 1 - over); }},
       {"index_in_range",
@@ -103,15 +94,15 @@ const std::vector<Boundary>& draft_boundaries() {
          put(s, "row_count", 2);
          S::set(s["indices"], {1, 2}, {0, past(1, over)});
        },
-       {ROW_GATHER, ROW_GATHER_BLOCK_SCALED}},
+       any_with<Role::row_count>},
       {"shapes_match",
        [](S& s, Index over) {
-         S::set(s["B"], {1 + over, 3, s["A"].type.shape.back()});
+         S::set(s[Role::weight], {1 + over, 3, s[Role::data].type.shape.back()});
        },
-       {MATMUL_T, MATMUL_T_BLOCK_SCALED}},
+       any_with<WeightLayout::NWC>},
       {"shapes_match",
-       [](S& s, Index over) { lengthen_last_axis(s["B"], over * s.last_axis_step()); },
-       {MATMUL_T, MATMUL_T_BLOCK_SCALED}},
+       [](S& s, Index over) { lengthen_last_axis(s[Role::weight], over * s.last_axis_step()); },
+       any_with<WeightLayout::NWC>},
 
       {"block_size_allowed",
        [](S& s, Index over) { s.attributes.block_size ^= over == 1 ? 33 : 0; }},
@@ -144,7 +135,7 @@ const std::vector<Boundary>& draft_boundaries() {
        with_scales},
       {"blocks_need_nearest",
        [](S& s, Index over) {
-         s.attributes.mode = over == 1 ? ResizeMode::bilinear : ResizeMode::nearest;
+         s.attributes.mode = over == 1 ? ResizeMode::BILINEAR : ResizeMode::NEAREST;
        },
        {},
        {},

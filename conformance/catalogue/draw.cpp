@@ -24,7 +24,7 @@ class Drawing {
         step_(sketch.last_axis_step()) {
     choose_modes();
     for (Slot& input : sketch.inputs) {
-      if (input.name.ends_with("_zp") && input.type.dtype == DType::Int8) {
+      if (is_zero_point(input.role) && input.type.dtype == DType::Int8) {
         store_number(input, 0, static_cast<double>(choose(0, -128, 127)));
       }
     }
@@ -69,16 +69,17 @@ class Drawing {
         std::clamp(geometry_.rank, std::max<Index>(ranks.least, step_ > 1 ? 1 : 0), ranks.most));
     if (step_ > 1) sizes.back() = last_size();
     // An entry of DIM's result must stay within its witness.
-    for (Index& each : sizes) each = sketch.op == Op::DIM ? std::min<Index>(each, 96) : each;
+    for (Index& each : sizes)
+      each = sketch.is(Operation::measure) ? std::min<Index>(each, 96) : each;
     return sizes;
   }
 
-  void set(std::string_view name, Shape shape) { Sketch::set(sketch[name], std::move(shape)); }
+  void set(Role role, Shape shape) { Sketch::set(sketch[role], std::move(shape)); }
 
   void choose_modes() {
     const bool is_second = geometry_.mode % 2 == 1;
     if (sketch.has_attribute("nan_mode"))
-      attributes_.nan_mode = is_second ? NanMode::ignore : NanMode::propagate;
+      attributes_.nan_mode = is_second ? NanMode::IGNORE : NanMode::PROPAGATE;
     if (sketch.has_attribute("round")) attributes_.round = is_second;
     if (sketch.has_attribute("local_bound")) attributes_.local_bound = is_second;
     if (sketch.has_attribute("allow_broadcast")) attributes_.allow_broadcast = is_second;
@@ -88,57 +89,42 @@ class Drawing {
   void lay_out() {
     if (sketch.dtype() == DType::Size && !sketch.inputs.empty())
       return draw_shape_operands(sketch, geometry_, random_);
-    switch (sketch.op) {
-      case Op::AVG_POOL2D:
-      case Op::AVG_POOL2D_ADAPTIVE:
-      case Op::MAX_POOL2D:
-      case Op::MAX_POOL2D_ADAPTIVE: return pool();
-      case Op::CONV2D:
-      case Op::CONV2D_BLOCK_SCALED:
-      case Op::DEPTHWISE_CONV2D: return convolution(2);
-      case Op::CONV3D: return convolution(3);
-      case Op::TRANSPOSE_CONV2D: return transposed_convolution();
-      case Op::MATMUL:
-      case Op::MATMUL_T:
-      case Op::MATMUL_T_BLOCK_SCALED: return matmul();
-      case Op::FFT2D:
-      case Op::RFFT2D: return transform();
-      case Op::GATHER:
-      case Op::ROW_GATHER:
-      case Op::ROW_GATHER_BLOCK_SCALED:
-      case Op::SCATTER: return rows();
-      case Op::RESIZE: return resize();
-      case Op::CONCAT: return concat();
-      case Op::CONST: return Sketch::set(sketch.outputs[0], any_shape());
-      case Op::CONST_SHAPE: return Sketch::set(sketch.outputs[0], {size()});
-      case Op::COND_IF:
-      case Op::WHILE_LOOP: return control_flow();
-      case Op::CUSTOM: return dynamic_stitch();
-      default: break;
+    switch (sketch.definition().family) {
+      case Family::window: return pool();
+      case Family::product: return product();
+      case Family::transform: return transform();
+      case Family::indexed: return rows();
+      case Family::resampling: return resize();
+      case Family::constant:
+        return Sketch::set(sketch.outputs[0],
+                           sketch.dtype() == DType::Size ? Shape{size()} : any_shape());
+      case Family::control: return control_flow();
+      case Family::custom: return dynamic_stitch();
+      default:
+        return sketch.definition().takes_list() ? concat() : choose_parameters(same_shapes());
     }
-    const Shape input = same_shapes();
-    switch (sketch.op) {
-      case Op::CLAMP: return clamp_bounds();
-      case Op::MUL: return product_shift();
-      case Op::TABLE: return set("table", {sketch.dtype() == DType::Int8 ? 256 : 513});
-      case Op::PAD: return padding(input);
-      case Op::RESHAPE:
-      case Op::RESHAPE_BLOCK_SCALED: return new_shape(input);
-      case Op::SLICE: return block(input);
-      case Op::TILE: return multiples(input);
-      case Op::TRANSPOSE: attributes_.perms = axis_order(input); return;
-      case Op::RESCALE: return rescale(input);
-      default: return;
-    }
+  }
+
+  void choose_parameters(const Shape& input) {
+    const auto takes = [&](Role role) { return sketch.definition().takes(role); };
+    if (sketch.is(Operation::rescale)) return rescale(input);
+    if (sketch.is(Operation::clip)) clamp_bounds();
+    if (sketch.has_attribute("perms")) attributes_.perms = axis_order(input);
+    if (takes(Role::shift)) product_shift();
+    if (takes(Role::table)) set(Role::table, {sketch.dtype() == DType::Int8 ? 256 : 513});
+    if (takes(Role::padding)) padding(input);
+    if (takes(Role::new_shape)) new_shape(input);
+    if (takes(Role::start)) block(input);
+    if (takes(Role::multiples)) multiples(input);
   }
 
   /// What most operators need, and all that a new elementwise one or a new reduction does.
   Shape same_shapes() {
     Shape full = any_shape();
-    if (geometry_.has_many_channels && sketch.op != Op::DIM) full.back() = depth();
-    const bool broadcasts = geometry_.broadcasts && sketch.has_rule("shapes_broadcast");
+    if (geometry_.has_many_channels && !sketch.is(Operation::measure)) full.back() = depth();
+    const bool broadcasts = geometry_.broadcasts && sketch.definition().broadcasts();
     for (Slot& input : sketch.inputs) {
-      if (input.role == Slot::constant) continue;
+      if (input.source == Slot::constant) continue;
       Shape own = full;
       for (Index& each : own) each = broadcasts && random_.one_in(2) ? 1 : each;
       Sketch::set(input, own);
@@ -175,7 +161,14 @@ class Drawing {
   void pool() {
     attributes_.kernel = {choose(2, 1, 4), choose(2, 1, 4)};
     const Shape& kernel = attributes_.kernel;
-    set("input", {choose(1, 1, 2), window(kernel[0], true), window(kernel[1], true), channels()});
+    set(Role::data,
+        {choose(1, 1, 2), window(kernel[0], true), window(kernel[1], true), channels()});
+  }
+
+  void product() {
+    if (sketch.is(Operation::matrix_product)) return matmul();
+    if (sketch.is(Operation::transposed_convolution)) return transposed_convolution();
+    convolution(sketch.definition().inputs.front().ranks.least - 2);
   }
 
   void convolution(Index axes) {
@@ -185,7 +178,7 @@ class Drawing {
       input.push_back(window(weight.emplace_back(choose(2, 1, 3)), false));
     }
     input.push_back(weight.emplace_back(depth()));
-    const bool is_depthwise = sketch.op == Op::DEPTHWISE_CONV2D;
+    const bool is_depthwise = sketch.definition().weight_layout == WeightLayout::HWIM;
     const Index outputs = is_depthwise ? input.back() * weight.emplace_back(choose(1, 1, 2))
                                        : *weight.insert(weight.begin(), channels());
     convolution_operands(input, weight, outputs);
@@ -205,17 +198,18 @@ class Drawing {
   }
 
   void convolution_operands(const Shape& input, const Shape& weight, Index output_channels) {
-    set("input", input);
-    set("weight", weight);
-    set("bias", {choose(1, 0, 3) == 0 ? 1 : output_channels});
-    sketch["weight"].role = sketch["bias"].role = Slot::constant;
+    set(Role::data, input);
+    set(Role::weight, weight);
+    set(Role::bias, {choose(1, 0, 3) == 0 ? 1 : output_channels});
+    sketch[Role::weight].source = sketch[Role::bias].source = Slot::constant;
   }
 
   void matmul() {
     const Shape a{choose(1, 1, 3), size(), depth()};
-    set("A", a);
-    if (sketch.op == Op::MATMUL) return set("B", {a[0], a[2], channels()});
-    set("B", {choose(0, 0, 1) == 1 ? 1 : a[0], channels(), a[2]});
+    set(Role::data, a);
+    if (sketch.definition().weight_layout == WeightLayout::NCW)
+      return set(Role::weight, {a[0], a[2], channels()});
+    set(Role::weight, {choose(0, 0, 1) == 1 ? 1 : a[0], channels(), a[2]});
   }
 
   void transform() {
@@ -226,14 +220,14 @@ class Drawing {
   void rows() {
     const Shape values{choose(1, 1, 3), size(), last_size()};
     Index rows_per_index = 1;
-    if (const Slot* row_count = sketch.find("row_count")) {
+    if (const Slot* row_count = sketch.find(Role::row_count)) {
       rows_per_index = choose(1, 1, std::min<Index>(values[1], 3));
       store_number(*row_count, 0, static_cast<double>(rows_per_index));
     }
-    const bool scatters = sketch.op == Op::SCATTER;
+    const bool scatters = sketch.definition().takes(Role::target_index);
     const Index count = scatters ? choose(2, 1, values[1]) : size();
     Sketch::set(sketch.inputs[0], values);
-    if (scatters) set("input", {values[0], count, values[2]});
+    if (scatters) Sketch::set(sketch.inputs.back(), {values[0], count, values[2]});
 
     std::vector<double> indices;
     for (Index n = 0; n < values[0]; ++n) {
@@ -248,7 +242,7 @@ class Drawing {
     const bool is_bilinear = is_floating_point(sketch.dtype())
                                  ? geometry_.mode % 2 == 1
                                  : sketch.dtype() != sketch.outputs[0].type.dtype;
-    attributes_.mode = is_bilinear ? ResizeMode::bilinear : ResizeMode::nearest;
+    attributes_.mode = is_bilinear ? ResizeMode::BILINEAR : ResizeMode::NEAREST;
     const Shape input{choose(1, 1, 2), size(), size(), last_size()};
     Shape scale;
     Shape offsets;
@@ -263,7 +257,7 @@ class Drawing {
       const Index reach = end - offset + choose(0, 0, n - 1);
       borders.push_back(reach / d * d - (end - offset));
     }
-    set("input", input);
+    set(Role::data, input);
     sketch.set_entries("scale", scale);
     sketch.set_entries("offset", offsets);
     sketch.set_entries("border", borders);
@@ -280,7 +274,7 @@ class Drawing {
   }
 
   void control_flow() {
-    const bool is_loop = sketch.op == Op::WHILE_LOOP;
+    const bool is_loop = sketch.is(Operation::loop);
     // The first input is the loop's counter, or the condition.
     Sketch::set(sketch.inputs[0], {}, {is_loop || geometry_.mode == 1 ? 0.0 : 1.0});
     sketch.inputs.resize(2, sketch.inputs.front());
@@ -298,7 +292,7 @@ class Drawing {
     Sketch::set(sketch.inputs[1], {1}, {1});
     Sketch::set(sketch.inputs[2], {2, width});
     Sketch::set(sketch.inputs[3], {1, width});
-    sketch.inputs[0].name = sketch.inputs[1].name = "indices";
+    sketch.inputs[0].role = sketch.inputs[1].role = Role::index;
     sketch.outputs[0].type.shape = {3, width};
   }
 
@@ -337,7 +331,7 @@ class Drawing {
       sizes.push_back(step_);
       if (step_ > 1) sizes.end()[-2] /= step_;
     }
-    sketch.set_entries(sketch.inputs.back().name, sizes);
+    sketch.set_entries(Role::new_shape, sizes);
   }
 
   void block(const Shape& input) {
@@ -363,11 +357,12 @@ class Drawing {
   void rescale(const Shape& input) {
     const int input_bits = bit_width(sketch.dtype());
     const int output_bits = bit_width(sketch.outputs[0].type.dtype);
-    constexpr std::array roundings{Rounding::single, Rounding::twice, Rounding::inexact};
+    constexpr std::array roundings{Rounding::SINGLE_ROUND, Rounding::DOUBLE_ROUND,
+                                   Rounding::INEXACT_ROUND};
     attributes_.rounding_mode =
         roundings[input_bits == 48 ? geometry_.mode % 2 * 2 : geometry_.mode % 3];
-    attributes_.scale32 =
-        input_bits < 48 && (attributes_.rounding_mode == Rounding::twice || choose(1, 0, 2) > 0);
+    attributes_.scale32 = input_bits < 48 && (attributes_.rounding_mode == Rounding::DOUBLE_ROUND ||
+                                              choose(1, 0, 2) > 0);
     attributes_.per_channel = !input.empty() && choose(0, 0, 1) == 1;
 
     const Index unsigned_side = std::max(input_bits, output_bits) <= 16 ? choose(0, 0, 2) : 0;
@@ -384,8 +379,8 @@ class Drawing {
     const Index shift = multiplier_bits + input_bits - output_bits;
     const Shape channels{attributes_.per_channel ? input.back() : 1};
     sketch["multiplier"].type.dtype = attributes_.scale32 ? DType::Int32 : DType::Int16;
-    set("multiplier", channels);
-    set("shift", channels);
+    set(Role::multiplier, channels);
+    set(Role::shift, channels);
     const Index top = Index{1} << multiplier_bits;
     fill_with(sketch["multiplier"], [&](Index) { return choose(top / 2, top / 2, top - 1); });
     fill_with(sketch["shift"], [&](Index) {
@@ -409,10 +404,10 @@ Index mode_count(Op op, const TypeRow& row) {
   const bool has_float_modes = sketch.has_attribute("nan_mode") ||
                                (sketch.has_attribute("mode") && !is_block_scaled(dtype)) ||
                                sketch.has_attribute("local_bound");
-  const bool has_two = (has_float_modes && is_floating_point(dtype)) ||
-                       sketch.has_attribute("round") || (op == Op::MUL && dtype == DType::Int32) ||
-                       (dtype == DType::Size && op != Op::CONST_SHAPE) ||
-                       sketch.has_rule("subgraph_exists");
+  const bool has_two =
+      (has_float_modes && is_floating_point(dtype)) || sketch.has_attribute("round") ||
+      (sketch.definition().takes(Role::shift) && dtype == DType::Int32) ||
+      (dtype == DType::Size && sketch.is(Family::shape)) || sketch.is(Family::control);
   return has_two ? 2 : 1;
 }
 
@@ -421,7 +416,7 @@ Sketch draw(Op op, const TypeRow& row, Geometry geometry, Random& random) {
     Sketch sketch = Drawing(op, row, geometry, random).sketch;
     const auto& results = sketch.outputs.empty() ? sketch.inputs : sketch.outputs;
     // Some operators have a size of their own, which no geometry changes.
-    const bool may_grow = op != Op::CUSTOM && results.back().type.dtype != DType::Size;
+    const bool may_grow = !sketch.is(Family::custom) && results.back().type.dtype != DType::Size;
     const auto is_large = [&](const Slot& result) {
       return result.type.shape.count() >= geometry.least_outputs;
     };

@@ -5,7 +5,9 @@
 
 #include "conformance/catalogue/keep_legal.h"
 #include "conformance/data/dot_product.h"
+#include "conformance/data/special_values.h"
 #include "core/planes.h"
+#include "ops/decode.h"
 #include "quant/number_format.h"
 
 namespace tosaref {
@@ -45,13 +47,13 @@ void fill_special(Sketch& sketch, Random& random) {
   // One value that is not finite spoils a block, so each block has fractions of just one of them.
   const bool makes_blocks =
       sketch.last_axis_step() == block_size && sketch.accuracy().mode == Accuracy::ulps;
+  const auto has_result_shape = [&](const Slot* slot) {
+    return sketch.outputs.empty() || slot->type.shape == sketch.outputs[0].type.shape;
+  };
+  const bool mixes_positions = sketch.is(Family::product) || sketch.is(Family::indexed) ||
+                               (sketch.is(Family::movement) && sketch.definition().takes_list());
   const bool is_elementwise =
-      std::ranges::all_of(data_of(sketch),
-                          [&](const Slot* slot) {
-                            return sketch.outputs.empty() ||
-                                   slot->type.shape == sketch.outputs[0].type.shape;
-                          }) &&
-      !sketch.has_rule("bias_length") && !sketch.has_rule("shapes_match");
+      !mixes_positions && std::ranges::all_of(data_of(sketch), has_result_shape);
   Index period = 1;
   for (const Slot* slot : data_of(sketch)) {
     if (is_block_scaled(slot->type.dtype)) {
@@ -88,13 +90,14 @@ void fill_ties(Sketch& sketch, Random& random) {
   }
 
   // A scale of 1/8, in a form where one rounding and two differ.
-  if (sketch.op == Op::RESCALE) {
+  if (sketch.is(Operation::rescale)) {
     const int bits = sketch.attributes.scale32 ? 30 : 14;
     fill_with(sketch["multiplier"], [&](Index) { return 1 << bits; });
     fill_with(sketch["shift"], [&](Index) { return bits + 3; });
+  } else if (const Slot* shift = sketch.find(Role::shift);
+             shift != nullptr && number_at(*shift, 0) != 0) {
+    store_number(*shift, 0, 2);
   }
-  if (sketch.op == Op::MUL && number_at(sketch["shift"], 0) != 0)
-    store_number(sketch["shift"], 0, 2);
 }
 
 double spread_value(const NumberFormat& input, DType output_type, const std::vector<double>& edges,
@@ -122,18 +125,15 @@ double spread_value(const NumberFormat& input, DType output_type, const std::vec
 }  // namespace
 
 bool is_fixed_parameter(const Slot& input) {
-  return input.type.dtype == DType::Size || input.name == "row_count" || input.name == "start" ||
-         input.name == "size";
+  return input.type.dtype == DType::Size || decides_shape(input.role);
 }
 
 std::vector<Slot*> data_of(Sketch& sketch) {
   std::vector<Slot*> slots;
-  if (sketch.op == Op::CONST) slots.push_back(&sketch.outputs.front());
+  if (sketch.is(Family::constant) && sketch.dtype() != DType::Size)
+    slots.push_back(&sketch.outputs.front());
   for (Slot& input : std::span(sketch.inputs).subspan(sketch.subgraphs.empty() ? 0 : 1)) {
-    const std::string_view name = input.name;
-    const bool is_parameter = name.ends_with("_zp") || name == "multiplier" || name == "shift" ||
-                              name == "indices" || is_fixed_parameter(input);
-    if (!is_parameter) slots.push_back(&input);
+    if (!is_parameter(input.role) && !is_fixed_parameter(input)) slots.push_back(&input);
   }
   return slots;
 }
@@ -169,29 +169,17 @@ void fill(Sketch& sketch, Pattern pattern, Random& random) {
 }
 
 void fill_data_set(Sketch& sketch, Index set) {
-  const Shape& input = sketch.inputs.front().type.shape;
-  const Shape& output = sketch.outputs.front().type.shape;
-  DotProductData data{.op = sketch.op,
-                      .set = set,
-                      .output_type = sketch.outputs.front().type.dtype,
-                      .kernel = sketch.attributes.kernel,
-                      .axis = sketch.attributes.axis};
-  if (const Slot* weight = sketch.find("weight")) {
-    const Shape& sizes = weight->type.shape;
-    const auto first = sizes.begin() + (sketch.op == Op::DEPTHWISE_CONV2D ? 0 : 1);
-    data.kernel.assign(first, first + sizes.rank() - 2);
-    data.length = sizes.count() / output.back();
-  } else if (!data.kernel.empty()) {
-    data.length = data.kernel.count();
-  } else if (sketch.find("A") != nullptr || sketch.op == Op::REDUCE_SUM) {
-    data.length = input[sketch.op == Op::REDUCE_SUM ? data.axis : 2];
-  } else {
-    data.length = std::ssize(sketch.inputs) * input[1] * input[2];
-  }
+  DotProductData data{
+      .op = sketch.op,
+      .set = set,
+      .length = sketch.ask(dot_product_length),
+      .output_type = sketch.outputs.front().type.dtype,
+      .kernel = sketch.definition().has_window() ? sketch.ask(window_of).kernel() : Shape{},
+      .axis = sketch.attributes.axis};
+
   std::vector<Slot*> slots = data_of(sketch);
-  const bool has_pairs = std::erase_if(slots, [](const Slot* slot) {
-                           return slot->type.dtype == DType::Fp8UE8M0;
-                         }) > 0;
+  const bool has_pairs =
+      std::erase_if(slots, [](const Slot* slot) { return slot->role == Role::scale; }) > 0;
   for (Index position : range(std::ssize(slots))) {
     Slot& slot = *slots[position];
     data.input_position = position;

@@ -3,7 +3,7 @@
 #include "conformance/catalogue/boundary.h"
 #include "conformance/catalogue/draw.h"
 #include "core/region_builder.h"
-#include "reference_model/graph_rules.h"
+#include "reference_model/check/graph_rules.h"
 
 namespace tosaref {
 namespace {
@@ -38,7 +38,7 @@ struct Draft {
 };
 
 struct GraphBoundary {
-  Rule rule;
+  const Rule& rule;
   void (*edit)(Draft& draft, Index over);
   bool suits_any_device = true;
   Features needs = any_profile;
@@ -176,7 +176,7 @@ void add_graph_rule_recipes(std::vector<Recipe>& recipes) {
     for (const Index over : {0, 1}) {
       recipes.push_back({name + (over == 0 ? "_holds" : "_broken"), Op::IDENTITY,
                          [&boundary, over](Random& /*random*/) { return make(boundary, over); },
-                         boundary.needs, boundary.rule, over == 1, boundary.suits_any_device});
+                         boundary.needs, &boundary.rule, over == 1, boundary.suits_any_device});
     }
   }
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "conformance/catalogue/fill.h"
+#include "ops/decode.h"
 #include "quant/number_format.h"
 
 namespace tosaref {
@@ -47,13 +48,20 @@ void keep_pairs_fitting(Sketch& sketch, double safe, Result result) {
   });
 }
 
+/// Without a shift, a product wraps.
+void keep_shifted_products_fitting(Sketch& sketch) {
+  const auto shift = static_cast<int>(number_at(sketch[Role::shift], 0));
+  if (shift <= 0) return;
+  keep_pairs_fitting(sketch, std::ldexp(1, 15 + shift / 2),
+                     [&](double a, double b) { return std::fabs(std::ldexp(a * b, -shift)) + 1; });
+}
+
 void keep_scaling_predictable(Sketch& sketch) {
-  const Attributes& mode = sketch.attributes;
-  const Slot& input = sketch["input"];
-  const double zero_point = number_at(sketch["input_zp"], 0, mode.input_unsigned);
-  const std::vector<double> shifts = numbers_of(sketch["shift"]);
+  const Rescale mode = sketch.ask(rescale_of);
+  const Slot& input = sketch[Role::data];
+  const auto zero_point = static_cast<double>(mode.input_zp);
   fill_with(input, [&](Index i) {
-    const auto shift = static_cast<int>(shifts[i % shifts.size()]);
+    const int shift = mode.channels[i % mode.channels.size()].shift;
     const double half = std::ldexp(1, mode.scale32 ? shift - 1 : shift + 15);
     return zero_point +
            std::clamp(number_at(input, i, mode.input_unsigned) - zero_point, -half, half - 1);
@@ -67,85 +75,84 @@ void keep_integers_predictable(Sketch& sketch) {
   const double above_lowest = std::max(format.lowest + 1, std::nextafter(-0x1p63, 0));
   const double highest = std::min(format.highest, std::nextafter(0x1p63, 0));
   const double half = std::floor(highest / 2);
-  switch (sketch.op) {
-    case Op::ADD: return keep_pairs_fitting(sketch, half, std::plus<>());
-    case Op::SUB: return keep_pairs_fitting(sketch, half, std::minus<>());
-    case Op::MUL:
-      if (const auto shift = static_cast<int>(number_at(sketch["shift"], 0)); shift > 0) {
-        keep_pairs_fitting(sketch, std::ldexp(1, 15 + shift / 2), [&](double a, double b) {
-          return std::fabs(std::ldexp(a * b, -shift)) + 1;
-        });
-      }
-      return;
-    case Op::INTDIV:
-      change_each(sketch.inputs[1], [](double value, Index) { return value == 0 ? 3 : value; });
-      return limit(first, above_lowest, format.highest);
-    case Op::ABS:
-    case Op::NEGATE:
+  if (sketch.is(Family::control)) return shrink(sketch.inputs[1], 1 << 30);
+  if (sketch.is(Family::reduction) && sketch.is(Operation::add)) {
+    return shrink(first, (first.type.dtype == DType::Int64 ? half : highest) /
+                             static_cast<double>(sketch.ask(dot_product_length)));
+  }
+  if (const Slot* bias = sketch.find(Role::bias))
+    shrink(*bias, format_of(bias->type.dtype).highest / 2);
+  if (!sketch.is(Family::elementwise)) return;
+
+  switch (sketch.definition().operation) {
+    case Operation::add: return keep_pairs_fitting(sketch, half, std::plus<>());
+    case Operation::subtract: return keep_pairs_fitting(sketch, half, std::minus<>());
+    case Operation::multiply: return keep_shifted_products_fitting(sketch);
+    case Operation::rescale: return keep_scaling_predictable(sketch);
+    case Operation::divide:
+    case Operation::absolute:
+    case Operation::negate:
       if (bit_width(first.type.dtype) >= 32) limit(first, above_lowest, format.highest);
       return;
-    case Op::REDUCE_SUM:
-      return shrink(first, (first.type.dtype == DType::Int64 ? half : highest) /
-                               static_cast<double>(first.type.shape[sketch.attributes.axis]));
-    case Op::TABLE:
-      if (first.type.dtype != DType::Int16) return;
-      return change_each(sketch["table"], [&](double value, Index i) {
-        const double before = i == 0 ? value : number_at(sketch["table"], i - 1);
-        return before + std::clamp(value - before, format.lowest, format.highest);
-      });
-    case Op::RESCALE: return keep_scaling_predictable(sketch);
-    case Op::COND_IF:
-    case Op::WHILE_LOOP: return shrink(sketch.inputs[1], 1 << 30);
     default: break;
   }
-  if (sketch.has_rule("shift_within_width")) {
-    const auto width = static_cast<unsigned>(bit_width(first.type.dtype));
-    change_each(sketch.inputs[1], [&](double value, Index) {
-      return static_cast<Index>(std::min(value, highest) /
-                                (width == 64 && std::fabs(value) > 0x1p53 ? 2048 : 1)) &
-             (width - 1);
+  if (const Slot* table = sketch.find(Role::table);
+      table != nullptr && first.type.dtype == DType::Int16) {
+    change_each(*table, [&](double value, Index i) {
+      const double before = i == 0 ? value : number_at(*table, i - 1);
+      return before + std::clamp(value - before, format.lowest, format.highest);
     });
   }
-  if (const Slot* bias = sketch.find("bias"))
-    shrink(*bias, format_of(bias->type.dtype).highest / 2);
+  if (const Slot* amounts = sketch.find(Role::shift_amount)) {
+    // The low bits stay varied, where clipping would leave only the two ends.
+    const auto most = static_cast<Index>(sketch.legal_values(amounts - sketch.inputs.data()).most);
+    change_each(*amounts, [&](double value, Index) {
+      return static_cast<Index>(std::min(value, highest) / (std::fabs(value) > 0x1p53 ? 2048 : 1)) &
+             most;
+    });
+  }
+}
+
+/// A power's REQUIREs tie its two inputs together.
+void keep_powers_predictable(Sketch& sketch) {
+  const auto finite = [](double value) { return std::isfinite(value) ? value : 1.5; };
+  const Slot& base = sketch.inputs[0];
+  const Slot& exponent = sketch.inputs[1];
+  change_each(exponent, [&](double value, Index) { return finite(value); });
+  change_each(base, [&](double value, Index i) {
+    const bool may_be_zero = base.type == exponent.type && number_at(exponent, i) > 0;
+    return value == 0 && !may_be_zero ? 2 : std::fabs(finite(value));
+  });
 }
 
 }  // namespace
 
-void keep_parameter_legal(const Sketch& sketch, const Slot& input) {
-  if (input.name.ends_with("_zp") && input.type.dtype != DType::Int8) limit(input, 0, 0);
-  if (input.name == "multiplier") limit(input, 0, format_of(input.type.dtype).highest);
-  if (input.name == "shift" && sketch.op == Op::RESCALE) limit(input, 2, 62);
-  if (input.name == "shift" && sketch.op == Op::MUL)
-    limit(input, 0, sketch.dtype() == DType::Int32 ? 63 : 0);
+void keep_parameters_legal(const Sketch& sketch) {
+  for (Index i : range(std::ssize(sketch.inputs))) {
+    const LegalValues legal = sketch.legal_values(i);
+    const bool is_limited = std::isfinite(legal.least) || std::isfinite(legal.most);
+    if (is_limited && is_parameter(sketch.inputs[i].role))
+      limit(sketch.inputs[i], legal.least, legal.most);
+  }
 }
 
 void keep_predictable(Sketch& sketch) {
-  if (sketch.inputs.empty()) return;
-  if (!is_floating_point(sketch.dtype())) return keep_integers_predictable(sketch);
-
-  if (sketch.op == Op::POW) {
-    const auto finite = [](double value) { return std::isfinite(value) ? value : 1.5; };
-    const Slot& base = sketch.inputs[0];
-    const Slot& exponent = sketch.inputs[1];
-    change_each(exponent, [&](double value, Index) { return finite(value); });
-    change_each(base, [&](double value, Index i) {
-      const bool may_be_zero = base.type == exponent.type && number_at(exponent, i) > 0;
-      return value == 0 && !may_be_zero ? 2 : std::fabs(finite(value));
-    });
+  if (sketch.inputs.empty() || sketch.is(Family::shape)) return;
+  if (sketch.is(Operation::power)) return keep_powers_predictable(sketch);
+  for (Index i : range(std::ssize(sketch.inputs))) {
+    const Slot& input = sketch.inputs[i];
+    const LegalValues legal = sketch.legal_values(i);
+    if (!legal.allows_zero)
+      change_each(input, [](double value, Index) { return value == 0 ? 3 : value; });
+    if (!legal.allows_nan && is_floating_point(input.type.dtype))
+      change_each(input, [](double value, Index) { return std::isnan(value) ? 0 : value; });
   }
-  const auto is_integer = [](DType dtype) {
-    return !is_floating_point(dtype) && dtype != DType::Bool;
-  };
-  if (sketch.op == Op::CAST && is_integer(sketch.outputs[0].type.dtype)) {
-    change_each(sketch.inputs[0],
-                [](double value, Index) { return std::isnan(value) ? 0 : value; });
-  }
+  if (!is_floating_point(sketch.dtype())) keep_integers_predictable(sketch);
 }
 
 void keep_unambiguous(Sketch& sketch) {
   const Accuracy::Mode mode = sketch.accuracy().mode;
-  const bool is_transform = sketch.has_rule("size_is_power_of_two");
+  const bool is_transform = sketch.is(Family::transform);
   // Among zeros, a local bound can rest on sin(pi) alone, which no fp32 weight comes close to.
   if (is_transform) sketch.attributes.local_bound = false;
   for (const Slot* slot : data_of(sketch)) {
@@ -163,7 +170,7 @@ void keep_unambiguous(Sketch& sketch) {
         return is_unclear ? 1 : value;
       }
       // A device may multiply by 1 / count, and then a sum that cancels has either sign.
-      if (sketch.op == Op::AVG_POOL2D || sketch.op == Op::AVG_POOL2D_ADAPTIVE) value = magnitude;
+      if (sketch.is(Operation::mean)) value = magnitude;
       // Whether a step on the way overflows or underflows depends on the order of the steps.
       if (mode == Accuracy::dot_product) return std::clamp(std::trunc(value), -2.0, 2.0);
       if (mode == Accuracy::reduce_product && value != 0)

@@ -6,8 +6,8 @@
 
 namespace tosaref {
 
-/// For a zero point, a multiplier or a shift that draw() has not chosen.
-void keep_parameter_legal(const Sketch& sketch, const Sketch::Slot& input);
+/// Clips zero points, shifts and other parameters that draw() has not chosen to their legal values.
+void keep_parameters_legal(const Sketch& sketch);
 
 /// Changes the values that would make the result unpredictable.
 void keep_predictable(Sketch& sketch);

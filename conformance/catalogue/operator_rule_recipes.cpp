@@ -3,22 +3,23 @@
 #include "conformance/catalogue/boundary.h"
 #include "conformance/catalogue/catalogue.h"
 #include "conformance/catalogue/draw.h"
+#include "ops/node.h"
 #include "ops/signature.h"
 
 namespace tosaref {
 namespace {
 
-bool suits(const Boundary& boundary, Op op, const TypeRow& row) {
+bool suits(const Boundary& boundary, const Rule& rule, Op op, const TypeRow& row) {
   const auto matches = [](DType wanted, DType given) {
     return wanted == DType::Unknown || wanted == given;
   };
   // Only a row that some device lacks can be refused by one.
-  if (boundary.rule == "offered_by_device" && row.needs == any_profile) return false;
+  if (&rule == &signature_rules::offered_by_device && row.needs == any_profile) return false;
   // The other limits are written for small tensors, and do not depend on the scales.
   const bool has_choice = !has_scales(op, find_operator(op)->rows.front());
   if (row.is_beyond_draft || (has_choice && has_scales(op, row) != boundary.is_for_scales))
     return false;
-  return (boundary.operators.empty() || std::ranges::count(boundary.operators, op) > 0) &&
+  return (boundary.operators == nullptr || boundary.operators(*find_operator(op))) &&
          std::ranges::equal(boundary.types, row.types, matches);
 }
 
@@ -28,10 +29,11 @@ bool suits_any_device(Op op, const Rule& rule) {
   const std::vector<Argument>& inputs = find_operator(op)->inputs;
   const auto ranked =
       std::ranges::find_if(inputs, [](const Argument& each) { return each.ranks.least > 0; });
-  const bool is_rank_of_shape =
-      rule.name == "rank_in_range" && (ranked == inputs.end() || ranked->type.fixed == DType::Size);
-  return !is_rank_of_shape && op != Op::CUSTOM && rule.verdict != Verdict::not_run &&
-         rule.name != "offered_by_device" && rule.name != "compile_time_constant";
+  const bool is_rank_of_shape = &rule == &signature_rules::rank_in_range &&
+                                (ranked == inputs.end() || ranked->type.fixed == DType::Size);
+  return !is_rank_of_shape && !is_of(op, Family::custom) && rule.verdict != Verdict::not_run &&
+         &rule != &signature_rules::offered_by_device &&
+         &rule != &signature_rules::compile_time_constant;
 }
 
 void add_pair(std::vector<Recipe>& recipes, const std::string& name, Op op, const TypeRow& row,
@@ -45,7 +47,7 @@ void add_pair(std::vector<Recipe>& recipes, const std::string& name, Op op, cons
       if (over == 0) test.accuracy = sketch.accuracy();
       return test;
     };
-    recipes.push_back({name + (over == 0 ? "_holds" : "_broken"), op, make, row.needs, rule,
+    recipes.push_back({name + (over == 0 ? "_holds" : "_broken"), op, make, row.needs, &rule,
                        over == 1, suits_any_device(op, rule)});
   }
 }
@@ -58,7 +60,7 @@ void add_rule(std::vector<Recipe>& recipes, Op op, const Rule& rule, SuiteSize s
       if (boundary.rule != rule.name) continue;
       std::string limit;
       for (const TypeRow& row : find_operator(op)->rows) {
-        if (!suits(boundary, op, row)) continue;
+        if (!suits(boundary, rule, op, row)) continue;
         if (limit.empty())
           limit = ++count == 1 ? rule.name : fmt::format("{}_{}", rule.name, count);
         add_pair(recipes, row_name(op, row) + "_" + limit, op, row, rule, boundary,

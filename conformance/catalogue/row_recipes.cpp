@@ -3,6 +3,7 @@
 #include "conformance/catalogue/fill.h"
 #include "conformance/catalogue/keep_legal.h"
 #include "conformance/data/dot_product.h"
+#include "quant/arithmetic.h"
 #include "quant/number_format.h"
 #include "verif/judgement.h"
 
@@ -45,7 +46,7 @@ class RowRecipes {
 
   void add_all(SuiteSize size) {
     if (is_dot_product_ && row_.is_from_sets) return add_few(size);
-    if (plain_.dtype() == DType::Size && op_ != Op::CONST_SHAPE) return add_shape_tests(size);
+    if (plain_.dtype() == DType::Size && plain_.is(Family::shape)) return add_shape_tests(size);
     const Index rounds = size == SuiteSize::quick ? 1 : 8;
     for (Index round : range(rounds)) {
       suffix_ = round == 0 ? "" : fmt::format("_{}", round + 1);
@@ -54,8 +55,8 @@ class RowRecipes {
       // Ranks work alike in all types, so a quick suite spreads them over the rows.
       add_ranks(size == SuiteSize::quick ? std::ssize(plain_.definition().rows) : 1);
       add_dynamic();
-      if (!plain_.attributes.stride.empty() || plain_.has_attribute("axis") ||
-          plain_.find("A") != nullptr || op_ == Op::RESCALE) {
+      if (plain_.is(Family::window) || plain_.is(Family::product) || plain_.has_attribute("axis") ||
+          plain_.is(Operation::rescale)) {
         add("channels", {.largest = 2, .has_many_channels = true}, filler(Pattern::random));
       }
     }
@@ -82,9 +83,7 @@ class RowRecipes {
 
   /// A tensor's type that the row's devices have. Where any profile will do, the mode picks one.
   [[nodiscard]] DType witness(Index mode) const {
-    if (op_ == Op::CONST_SHAPE || plain_.outputs.empty() ||
-        plain_.outputs[0].type.dtype != DType::Size)
-      return DType::Unknown;
+    if (!plain_.is(Family::shape) || plain_.outputs.empty()) return DType::Unknown;
     return mode == 1 || is_floating_point(plain_.dtype()) ? DType::Fp32 : DType::Int32;
   }
 
@@ -112,21 +111,22 @@ class RowRecipes {
     const Geometry usual{
         .rank = 3, .smallest = 2, .largest = 6 + 3 * round, .least_outputs = 200, .mode = mode};
     add("random", usual, filler(Pattern::random));
-    if (op_ == Op::CONST_SHAPE || op_ == Op::DIM) return;
+    if (!plain_.outputs.empty() && plain_.outputs[0].type.dtype == DType::Size) return;
 
     Geometry wide = usual;
-    if (plain_.has_rule("shapes_broadcast") || has_scales(op_, row_))
+    if (plain_.definition().broadcasts() || has_scales(op_, row_))
       wide.least_outputs = special_combinations;
     add("special", wide, [](Sketch& sketch, Random& random) {
       Accuracy accuracy = filler(Pattern::special)(sketch, random);
       // The dot-product check sets no limit where a sum is infinite; this one compares the signs.
       const bool is_exact_sum =
-          accuracy.mode == Accuracy::dot_product && !sketch.has_rule("size_is_power_of_two");
+          accuracy.mode == Accuracy::dot_product && !sketch.is(Family::transform);
       return is_exact_sum ? Accuracy{Accuracy::fp_special} : accuracy;
     });
 
     const bool is_float = is_floating_point(plain_.dtype());
-    const bool sums_integers = !is_float && (plain_.has_rule("no_overflow") || op_ == Op::RESIZE);
+    const bool sums_integers =
+        !is_float && (plain_.definition().can_break(no_overflow) || plain_.is(Family::resampling));
     if (sums_integers) add("extremes", usual, filler(Pattern::extremes));
     if (is_float && plain_.has_attribute("nan_mode")) add("nans", usual, filler(Pattern::nans));
     const bool keeps_shape = !plain_.inputs.empty() && !plain_.outputs.empty() &&
@@ -134,16 +134,24 @@ class RowRecipes {
     if (keeps_shape && plain_.accuracy().mode != Accuracy::exact && !is_dot_product_) {
       add("spread", {.rank = 2, .smallest = 50, .largest = 60, .mode = mode},
           filler(Pattern::spread));
-    } else if (op_ == Op::CAST || op_ == Op::CLZ) {
+    } else if (plain_.is(Operation::cast) || plain_.is(Operation::count_bits)) {
       add("spread", {.rank = 2, .smallest = 30, .largest = 40}, filler(Pattern::spread));
     }
-    const bool rounds = plain_.accuracy().ulp == 0.5 || op_ == Op::CAST || op_ == Op::RESCALE ||
-                        op_ == Op::MUL || (op_ == Op::AVG_POOL2D && !is_float) ||
-                        plain_.has_attribute("round");
-    if (rounds || op_ == Op::ARGMAX || plain_.outputs.empty() ||
-        plain_.outputs[0].type.dtype == DType::Bool) {
-      add("ties", usual, filler(Pattern::ties));
-    }
+    if (has_ties()) add("ties", usual, filler(Pattern::ties));
+  }
+
+  /// Whether a result can lie half-way between two, or depends on which of two equal values wins.
+  [[nodiscard]] bool has_ties() const {
+    const Operator& definition = plain_.definition();
+    const bool casts_elements = definition.is(Operation::cast) && !definition.takes(Role::scale) &&
+                                !definition.gives(Role::scale);
+    const bool averages_integers = definition.is(Operation::mean) &&
+                                   definition.has_attribute("kernel") &&
+                                   !is_floating_point(plain_.dtype());
+    const bool rounds = plain_.accuracy().ulp == 0.5 || casts_elements || averages_integers ||
+                        definition.takes(Role::shift) || definition.has_attribute("round");
+    return rounds || definition.gives(Role::index) || plain_.outputs.empty() ||
+           plain_.outputs[0].type.dtype == DType::Bool;
   }
 
   void add_data_set(Index set, Index round) {
@@ -176,7 +184,7 @@ class RowRecipes {
       const Geometry geometry{.rank = rank, .largest = 4, .mode = rank % modes_};
       add(fmt::format("rank{}", rank), geometry, filler(Pattern::random));
     }
-    if (!plain_.has_rule("shapes_broadcast")) return;
+    if (!plain_.definition().broadcasts()) return;
     const Geometry geometry{
         .rank = 4 + position % 3, .smallest = 2, .largest = 4, .broadcasts = true};
     add("broadcast", geometry, filler(Pattern::random));
@@ -185,12 +193,12 @@ class RowRecipes {
   /// EXT-DYNAMIC: what is normally a constant arrives as an input.
   void add_dynamic() {
     const auto may_vary = [](const Slot& slot) {
-      return slot.role == Slot::constant && !is_fixed_parameter(slot);
+      return slot.source == Slot::constant && !is_fixed_parameter(slot);
     };
     if (std::ranges::none_of(plain_.inputs, may_vary)) return;
     add("dynamic", {.smallest = 2}, [may_vary](Sketch& sketch, Random& random) {
       for (Slot& input : sketch.inputs) {
-        if (may_vary(input)) input.role = Slot::ordinary;
+        if (may_vary(input)) input.source = Slot::ordinary;
       }
       return filler(Pattern::random)(sketch, random);
     });

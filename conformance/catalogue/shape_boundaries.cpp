@@ -10,7 +10,7 @@ namespace {
 using S = Sketch;
 
 void lengthen_entries(Sketch& sketch, Index over) {
-  if (sketch.op == Op::TRANSPOSE) {
+  if (sketch.has_attribute("perms")) {
     if (over == 1) sketch.attributes.perms.push_back(2);
     return;
   }
@@ -44,32 +44,31 @@ const std::vector<Boundary>& shape_boundaries() {
        }},
       {"shapes_match",
        [](S& s, Index over) {
-         S::set(s["B"], {1, 3 + over, 3});
+         S::set(s[Role::weight], {1, 3 + over, 3});
        },
-       {Op::MATMUL}},
+       any_with<WeightLayout::NCW>},
       {"shapes_match",
        [](S& s, Index over) {
-         S::set(s["B"], {1 + over, 3, 3});
+         S::set(s[Role::weight], {1 + over, 3, 3});
        },
-       {Op::MATMUL}},
+       any_with<WeightLayout::NCW>},
       {"shapes_match",
        [](S& s, Index over) {
          S::set(s.inputs[1], {3 + over, 1});
        },
-       {Op::CONCAT}},
-      {"shapes_match",
-       [](S& s, Index over) { S::set(s.inputs[1], Shape(2 + over, 3)); },
-       {Op::CONCAT}},
+       any_with<Family::movement>},
+      {"shapes_match", [](S& s, Index over) { S::set(s.inputs[1], Shape(2 + over, 3)); },
+       any_with<Family::movement>},
       {"shapes_match",
        [](S& s, Index over) {
          S::set(s["indices"], {1 + over, 2}, {0, 1});
        },
-       {Op::GATHER, Op::SCATTER, Op::ROW_GATHER, Op::ROW_GATHER_BLOCK_SCALED}},
+       any_with<Family::indexed>},
       {"shapes_match",
        [](S& s, Index over) {
          S::set(s["input"], {1, 2, 3 + over});
        },
-       {Op::SCATTER}},
+       any_with<Role::target_index>},
       {"list_not_empty", [](S& s, Index over) { s.inputs.resize(1 - over); }},
 
       {"one_entry_per_axis", lengthen_entries},
@@ -77,22 +76,22 @@ const std::vector<Boundary>& shape_boundaries() {
        [](S& s, Index over) {
          s.set_entries("padding", {0, 1, 1, -over});
        }},
-      {"size_preserved", [](S& s, Index over) { s.set_entries(s.inputs.back().name, {9 + over}); }},
+      {"size_preserved", [](S& s, Index over) { s.set_entries(Role::new_shape, {9 + over}); }},
       {"start_not_negative",
        [](S& s, Index over) {
          s.set_entries("start", {0, -over});
        },
-       {Op::SLICE}},
+       any_with<Family::movement>},
       {"size_positive",
        [](S& s, Index over) {
          s.set_entries("size", {2, 1 - over});
        },
-       {Op::SLICE}},
+       any_with<Family::movement>},
       {"end_within_input",
        [](S& s, Index over) {
          s.set_entries("start", {1 + over, 0});
        },
-       {Op::SLICE}},
+       any_with<Family::movement>},
       {"perms_in_range",
        [](S& s, Index over) {
          s.attributes.perms = {1 + over, 0};
@@ -109,10 +108,10 @@ const std::vector<Boundary>& shape_boundaries() {
        [](S& s, Index over) { S::set(s["table"], {s["table"].type.shape[0] - over}); }},
       {"entries_within_level",
        [](S& s, Index over) { S::set(s.outputs[0], {1}, {past(0x1p31 - 1, over)}); },
-       {Op::CONST_SHAPE}},
+       any_with<Family::constant>},
       {"entries_within_level",
        [](S& s, Index over) { S::set(s.outputs[0], {1}, {past(-0x1p31, over, -1)}); },
-       {Op::CONST_SHAPE}},
+       any_with<Family::constant>},
 
       {"bounds_present",
        [](S& s, Index over) { s.attributes.max_val.resize(element_size(s.dtype()) - over); }},
@@ -140,7 +139,7 @@ const std::vector<Boundary>& shape_boundaries() {
       {"double_round_needs_scale32",
        [](S& s, Index over) {
          use_scale16(s);
-         s.attributes.rounding_mode = over == 1 ? Rounding::twice : Rounding::single;
+         s.attributes.rounding_mode = over == 1 ? Rounding::DOUBLE_ROUND : Rounding::SINGLE_ROUND;
        }},
       {"one_side_unsigned",
        [](S& s, Index over) {
@@ -160,7 +159,7 @@ const std::vector<Boundary>& shape_boundaries() {
       {"per_channel_needs_axis",
        [](S& s, Index over) {
          s.attributes.per_channel = true;
-         S::set(s["input"], Shape(1 - over, 1));
+         S::set(s[Role::data], Shape(1 - over, 1));
        }},
       {"one_scale_per_channel", [](S& s, Index over) { S::set(s["shift"], {1 + over}, {30}); }},
       {"one_scale_per_channel", [](S& s, Index over) { S::set(s["multiplier"], {1 + over}); }},

@@ -2,7 +2,7 @@
 
 #include "conformance/catalogue/boundary.h"
 #include "conformance/catalogue/draw.h"
-#include "reference_model/dataflow.h"
+#include "reference_model/check/dataflow.h"
 
 namespace tosaref {
 namespace {
@@ -11,7 +11,7 @@ using Slot = Sketch::Slot;
 
 void miscount_inputs(Sketch& sketch, Index over) {
   if (over == 0) return;
-  if (sketch.op == Op::COND_IF) return sketch.inputs.clear();
+  if (sketch.is(Operation::branch)) return sketch.inputs.clear();
   sketch.inputs.resize(sketch.definition().inputs.size() + 1,
                        {tensor_of({DType::Int32, {1}}, {1})});
 }
@@ -19,22 +19,35 @@ void miscount_inputs(Sketch& sketch, Index over) {
 void miscount_outputs(Sketch& sketch, Index over) {
   if (over == 0) return;
   Slot extra = sketch.outputs.empty() ? Slot{{{DType::Int32, {1}}}} : sketch.outputs.back();
-  extra.role = Slot::ordinary;
+  extra.source = Slot::ordinary;
   sketch.outputs.resize(sketch.definition().outputs.size() + 1, extra);
+}
+
+bool accepts(const Operator& definition, const ElementType& type, DType dtype) {
+  if (type.fixed != DType::Unknown) return type.fixed == dtype;
+  if (type.column.empty()) return dtype != DType::Size;
+  const Index column =
+      std::ranges::find(definition.columns, type.column) - definition.columns.begin();
+  return std::ranges::any_of(definition.rows,
+                             [&](const TypeRow& row) { return row.types[column] == dtype; });
 }
 
 /// Gives one argument a type that no row has in its place.
 void mistype(Sketch& sketch, Index over) {
   if (over == 0) return;
-  const bool is_output = sketch.op == Op::VARIABLE_READ || is_constant_node(sketch.op);
-  Slot& slot = is_output ? sketch.outputs.front() : sketch.inputs.front();
-  DType dtype = sketch.op == Op::RESCALE ? DType::Fp32 : DType::Int48;
-  // These take a tensor of any type, so it takes a shape_t to be wrong.
-  const bool takes_any = sketch.op == Op::CONST || sketch.op == Op::IDENTITY ||
-                         sketch.op == Op::WHILE_LOOP || sketch.op == Op::CUSTOM;
-  if (takes_any) dtype = DType::Size;
-  if (takes_any) slot.role = Slot::constant;
-  static_cast<Tensor&>(slot) = tensor_of({dtype, takes_any ? Shape{1} : slot.type.shape}, {1});
+  const Operator& definition = sketch.definition();
+  const bool is_output =
+      sketch.inputs.empty() || (definition.takes(Role::variable) && !sketch.outputs.empty());
+  Slot& slot = (is_output ? sketch.outputs : sketch.inputs).front();
+  const ElementType& type = (is_output ? definition.outputs : definition.inputs).front().type;
+  for (const DType dtype : {DType::Int48, DType::Fp32}) {
+    if (accepts(definition, type, dtype)) continue;
+    static_cast<Tensor&>(slot) = tensor_of({dtype, slot.type.shape}, {1});
+    return;
+  }
+  // It takes a tensor of any type, so it takes a shape_t to be wrong.
+  slot.source = Slot::constant;
+  static_cast<Tensor&>(slot) = shape_of({1});
 }
 
 void lower_rank(Sketch& sketch, Index over) {
@@ -59,7 +72,7 @@ void misdeclare_output(Sketch& sketch, Index over) {
 
 void lengthen_list(Sketch& sketch, Index over) {
   const Index count = level_8k.max_tensor_list_size + over;
-  if (sketch.op == Op::CUSTOM) {
+  if (sketch.is(Family::custom)) {
     // DynamicStitch takes pairs, so the next length is two more.
     const Index pairs = divide_up(count, 2);
     const Slot indices = sketch.inputs.front();
@@ -68,14 +81,14 @@ void lengthen_list(Sketch& sketch, Index over) {
     sketch.inputs.resize(2 * pairs, rows);
     return;
   }
-  if (sketch.op == Op::CONCAT_SHAPE) {
+  if (sketch.is(Family::shape)) {
     // MAX_SHAPE_LEN ends the list sooner.
     Sketch::set(sketch.inputs.front(), {1});
     sketch.inputs.assign(over == 0 ? level_8k.max_shape_len : count, Slot(sketch.inputs.front()));
     return sketch.fit_outputs();
   }
-  sketch.inputs.resize(count + (sketch.op == Op::COND_IF ? 1 : 0), sketch.inputs.back());
-  sketch.op == Op::CONCAT ? sketch.fit_outputs() : fit_subgraphs(sketch);
+  sketch.inputs.resize(count + (sketch.is(Operation::branch) ? 1 : 0), sketch.inputs.back());
+  sketch.is(Family::movement) ? sketch.fit_outputs() : fit_subgraphs(sketch);
 }
 
 void withhold_feature(Sketch& sketch, Index over) {
@@ -89,7 +102,7 @@ void supply_constants(Sketch& sketch, Index over) {
   sketch.options.offered = all_features.without(over == 1 ? ext_dynamic : Features{});
   for (Slot& input : sketch.inputs) {
     // A shape_t is never a legal input, with EXT-DYNAMIC or without.
-    if (over == 1 || input.type.dtype != DType::Size) input.role = Slot::ordinary;
+    if (over == 1 || input.type.dtype != DType::Size) input.source = Slot::ordinary;
   }
 }
 
@@ -113,7 +126,7 @@ const std::vector<Boundary>& signature_boundaries() {
       // These are the operators' own, but deriving the shapes again would undo the edits.
       {"entry_counts",
        [](Sketch& sketch, Index over) { sketch.set_entries("stride", Shape(2 + over, 1)); },
-       {Op::AVG_POOL2D_ADAPTIVE, Op::MAX_POOL2D_ADAPTIVE, Op::CONV2D_BLOCK_SCALED}},
+       any_with<Role::stride>},
       {"one_scale_per_block",
        [](Sketch& sketch, Index over) {
          Shape shape = sketch.inputs[1].type.shape;

@@ -34,7 +34,7 @@ Region below_region(std::string name, const std::vector<TensorType>& types, doub
 }
 
 void fit_subgraphs(Sketch& sketch, double iterations) {
-  const bool is_loop = sketch.op == Op::WHILE_LOOP;
+  const bool is_loop = sketch.is(Operation::loop);
   std::vector<TensorType> types;
   sketch.outputs.clear();
   for (const Sketch::Slot& input : std::span(sketch.inputs).subspan(is_loop ? 0 : 1)) {

@@ -25,20 +25,23 @@ void put_pair(Sketch& sketch, double first, double second) {
 
 /// The first or the last of the operator's zero points.
 Sketch::Slot& zero_point(Sketch& sketch, bool is_last) {
-  const auto is_zero_point = [](const Sketch::Slot& slot) { return slot.name.ends_with("_zp"); };
-  return std::ranges::find_if(sketch.inputs, is_zero_point)[is_last ? 1 : 0];
+  return std::ranges::find_if(sketch.inputs, is_zero_point, &Sketch::Slot::role)[is_last ? 1 : 0];
 }
 
 void overflow_with_bias(Sketch& sketch, Index over) {
-  fill_with(sketch["weight"], [](Index i) { return i == 0 ? 1 : 0; });
-  Sketch::set(sketch["bias"], {1}, {past(format_of(sketch["bias"].type.dtype).highest - 1, over)});
+  fill_with(sketch[Role::weight], [](Index i) { return i == 0 ? 1 : 0; });
+  Sketch::set(sketch[Role::bias], {1},
+              {past(format_of(sketch[Role::bias].type.dtype).highest - 1, over)});
 }
 
 /// 33,025 products of 255 by 255 fit int32.
 void overflow_with_length(Sketch& sketch, Index over) {
-  Sketch::set(sketch["A"], {1, 1, 33025 + over}, {-128});
-  Sketch::set(sketch["B"],
-              sketch.op == Op::MATMUL ? Shape{1, 33025 + over, 1} : sketch["A"].type.shape, {-128});
+  Sketch::set(sketch[Role::data], {1, 1, 33025 + over}, {-128});
+  Sketch::set(sketch[Role::weight],
+              sketch.definition().weight_layout == WeightLayout::NCW
+                  ? Shape{1, 33025 + over, 1}
+                  : sketch[Role::data].type.shape,
+              {-128});
   put(sketch["A_zp"], 127);
   put(sketch["B_zp"], 127);
 }
@@ -46,7 +49,7 @@ void overflow_with_length(Sketch& sketch, Index over) {
 /// 256 by 256 of the lowest int16 make the lowest int32.
 void overflow_with_window(Sketch& sketch, Index over) {
   sketch.attributes.kernel = {256, 256 + over};
-  Sketch::set(sketch["input"], {1, 256, 256 + over, 1}, {-32768});
+  Sketch::set(sketch[Role::data], {1, 256, 256 + over, 1}, {-32768});
 }
 
 /// A scale of exactly 1, with a 16-bit multiplier.
@@ -55,7 +58,7 @@ void scale_by_one(Sketch& sketch, double value) {
   sketch["multiplier"].type.dtype = DType::Int16;
   Sketch::set(sketch["multiplier"], {1}, {4});
   put(sketch["shift"], 2);
-  put(sketch["input"], value);
+  put(sketch[Role::data], value);
 }
 
 void steepen_table(Sketch& sketch, Index over) {
@@ -66,8 +69,6 @@ void steepen_table(Sketch& sketch, Index over) {
 
 const std::vector<Boundary>& value_boundaries() {
   using enum DType;
-  static const std::vector<Op> convolutions{Op::CONV2D, Op::CONV3D, Op::DEPTHWISE_CONV2D,
-                                            Op::TRANSPOSE_CONV2D};
   static const std::vector<Boundary> table{
       {"zero_point_only_for_int8",
        [](S& s, Index over) { put(zero_point(s, false), past(0, over)); },
@@ -91,41 +92,41 @@ const std::vector<Boundary>& value_boundaries() {
 
       {"no_overflow",
        [](S& s, Index over) { put_pair(s, highest - 1, past(1, over)); },
-       {Op::ADD},
+       elementwise_with<Operation::add>,
        {Int32}},
       {"no_overflow",
        [](S& s, Index over) { put_pair(s, lowest + 1, past(1, over)); },
-       {Op::SUB},
+       elementwise_with<Operation::subtract>,
        {Int32}},
       {"no_overflow",
        [](S& s, Index over) { put_pair(s, past(lowest + 1, over, -1), -1); },
-       {Op::INTDIV},
+       any_with<Operation::divide>,
        {Int32}},
       {"no_overflow",
        [](S& s, Index over) { put(s.inputs[0], past(lowest + 1, over, -1)); },
-       {Op::ABS, Op::NEGATE},
+       any_with<Operation::absolute, Operation::negate>,
        {Int32}},
       {"no_overflow",
-       [](S& s, Index over) { put(s["input"], past(highest - 2, over)); },
-       {Op::REDUCE_SUM},
+       [](S& s, Index over) { put(s[Role::data], past(highest - 2, over)); },
+       any_with<Family::reduction>,
        {Int32}},
       {"no_overflow",
        [](S& s, Index over) {
          put(s["shift"], 2);
          put_pair(s, past(0x1p30 - 1, over), 8);
        },
-       {Op::MUL},
+       any_with<Operation::multiply>,
        {Int32}},
-      {"no_overflow", overflow_with_bias, convolutions, {Int8}},
-      {"no_overflow", overflow_with_bias, convolutions, {Int16}},
-      {"no_overflow", overflow_with_length, {Op::MATMUL, Op::MATMUL_T}, {Int8}},
-      {"no_overflow", overflow_with_window, {Op::AVG_POOL2D, Op::AVG_POOL2D_ADAPTIVE}, {Int16}},
+      {"no_overflow", overflow_with_bias, any_with<Role::bias>, {Int8}},
+      {"no_overflow", overflow_with_bias, any_with<Role::bias>, {Int16}},
+      {"no_overflow", overflow_with_length, any_with<Operation::matrix_product>, {Int8}},
+      {"no_overflow", overflow_with_window, any_with<Operation::mean>, {Int16}},
       {"no_overflow",
        [](S& s, Index over) {
          scale_by_one(s, highest - 1);
          put(s["output_zp"], past(1, over));
        },
-       {Op::RESCALE},
+       any_with<Operation::rescale>,
        {Int32, Int8}},
 
       {"divisor_not_zero", [](S& s, Index over) { put(s["input2"], past(1, over, -1)); }},
@@ -134,11 +135,11 @@ const std::vector<Boundary>& value_boundaries() {
        [](S& s, Index over) { put(s["input2"], past(bit_width(s.dtype()) - 1, over)); }},
       {"shift_in_range",
        [](S& s, Index over) { put(s["shift"], past(0, over, -1)); },
-       {Op::MUL},
+       any_with<Operation::multiply>,
        {Int32}},
       {"shift_in_range",
        [](S& s, Index over) { put(s["shift"], past(63, over)); },
-       {Op::MUL},
+       any_with<Operation::multiply>,
        {Int32}},
       {"shift_only_for_int32",
        [](S& s, Index over) { put(s["shift"], past(0, over)); },
@@ -146,18 +147,18 @@ const std::vector<Boundary>& value_boundaries() {
        {Int16}},
       {"slope_fits", steepen_table, {}, {Int16}},
 
-      {"shift_in_range",
-       [](S& s, Index over) { put(s["shift"], past(2, over, -1)); },
-       {Op::RESCALE}},
-      {"shift_in_range", [](S& s, Index over) { put(s["shift"], past(62, over)); }, {Op::RESCALE}},
+      {"shift_in_range", [](S& s, Index over) { put(s["shift"], past(2, over, -1)); },
+       any_with<Operation::rescale>},
+      {"shift_in_range", [](S& s, Index over) { put(s["shift"], past(62, over)); },
+       any_with<Operation::rescale>},
       {"multiplier_not_negative",
        [](S& s, Index over) { put(s["multiplier"], past(0, over, -1)); }},
       {"value_within_shift",
-       [](S& s, Index over) { put(s["input"], past(0x1p30 - 1, over)); },
+       [](S& s, Index over) { put(s[Role::data], past(0x1p30 - 1, over)); },
        {},
        {Int32}},
       {"value_within_shift",
-       [](S& s, Index over) { put(s["input"], past(-0x1p30, over, -1)); },
+       [](S& s, Index over) { put(s[Role::data], past(-0x1p30, over, -1)); },
        {},
        {Int32}},
       {"scaled_value_fits",
@@ -175,11 +176,11 @@ const std::vector<Boundary>& value_boundaries() {
       {"zero_base_positive_exponent",
        [](S& s, Index over) { put_pair(s, 0, over == 1 ? 0 : 0x1p-14); }},
       {"nan_has_no_integer",
-       [](S& s, Index over) { put(s["input"], over == 1 ? NAN : INFINITY); },
+       [](S& s, Index over) { put(s[Role::data], over == 1 ? NAN : INFINITY); },
        {},
        {Fp32, Int32}},
       {"nan_has_no_integer",
-       [](S& s, Index over) { put(s["input"], over == 1 ? NAN : -INFINITY); },
+       [](S& s, Index over) { put(s[Role::data], over == 1 ? NAN : -INFINITY); },
        {},
        {Fp16, Int8}},
 

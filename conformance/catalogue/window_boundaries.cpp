@@ -14,12 +14,13 @@ void resize_axis(Sketch::Slot& slot, Index axis, Index size) {
 }
 
 Shape& padding_of(Sketch& sketch) {
-  return sketch.op == Op::TRANSPOSE_CONV2D ? sketch.attributes.out_pad : sketch.attributes.pad;
+  return sketch.is(Operation::transposed_convolution) ? sketch.attributes.out_pad
+                                                      : sketch.attributes.pad;
 }
 
 void set_kernel(Sketch& sketch, Index size) {
-  if (Sketch::Slot* weight = sketch.find("weight")) {
-    resize_axis(*weight, sketch.op == Op::DEPTHWISE_CONV2D ? 0 : 1, size);
+  if (Sketch::Slot* weight = sketch.find(Role::weight)) {
+    resize_axis(*weight, first_kernel_axis(sketch.definition().weight_layout), size);
   } else {
     sketch.attributes.kernel[0] = size;
   }
@@ -27,22 +28,22 @@ void set_kernel(Sketch& sketch, Index size) {
 
 /// One channel and one window across, so that a tall tensor stays small.
 void make_thin(Sketch& sketch, Index height) {
-  Shape input(sketch["input"].type.shape.size(), 2);
+  Shape input(sketch[Role::data].type.shape.size(), 2);
   input.front() = 1;
   input.back() = sketch.last_axis_step();
   input[1] = height;
-  Sketch::set(sketch["input"], input, {1, 0, 0, -1, 0, 0, 0});
-  if (Sketch::Slot* weight = sketch.find("weight")) {
+  Sketch::set(sketch[Role::data], input, {1, 0, 0, -1, 0, 0, 0});
+  if (Sketch::Slot* weight = sketch.find(Role::weight)) {
     Shape sizes(input.size(), 2);
-    sizes[sketch.op == Op::DEPTHWISE_CONV2D ? 2 : 0] = 1;
+    sizes[sketch.definition().weight_layout == WeightLayout::HWIM ? 2 : 0] = 1;
     sizes.back() = input.back();
     Sketch::set(*weight, sizes);
-    Sketch::set(sketch["bias"], {1});
+    Sketch::set(sketch[Role::bias], {1});
   }
 }
 
 void largest_kernel(Sketch& sketch, Index over) {
-  const bool is_transposed = sketch.op == Op::TRANSPOSE_CONV2D;
+  const bool is_transposed = sketch.is(Operation::transposed_convolution);
   make_thin(sketch, is_transposed ? 1 : max_kernel + over);
   if (is_transposed) sketch.attributes.out_pad[0] = 2 - max_kernel;  // keeps the output small
   set_kernel(sketch, max_kernel + over);
@@ -55,7 +56,8 @@ void largest_dilation(Sketch& sketch, Index over) {
 
 void largest_stride(Sketch& sketch, Index over) {
   sketch.attributes.stride[0] = level_8k.max_stride + over;
-  make_thin(sketch, 2 + (sketch.op == Op::TRANSPOSE_CONV2D ? 0 : sketch.attributes.stride[0]));
+  make_thin(sketch,
+            2 + (sketch.is(Operation::transposed_convolution) ? 0 : sketch.attributes.stride[0]));
 }
 
 void largest_padding(Sketch& sketch, Index over) {
@@ -69,7 +71,7 @@ void largest_padding(Sketch& sketch, Index over) {
 
 void set_resize(Sketch& sketch, Index height, Index n, Index d, Index offset = 0,
                 Index border = 0) {
-  Sketch::set(sketch["input"], {1, height, 2, 1}, {1, 5, -3});
+  Sketch::set(sketch[Role::data], {1, height, 2, 1}, {1, 5, -3});
   sketch.set_entries("scale", {n, d, 1, 1});
   sketch.set_entries("offset", {offset, 0});
   sketch.set_entries("border", {border, 0});
@@ -83,8 +85,6 @@ void set_transform(Sketch& sketch, const Shape& shape) {
 
 const std::vector<Boundary>& window_boundaries() {
   using S = Sketch;
-  static const std::vector<Op> dilated{Op::CONV2D, Op::CONV2D_BLOCK_SCALED, Op::CONV3D,
-                                       Op::DEPTHWISE_CONV2D};
   static const std::vector<Boundary> table{
       {"kernel_positive", [](S& s, Index over) { set_kernel(s, 1 - over); }},
       {"stride_positive", [](S& s, Index over) { s.attributes.stride[0] = 1 - over; }},
@@ -100,15 +100,15 @@ const std::vector<Boundary>& window_boundaries() {
          s.attributes.pad[0] = over;
        }},
       {"kernel_within_level", largest_kernel},
-      {"kernel_within_level", largest_dilation, dilated},
+      {"kernel_within_level", largest_dilation, any_with<Operation::convolution>},
       {"stride_within_level", largest_stride},
       {"pad_within_level", largest_padding},
       {"channels_match",
        [](S& s, Index over) {
-         const Shape shape = s["input"].type.shape;
-         resize_axis(s["input"], shape.rank() - 1, shape.back() + over * s.last_axis_step());
+         const Shape shape = s[Role::data].type.shape;
+         resize_axis(s[Role::data], shape.rank() - 1, shape.back() + over * s.last_axis_step());
        }},
-      {"bias_length", [](S& s, Index over) { S::set(s["bias"], {1 + over}); }},
+      {"bias_length", [](S& s, Index over) { S::set(s[Role::bias], {1 + over}); }},
 
       {"size_is_power_of_two",
        [](S& s, Index over) {
@@ -120,12 +120,11 @@ const std::vector<Boundary>& window_boundaries() {
        }},
       {"parts_match", [](S& s, Index over) { resize_axis(s["input_imag"], 0, 3 + over); }},
 
-      {"entry_counts",
-       [](S& s, Index over) { s.set_entries("offset", Shape(2 + over)); },
-       {Op::RESIZE}},
+      {"entry_counts", [](S& s, Index over) { s.set_entries("offset", Shape(2 + over)); },
+       any_with<Family::resampling>},
       {"mode_matches_types",
        [](S& s, Index over) {
-         s.attributes.mode = over == 1 ? ResizeMode::nearest : ResizeMode::bilinear;
+         s.attributes.mode = over == 1 ? ResizeMode::NEAREST : ResizeMode::BILINEAR;
        },
        {},
        {DType::Int8, DType::Int32}},

@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "conformance/data/tensors.h"
 #include "core/diagnostic.h"
 #include "core/text.h"
+#include "ops/node.h"
 #include "quant/maths.h"
 #include "quant/number_format.h"
+#include "quant/tensor_values.h"
 
 namespace tosaref {
 namespace {
@@ -118,24 +119,16 @@ Shape kernel_block(const DotProductData& data, const Shape& shape) {
     return block;
   };
 
-  switch (data.op) {
-    case Op::MATMUL: return along(data.input_position == 0 ? 2 : 1);
-    case Op::MATMUL_T:
-    case Op::MATMUL_T_BLOCK_SCALED: return along(2);
-    case Op::REDUCE_SUM: return along(data.axis);
-    case Op::FFT2D:
-    case Op::RFFT2D: return along(1), along(2);
-    case Op::AVG_POOL2D:
-    case Op::AVG_POOL2D_ADAPTIVE:
-    case Op::CONV2D:
-    case Op::CONV2D_BLOCK_SCALED:
-    case Op::CONV3D:
-    case Op::DEPTHWISE_CONV2D:
-    case Op::TRANSPOSE_CONV2D: break;
-    default: require(false);
-  }
+  require(find_operator(data.op) != nullptr);
+  const Operator& definition = *find_operator(data.op);
+  const WeightLayout layout = definition.weight_layout;
+  if (definition.is(Operation::matrix_product))
+    return along(layout == WeightLayout::NCW && data.input_position != 0 ? 1 : 2);
+  if (definition.is(Family::reduction) && definition.is(Operation::add)) return along(data.axis);
+  if (definition.is(Family::transform)) return along(1), along(2);
+  require(definition.is(Family::product) || definition.is(Operation::mean));
   if (data.input_position == 2) return along(0);
-  const bool is_depthwise = data.op == Op::DEPTHWISE_CONV2D;
+  const bool is_depthwise = layout == WeightLayout::HWIM;
   if (is_depthwise && data.input_position == 1) return along(0), along(1);
 
   require(data.kernel.rank() <= 3 && shape.rank() == data.kernel.rank() + 2 &&
@@ -157,11 +150,12 @@ void fill_dot_product(const Tensor& tensor, const DotProductData& data) {
   const Shape block = kernel_block(data, shape);
 
   // An FFT's imaginary part continues the sequence of its real part.
-  const bool is_imaginary = data.op == Op::FFT2D && data.input_position == 1;
+  const bool is_imaginary = is_of(data.op, Family::transform) && data.input_position == 1;
   Generator generator(data, dtype, is_imaginary ? 0 : data.input_position);
   for (Index i = 0; is_imaginary && i < shape.count(); ++i) generator.next(0);
 
-  if (data.follows_arm && data.op == Op::CONV3D && data.input_position == 1) {
+  if (data.follows_arm && is_of(data.op, Family::product) && data.kernel.rank() == 3 &&
+      data.input_position == 1) {
     // It takes the output channels for the input channels.
     const Index period = data.kernel.count() * shape.front();
     return fill_with(tensor, [&](Index offset) { return generator.next(offset % period); });

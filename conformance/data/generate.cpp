@@ -6,12 +6,14 @@
 #include <map>
 
 #include "conformance/data/dot_product.h"
-#include "conformance/data/random.h"
-#include "conformance/data/tensors.h"
+#include "conformance/data/special_values.h"
 #include "core/limits.h"
 #include "core/planes.h"
+#include "core/random.h"
 #include "core/text.h"
+#include "ops/node.h"
 #include "quant/number_format.h"
+#include "quant/tensor_values.h"
 
 namespace tosaref {
 namespace {
@@ -25,6 +27,13 @@ void require_generable(const TensorType& type) {
   if (!is_supported(type.dtype) || !count ||
       *count > Limits().tensor_bytes / element_size(type.dtype))
     fail(can_generate, "a tensor of {}", type);
+}
+
+bool has_role(const DataGen& description, Role role) {
+  const Operator* definition = find_operator(description.op);
+  return definition != nullptr && description.input_pos >= 0 &&
+         description.input_pos < std::ssize(definition->inputs) &&
+         definition->inputs[description.input_pos].role == role;
 }
 
 void fill_fixed(const Tensor& tensor, const std::vector<double>& data) {
@@ -76,7 +85,7 @@ void fill_pseudo_random(const Tensor& tensor, const DataGen& description) {
   const Index first = is_floating_point(tensor.type.dtype) ? 0 : as_integer(least);
   const Index last = is_floating_point(tensor.type.dtype) ? 0 : as_integer(most);
   // A batch of SCATTER's indices has none twice: it is a run through the range, in steps of one.
-  if (description.op == Op::SCATTER && description.input_pos == 1 && !shape.empty()) {
+  if (has_role(description, Role::target_index) && !shape.empty()) {
     Index index = 0;
     return fill_with(tensor, [&](Index i) {
       index = i % shape.back() == 0 ? random.between(first, last)
@@ -87,7 +96,7 @@ void fill_pseudo_random(const Tensor& tensor, const DataGen& description) {
   }
   fill_with(tensor, [&](Index i) {
     // EQUAL would hardly ever be true otherwise.
-    if (description.op == Op::EQUAL && i % 4 == 0) return 0.0;
+    if (is_of(description.op, Operation::test_equality) && i % 4 == 0) return 0.0;
     if (!is_floating_point(dtype)) return static_cast<double>(random.between(first, last));
     const double value = random.uniform(least, most);
     if (format.may_flush && std::fabs(value) < format.normal_min) return 0.0;
@@ -103,7 +112,7 @@ Tensor dot_product_data(const DataGen& description) {
   TensorType type = description.type;
   const bool is_scale = type.dtype == DType::Fp8UE8M0;
   const bool takes_pairs =
-      data.op == Op::MATMUL_T_BLOCK_SCALED || data.op == Op::CONV2D_BLOCK_SCALED;
+      is_of(data.op, Family::product) && find_operator(data.op)->takes(Role::scale);
   if (takes_pairs) {
     if (data.input_position < 4)
       type.dtype = block_scaled_type(is_scale ? data.other_type : type.dtype);

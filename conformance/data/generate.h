@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/tensor.h"
-#include "schema/test_meta.h"
+#include "schema/descriptor/test_meta.h"
 
 namespace tosaref {
 

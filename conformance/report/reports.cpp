@@ -4,8 +4,8 @@
 
 #include "conformance/coverage.h"
 #include "conformance/report/json.h"
-#include "conformance/report/page.h"
 #include "embedded/conformance_page.h"
+#include "harness/page.h"
 
 namespace tosaref {
 namespace {
@@ -61,7 +61,7 @@ Json grid_of(const Results& results) {
     grid.push_back(std::move(line));
   };
   for (const Op op : all_operators()) {
-    if (has_draft || !is_draft(op))
+    if (has_draft || !find_operator(op)->versions.is_draft())
       add_operator(std::string(to_string(op)), find_operator(op)->rows);
   }
   while (!counts.empty()) add_operator(std::string(counts.begin()->first), {});

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "conformance/report/results.h"
-#include "conformance/selection.h"
+#include "core/selection.h"
 #include "reference_model/options.h"
 
 namespace tosaref {

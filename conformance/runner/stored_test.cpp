@@ -9,9 +9,10 @@
 #include "conformance/suite.h"
 #include "core/planes.h"
 #include "core/text.h"
-#include "schema/graph_file.h"
-#include "schema/json_tensor.h"
-#include "schema/npy.h"
+#include "reference_model/check/check.h"
+#include "schema/graph/file.h"
+#include "schema/tensor/json_tensor.h"
+#include "schema/tensor/npy.h"
 
 namespace tosaref {
 namespace {
@@ -52,18 +53,17 @@ Tensor generated(const TestMeta& meta, const std::string& name, const TensorType
 /// Our special values are a plain table, so the operator's own limits have to be put on them.
 void tame_special_values(const StoredTest& test, const Graph& graph, std::vector<Tensor>& inputs,
                          const std::vector<bool>& is_special) {
-  const CheckedGraph checked(graph, {.level = level_none});
+  const CheckedGraph checked = check_graph(graph, {.level = level_none});
   const Op op = operator_under_test(graph);
   if (!checked.diagnostics.empty() || op == Op::UNKNOWN) return;
   std::optional<Sketch> sketch = sketch_of(checked, op, test.in_graph_order(graph, inputs));
   if (!sketch) return;
 
-  for (const Sketch::Slot& input : sketch->inputs) keep_parameter_legal(*sketch, input);
+  keep_parameters_legal(*sketch);
   keep_unambiguous(*sketch);
   keep_predictable(*sketch);
   for (const auto& [name, compliance] : test.meta.compliance) {
-    if (compliance.accuracy.mode == Accuracy::fp_special &&
-        sketch->has_rule("size_is_power_of_two")) {
+    if (compliance.accuracy.mode == Accuracy::fp_special && sketch->is(Family::transform)) {
       // That mode compares signs, which a transform leaves to chance unless its input is an
       // impulse.
       for (const Tensor& part : sketch->inputs) {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "reference_model/test_files.h"
-#include "schema/test_meta.h"
+#include "reference_model/files/test_files.h"
+#include "schema/descriptor/test_meta.h"
 
 namespace tosaref {
 

@@ -7,8 +7,8 @@
 #include "conformance/report/reports.h"
 #include "conformance/runner/runner.h"
 #include "conformance/suite.h"
-#include "core/parallel.h"
 #include "core/text.h"
+#include "platform/threads.h"
 #include "schema/json.h"
 
 namespace tosaref {
@@ -147,7 +147,7 @@ Results run_suite(const std::vector<FoundTest>& tests, const RunOptions& options
 
   const TemporaryFolder work;
   std::mutex mutex;
-  for_each_in_parallel(std::ssize(pending), run.jobs, [&](Index item, Index /*worker*/) {
+  platform::for_each_in_parallel(std::ssize(pending), run.jobs, [&](Index item, Index /*worker*/) {
     if (stop) return;
     const Path work_dir = work.path / std::to_string(item);
     const std::optional<TestResult> result = run_test(*pending[item], options, work_dir, stop);

@@ -1,15 +1,17 @@
 #include <algorithm>
 
 #include "conformance/coverage.h"
-#include "conformance/runner/process.h"
 #include "conformance/runner/runner.h"
 #include "conformance/runner/stored_test.h"
 #include "conformance/suite.h"
 #include "core/planes.h"
 #include "core/stopwatch.h"
 #include "core/text.h"
-#include "schema/graph_file.h"
-#include "schema/npy.h"
+#include "harness/device_command.h"
+#include "ops/custom/custom.h"
+#include "reference_model/check/check.h"
+#include "schema/graph/file.h"
+#include "schema/tensor/npy.h"
 #include "verif/judgement.h"
 
 namespace tosaref {
@@ -71,15 +73,16 @@ class TestRun {
     graph_ = read_graph(test_.graph_path());
     only_operator_ = operator_under_test(graph_);
     test_.complete_lists(graph_);
-    test_.files.close_inputs(graph_);
-    const CheckedGraph checked(graph_, options_.model);
+    test_.files.resolve_input_shapes(graph_);
+    const CheckedGraph checked = check_graph(graph_, options_.model);
     const bool is_of_draft = needs_draft(checked.needs) || test_.has_tag(tags::draft);
     if (is_of_draft && !selection.allows(draft)) return false;
     const Op op = result_.op.empty() ? only_operator_ : parse_op(result_.op);
     if (op != Op::UNKNOWN) result_.op = to_string(op);
     if (!selection.allows_operator(result_.op) || (!meta.needs && !selection.allows(checked.needs)))
       return false;
-    if (std::ranges::count(checked.diagnostics, "CUSTOM.plugin_loaded", &Diagnostic::rule) > 0) {
+    if (std::ranges::any_of(checked.diagnostics,
+                            [](const Diagnostic& each) { return each.breaks(plugin_loaded); })) {
       end(TestResult::skipped,
           "it has a CUSTOM operator, and no --custom_op_lib_path implements that");
       return true;
@@ -238,7 +241,9 @@ class TestRun {
   [[nodiscard]] std::optional<Tensor> input_with_table(const Model& model,
                                                        const Value& output) const {
     const Op op = only_operator_;
-    if (!has_special_value_table(op) || !is_floating_point(output.type.dtype)) return std::nullopt;
+    if (op == Op::UNKNOWN || !find_operator(op)->has_special_value_table ||
+        !is_floating_point(output.type.dtype))
+      return std::nullopt;
     const Region& main = model.graph().regions.front();
     const Node& node = *std::ranges::find(main.nodes, op, &Node::op);
     const Value& input = main.values[node.inputs.front()];
@@ -285,8 +290,11 @@ std::optional<TestResult> run_test(const FoundTest& test, const RunOptions& opti
   const Path folder =
       options.keep_dir.empty() ? work_dir : options.keep_dir / folder_name(test.name);
   bool is_selected = true;
-  const std::vector<Diagnostic> faults =
-      attempt([&] { is_selected = TestRun(test.descriptor, options, folder, stop, result).run(); });
+  const std::vector<Diagnostic> faults = outcome_of(
+      [&] { is_selected = TestRun(test.descriptor, options, folder, stop, result).run(); });
+  // A fault of ours is neither the test's nor the device's, so it ends the run.
+  if (verdict_of(faults) == Verdict::internal_error)
+    concerning_file(test.descriptor, [&] { throw InternalError(faults.front()); });
   if (!is_selected || stop) return std::nullopt;
 
   if (!faults.empty()) {

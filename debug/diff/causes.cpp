@@ -30,14 +30,13 @@ Trial try_mistake(const Suspects& suspects, const Mistake& mistake, std::optiona
       inputs[i] = found->second;
       has_new_input = true;
     }
-    Sketch sketch = sketch_of(suspects.subject, *event, inputs);
+    LoneOperator lone = alone(suspects.subject, *event, inputs);
     std::vector<Tensor> results = event->results;
-    if (has_new_input && !attempt([&] { results = sketch.run(); }).empty()) return trial;
+    if (has_new_input && !attempt([&] { results = lone.run(); }).empty()) return trial;
 
     std::optional<Tensor> wrong;
     // A mistake that makes the operator invalid is not the device's.
-    if (only.value_or(event->number) == event->number)
-      attempt([&] { wrong = mistake.make(sketch); });
+    if (only.value_or(event->number) == event->number) attempt([&] { wrong = mistake.make(lone); });
     if (wrong && difference_of(*wrong, results.front()).count > 0) {
       results.front() = *wrong;
       trial.mistaken.push_back(event->number);

@@ -6,8 +6,8 @@
 #include "debug/diff/difference.h"
 #include "debug/tensor_name.h"
 #include "quant/element.h"
-#include "schema/npy.h"
-#include "schema/packing.h"
+#include "schema/tensor/npy.h"
+#include "schema/tensor/packing.h"
 
 namespace tosaref {
 namespace {

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "debug/diff/layout.h"
-#include "debug/dump.h"
 #include "debug/walk.h"
+#include "reference_model/files/dump.h"
 
 namespace tosaref {
 

@@ -121,8 +121,8 @@ class Comparison {
     }
   }
 
-  [[nodiscard]] Sketch sketch_of(const Moment& moment) const {
-    return tosaref::sketch_of(subject_, moment, moment.inputs);
+  [[nodiscard]] LoneOperator alone(const Moment& moment) const {
+    return tosaref::alone(subject_, moment, moment.inputs);
   }
 
   void find_added_errors() {
@@ -130,8 +130,8 @@ class Comparison {
       std::vector<bool> is_given;
       for (Index i : range(std::ssize(moment.results)))
         is_given.push_back(rows_.contains(key_of(moment, i)));
-      const bool is_loose = !moment.is_exact && !is_correctly_rounded(sketch_of(moment));
-      history_.add(moment, is_given, is_loose, moment.failure != nullptr);
+      const bool is_approximate = !moment.is_exact && !is_correctly_rounded(alone(moment));
+      history_.add(moment, is_given, is_approximate, moment.failure != nullptr);
     };
     follow(remember, [&](const Moment& moment, Index position, const Found& found) {
       if (diff_.rows[position].status == DiffRow::not_judged) judge_row(moment, position, found);
@@ -141,15 +141,15 @@ class Comparison {
   void judge_row(const Moment& moment, Index position, const Found& found) {
     DiffRow& row = diff_.rows[position];
     const Tensor& ours = moment.results[row.link.output];
-    const History::Unseen& unseen = history_.unseen_before(moment.number);
+    const History::Undumped& undumped = history_.undumped_before(moment.number);
     row.link.event = moment.number;
     if (moment.failure != nullptr) row.details = to_string(moment.failure->diagnostics.front());
-    if (moment.failure != nullptr || unseen.has_spoilt) return;
+    if (moment.failure != nullptr || undumped.any_undefined) return;
 
     row.added = difference_of(found.tensor, ours);
     // Correct rounding fixes a float but for fusion, which is too small to excuse a wrong integer.
     const bool needs_estimate =
-        is_floating_point(ours.type.dtype) ? unseen.has_inexact : unseen.has_loose;
+        is_floating_point(ours.type.dtype) ? undumped.any_inexact : undumped.any_approximate;
     if (row.added.count == 0 && found.unannounced_layout.empty()) {
       row.status = DiffRow::inherited;
     } else if (needs_estimate) {
@@ -158,7 +158,7 @@ class Comparison {
       decide(row, found, assess_row(moment, position, found.tensor));
     }
     if (row.status == DiffRow::diverges && is_constant_node(moment.op()))
-      history_.spoil_constant(moment.number);
+      history_.mark_wrong_constant(moment.number);
   }
 
   /// Values may be right under the device's scales, and wrong under ours.
@@ -166,7 +166,7 @@ class Comparison {
     const std::optional<Found> scales = device_.read(moment, 1);
     if (!scales) return std::nullopt;
     const Tensor ours = join_planes({moment.results[0], moment.results[1]});
-    return assess(Sketch(Op::CAST, moment.inputs, {ours.type}, {}), 0,
+    return assess(LoneOperator(Op::CAST, moment.inputs, {ours.type}, {}), 0,
                   join_planes({values, scales->tensor}), ours);
   }
 
@@ -176,10 +176,10 @@ class Comparison {
     if (const auto estimate = allowances_.find(position); estimate != allowances_.end())
       return estimate->second.assess(found, ours);
     if (!moment.computes() || is_control_flow(moment.op())) return assess_exactly(found, ours);
-    if (moment.op() == Op::CAST_TO_BLOCK_SCALED && output == 0) {
+    if (is_of(moment.op(), Operation::cast) && moment.results.size() == 2 && output == 0) {
       if (auto assessment = assess_with_scales(moment, found)) return *std::move(assessment);
     }
-    return assess(sketch_of(moment), output, found, ours);
+    return assess(alone(moment), output, found, ours);
   }
 
   static void decide(DiffRow& row, const Found& found, Assessment assessment) {
@@ -201,7 +201,7 @@ class Comparison {
     Random random(1);
     const auto add_noise = [&](const Moment& moment) {
       if (noisy.contains(key_of(moment, 0)) && moment.failure == nullptr)
-        attempt([&] { disturb(sketch_of(moment), moment.results, random); });
+        attempt([&] { disturb(alone(moment), moment.results, random); });
     };
     follow(add_noise, [&](const Moment& moment, Index position, const Found& found) {
       const auto ours = undecided_.find(position);
@@ -263,7 +263,7 @@ class Comparison {
     if (moment.is_exact) return std::nullopt;
     const Recorded noisy = Recording().add(moment);
     Random random(1);
-    disturb(sketch_of(moment), noisy.results, random);
+    disturb(alone(moment), noisy.results, random);
     return Allowance(moment.results[output], noisy.results[output]);
   }
 

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "conformance/report/page.h"
 #include "embedded/diff_page.h"
+#include "harness/page.h"
 
 namespace tosaref {
 namespace {

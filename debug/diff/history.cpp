@@ -2,18 +2,19 @@
 
 namespace tosaref {
 
-void History::add(const Event& event, std::vector<bool> is_given, bool is_loose, bool is_spoilt) {
-  Unseen before;
+void History::add(const Event& event, std::vector<bool> is_given, bool is_approximate,
+                  bool is_undefined) {
+  Undumped before;
   for (const Link& origin : event.origins) {
     const Entry& source = entries_[origin.event];
-    if (!events[origin.event].computes()) before.has_spoilt |= source.is_spoilt;
-    if (!is_unseen(origin)) continue;
-    before.has_inexact |= source.before.has_inexact || !events[origin.event].is_exact;
-    before.has_loose |= source.before.has_loose || source.is_loose;
-    before.has_spoilt |= source.before.has_spoilt || source.is_spoilt;
+    if (!events[origin.event].computes()) before.any_undefined |= source.is_undefined;
+    if (!is_undumped(origin)) continue;
+    before.any_inexact |= source.before.any_inexact || !events[origin.event].is_exact;
+    before.any_approximate |= source.before.any_approximate || source.is_approximate;
+    before.any_undefined |= source.before.any_undefined || source.is_undefined;
   }
   events.push_back(event);
-  entries_.push_back({std::move(is_given), is_loose, is_spoilt, before});
+  entries_.push_back({std::move(is_given), is_approximate, is_undefined, before});
 }
 
 std::vector<Index> History::range_of(Index last, std::set<Index>& listed) const {
@@ -21,7 +22,7 @@ std::vector<Index> History::range_of(Index last, std::set<Index>& listed) const 
   std::set<Index> found{last};
   for (auto each = found.rbegin(); each != found.rend(); ++each) {
     for (const Link& origin : events[*each].origins) {
-      if (!is_unseen(origin) || found.contains(origin.event)) continue;
+      if (!is_undumped(origin) || found.contains(origin.event)) continue;
       if (listed.insert(origin.event).second || repeats_left-- > 0) found.insert(origin.event);
     }
   }

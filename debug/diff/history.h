@@ -10,22 +10,28 @@ namespace tosaref {
 
 class History {
  public:
-  /// What holds of some operator whose result reaches an event unseen.
-  struct Unseen {
-    bool has_inexact = false;
-    bool has_loose = false;  ///< inexact, and not just by correct rounding
-    bool has_spoilt = false;
+  /// The operators before an event whose results the device did not dump. Each flag says whether
+  /// any of
+  /// them is of that kind.
+  struct Undumped {
+    bool any_inexact = false;
+    bool any_approximate = false;  ///< it may be further off than correct rounding
+    bool any_undefined =
+        false;  ///< it broke a REQUIRE, or read a constant that the device has wrong
   };
 
   /// Events come in run order. `is_given` has an entry for each output.
-  void add(const Event& event, std::vector<bool> is_given, bool is_loose, bool is_spoilt);
+  void add(const Event& event, std::vector<bool> is_given, bool is_approximate, bool is_undefined);
   /// For a constant that the device has wrong, and that the run cannot change.
-  void spoil_constant(Index event) { entries_[event].is_spoilt = true; }
+  void mark_wrong_constant(Index event) { entries_[event].is_undefined = true; }
 
-  [[nodiscard]] const Unseen& unseen_before(Index event) const { return entries_[event].before; }
+  [[nodiscard]] const Undumped& undumped_before(Index event) const {
+    return entries_[event].before;
+  }
 
-  /// The event, and those whose results reach it unseen, in run order. Ranges in a loop can each
-  /// reach back to its start, so this repeats only the nearest of those that `listed` has.
+  /// The event, and those whose results reach it without being dumped, in run order. Ranges in a
+  /// loop can each reach back to its start, so this repeats only the nearest of those that `listed`
+  /// has.
   [[nodiscard]] std::vector<Index> range_of(Index last, std::set<Index>& listed) const;
 
   std::vector<Event> events;
@@ -33,12 +39,12 @@ class History {
  private:
   struct Entry {
     std::vector<bool> is_given;
-    bool is_loose;
-    bool is_spoilt;
-    Unseen before;
+    bool is_approximate;
+    bool is_undefined;
+    Undumped before;
   };
 
-  [[nodiscard]] bool is_unseen(const Link& link) const {
+  [[nodiscard]] bool is_undumped(const Link& link) const {
     return events[link.event].computes() && !entries_[link.event].is_given[link.output];
   }
 

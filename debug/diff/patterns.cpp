@@ -8,18 +8,24 @@
 #include <ranges>
 #include <set>
 
-#include "conformance/data/tensors.h"
 #include "core/text.h"
+#include "quant/tensor_values.h"
 
 namespace tosaref {
 namespace {
 
 /// TOSA's images are NHWC, and RESCALE calls the last axis of any tensor its channels.
-std::string axis_name(const Shape& shape, Index axis) {
+/// Empty for an axis without such a name.
+std::string_view name_in_words(const Shape& shape, Index axis) {
   if (shape.rank() == 1) return "element";
   if (axis == shape.rank() - 1) return "channel";
   if (shape.rank() == 4) return std::array{"batch", "row", "column"}[axis];
-  return fmt::format("axis {} at position", axis);
+  return {};
+}
+
+std::string axis_name(const Shape& shape, Index axis, std::string_view suffix = "") {
+  const std::string_view name = name_in_words(shape, axis);
+  return name.empty() ? fmt::format("axis {}{}", axis, suffix) : std::string(name);
 }
 
 std::vector<Index> offsets_of(const std::vector<bool>& fails) {
@@ -33,13 +39,9 @@ std::vector<Index> offsets_of(const std::vector<bool>& fails) {
 HeatMap heat_map(const Shape& shape, const std::vector<bool>& fails, Index row_axis,
                  Index column_axis) {
   constexpr Index most_cells = 112;
-  const auto label = [&](Index axis) {
-    const std::string name = axis_name(shape, axis);
-    return name.starts_with("axis") ? fmt::format("axis {}", axis) : name;
-  };
   const bool has_rows = row_axis >= 0;
-  HeatMap map{has_rows ? label(row_axis) : "", label(column_axis), has_rows ? shape[row_axis] : 1,
-              shape[column_axis]};
+  HeatMap map{has_rows ? axis_name(shape, row_axis) : "", axis_name(shape, column_axis),
+              has_rows ? shape[row_axis] : 1, shape[column_axis]};
   const Index height = std::min(map.row_count, most_cells);
   const Index width = std::min(map.column_count, most_cells);
   map.cells.assign(height, std::vector<double>(width));
@@ -96,7 +98,7 @@ class PatternFinder {
     const Index last = *positions.rbegin();
     const Index count = std::ssize(positions);
     const auto size = static_cast<double>(shape_[axis]);
-    const std::string name = axis_name(shape_, axis);
+    const std::string name = axis_name(shape_, axis, " at position");
 
     if (count <= 4 && is_telling(static_cast<double>(count) / size, std::pow(size, count))) {
       add("only in {}{} {}", name, count > 1 ? "s" : "",

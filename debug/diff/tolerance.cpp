@@ -23,14 +23,14 @@ Assessment assess_by(const Accuracy& accuracy, const Tensor& found, const Tensor
   return assessment_of(judgement, std::move(fails));
 }
 
-Assessment assess_as_given(const Sketch& sketch, Index output, const Tensor& found,
+Assessment assess_as_given(const LoneOperator& lone, Index output, const Tensor& found,
                            const Tensor& ours) {
-  const Accuracy accuracy = sketch.accuracy();
+  const Accuracy accuracy = lone.accuracy();
   Assessment assessment;
   if (accuracy.mode == Accuracy::exact) {
     assessment = assess_exactly(found, ours);
   } else {
-    const auto [references, bounds] = sketch.run_precisely();
+    const auto [references, bounds] = lone.run_precisely();
     // The limit on a dot product's variance is meant for many random sums. Real data can break it
     // in any order of summation, and then does so in ours.
     constexpr Index least_sums = 1000;
@@ -39,17 +39,17 @@ Assessment assess_as_given(const Sketch& sketch, Index output, const Tensor& fou
                                 judge(ours, references[output], bounds[output], accuracy).passes();
     assessment = assess_by(accuracy, found, references[output], bounds[output], has_statistics);
   }
-  if (!assessment.passes || !has_special_value_table(sketch.op)) return assessment;
+  if (!assessment.passes || !lone.definition().has_special_value_table) return assessment;
 
-  const Judgement table = judge_special_values(sketch.inputs.front(), found, ours);
+  const Judgement table = judge_special_values(lone.inputs.front(), found, ours);
   for (const Judgement::Element& each : table.worst) assessment.fails[each.offset] = true;
   return assessment_of(table, std::move(assessment.fails));
 }
 
 /// Returns whether any input had a subnormal that a device may take for zero.
-bool flush_inputs(Sketch& sketch) {
+bool flush_inputs(LoneOperator& lone) {
   bool has_changed = false;
-  for (Tensor& input : sketch.inputs) {
+  for (Tensor& input : lone.inputs) {
     if (!is_floating_point(input.type.dtype)) continue;
     const NumberFormat format = format_of(input.type.dtype);
     if (!format.may_flush) continue;
@@ -89,9 +89,9 @@ Assessment assess_exactly(const Tensor& found, const Tensor& ours) {
   return assess_by({}, found, ours, {}, false);
 }
 
-Assessment assess(const Sketch& sketch, Index output, const Tensor& found, const Tensor& ours) {
-  Assessment assessment = assess_as_given(sketch, output, found, ours);
-  Sketch flushed = sketch;
+Assessment assess(const LoneOperator& lone, Index output, const Tensor& found, const Tensor& ours) {
+  Assessment assessment = assess_as_given(lone, output, found, ours);
+  LoneOperator flushed = lone;
   if (assessment.passes || !flush_inputs(flushed)) return assessment;
   attempt([&] {
     Assessment other = assess_as_given(flushed, output, found, flushed.run()[output]);
@@ -100,14 +100,14 @@ Assessment assess(const Sketch& sketch, Index output, const Tensor& found, const
   return assessment;
 }
 
-bool is_correctly_rounded(const Sketch& sketch) {
-  const Accuracy accuracy = sketch.accuracy();
+bool is_correctly_rounded(const LoneOperator& lone) {
+  const Accuracy accuracy = lone.accuracy();
   return accuracy.mode == Accuracy::ulps && accuracy.ulp <= 0.5 && !accuracy.ulp_lower;
 }
 
-void disturb(const Sketch& sketch, const std::vector<Tensor>& results, Random& random) {
-  const Accuracy accuracy = sketch.accuracy();
-  const auto [references, bounds] = sketch.run_precisely();
+void disturb(const LoneOperator& lone, const std::vector<Tensor>& results, Random& random) {
+  const Accuracy accuracy = lone.accuracy();
+  const auto [references, bounds] = lone.run_precisely();
   for (Index output : range(std::ssize(results))) {
     const Tensor& result = results[output];
     const NumberFormat format = format_of(result.type.dtype);

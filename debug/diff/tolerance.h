@@ -2,7 +2,8 @@
 
 // What a device may change in an operator's result.
 
-#include "conformance/catalogue/sketch.h"
+#include "core/random.h"
+#include "reference_model/lone_operator.h"
 #include "verif/judgement.h"
 
 namespace tosaref {
@@ -16,15 +17,15 @@ struct Assessment {
 /// By the specification's rules for a result that must be exact.
 Assessment assess_exactly(const Tensor& found, const Tensor& ours);
 
-/// By the specification's requirement for this operator, on the sketch's inputs. `ours` is
+/// By the specification's requirement for this operator, on the lone's inputs. `ours` is
 /// tosaref's result for them.
-Assessment assess(const Sketch& sketch, Index output, const Tensor& found, const Tensor& ours);
+Assessment assess(const LoneOperator& lone, Index output, const Tensor& found, const Tensor& ours);
 
 /// Whether the specification fixes the result of an inexact operator, but for ties.
-bool is_correctly_rounded(const Sketch& sketch);
+bool is_correctly_rounded(const LoneOperator& lone);
 
 /// Changes our results of an inexact operator at random, by about as much as a legal device may.
-void disturb(const Sketch& sketch, const std::vector<Tensor>& results, Random& random);
+void disturb(const LoneOperator& lone, const std::vector<Tensor>& results, Random& random);
 
 /// An estimate of how far a legal device may be from our tensor.
 class Allowance {

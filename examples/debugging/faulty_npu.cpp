@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "reference_model/dataflow.h"
-#include "reference_model/test_files.h"
-#include "schema/graph_file.h"
+#include "reference_model/check/dataflow.h"
+#include "reference_model/files/test_files.h"
+#include "schema/graph/file.h"
 
 namespace {
 
@@ -20,7 +20,7 @@ void run(const Path& descriptor, const Path& output_dir) {
   for (Node& node : graph.regions.front().nodes) {
     Attributes attributes = node.attributes();
     if (node.op != Op::RESCALE || !attributes.per_channel || !attributes.scale32) continue;
-    attributes.rounding_mode = Rounding::twice;
+    attributes.rounding_mode = Rounding::DOUBLE_ROUND;
     node.set_attributes(attributes);
   }
 

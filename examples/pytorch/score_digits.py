@@ -54,7 +54,7 @@ def export(network: Any, calibration: Any) -> tuple[bytes, float, int]:
         compile_config=EdgeCompileConfig(_check_ir_validity=False),
     ).exported_program()
 
-    # ExecuTorch leaves the quantisation of the input outside the TOSA graph.
+    # ExecuTorch leaves the quantization of the input outside the TOSA graph.
     quantize = next(node for node in program.graph.nodes if ".quantize_per" in str(node.target))
     _, scale, zero_point, *_ = quantize.args
     return program.graph_module.lowered_module_0.processed_bytes, scale, zero_point

@@ -181,15 +181,15 @@ class Tile {
         });
       case Code::add:
         return map(step,
-                   [](Ints a, Ints b, Ints, Ints& suspect) { return checked_add(a, b, suspect); });
+                   [](Ints a, Ints b, Ints, Ints& suspect) { return apply_add_s(a, b, suspect); });
       case Code::subtract:
         return map(step,
-                   [](Ints a, Ints b, Ints, Ints& suspect) { return checked_sub(a, b, suspect); });
+                   [](Ints a, Ints b, Ints, Ints& suspect) { return apply_sub_s(a, b, suspect); });
       case Code::multiply: return map(step, [](Ints a, Ints b) { return hn::Mul(a, b); });
       case Code::absolute:
         return map(step, [](Ints a, Ints, Ints, Ints& suspect) {
           const Ints sign = hn::ShiftRight<31>(a);
-          return checked_sub(hn::Xor(a, sign), sign, suspect);
+          return apply_sub_s(hn::Xor(a, sign), sign, suspect);
         });
       case Code::maximum: return map(step, [](Ints a, Ints b) { return hn::Max(a, b); });
       case Code::minimum: return map(step, [](Ints a, Ints b) { return hn::Min(a, b); });
@@ -226,7 +226,7 @@ class Tile {
         return map(step, [](Ints a, Ints b, Ints c, Ints&) {
           return hn::IfThenElse(hn::Eq(a, splat(0)), c, b);
         });
-      case Code::rescale: return step.rounds_twice ? rescale<true>(step) : rescale<false>(step);
+      case Code::rescale: return step.double_round ? rescale<true>(step) : rescale<false>(step);
       case Code::widen_and_shift:
         return map(step, [=, zero_point = splat(step.input_zp)](Ints a) {
           return hn::ShiftLeftSame(hn::Sub(a, zero_point), immediate);
@@ -282,9 +282,9 @@ class Tile {
       case Code::float_greater_equal:
         return compare_floats(step, [](Floats a, Floats b) { return hn::Ge(a, b); });
       case Code::float_maximum:
-        return map_floats(step, [=](Floats a, Floats b) { return apply_max(a, b, ignores_nan); });
+        return map_floats(step, [=](Floats a, Floats b) { return apply_max_s(a, b, ignores_nan); });
       case Code::float_minimum:
-        return map_floats(step, [=](Floats a, Floats b) { return apply_min(a, b, ignores_nan); });
+        return map_floats(step, [=](Floats a, Floats b) { return apply_min_s(a, b, ignores_nan); });
       case Code::exp: return map_maths(step, [](Doubles x) { return approximate_exp(x); });
       case Code::sigmoid: return map_maths(step, [](Doubles x) { return approximate_sigmoid(x); });
       case Code::tanh: return map_maths(step, [](Doubles x) { return approximate_tanh(x); });

@@ -67,7 +67,7 @@ struct Instruction {
   std::int32_t output_zp = 0;
   std::int32_t low = 0;
   std::int32_t high = 0;
-  bool rounds_twice = false;
+  bool double_round = false;
   const void* table = nullptr;
   float (*exact)(float) = nullptr;
 };

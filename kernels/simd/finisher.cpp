@@ -75,7 +75,7 @@ void Finisher::finish_integers(const int32_t* sums, Index stride, Index first_ro
   } else {
     with_size(
         element_size(epilogue.output_type), [&]<class T>(T) __attribute__((always_inline)) {
-          epilogue.rounds_twice ? rescale.template operator()<T, true>()
+          epilogue.double_round ? rescale.template operator()<T, true>()
                                 : rescale.template operator()<T, false>();
         });
   }
@@ -96,7 +96,7 @@ void Finisher::finish_floats(const int32_t* sums, Index stride, Index first_row,
     }
     const Floats low = splat(static_cast<float>(epilogue.low));
     const Floats high = splat(static_cast<float>(epilogue.high));
-    const Floats for_nan = epilogue.ignores_nan ? apply_min(low, high, true) : quiet_nan();
+    const Floats for_nan = epilogue.ignores_nan ? apply_min_s(low, high, true) : quiet_nan();
     write_rows<Bits>(sums, stride, first_row, count, [&](Ints sum) {
       const Floats value = Format::round(biased(sum));
       const Floats raised = hn::IfThenElse(hn::Lt(value, low), low, value);
@@ -146,8 +146,8 @@ bool Finisher::is_sound() const {
   if (job_->epilogue.sum_type != DType::Int32) return is_wide_sound_;
   // The sums themselves fit, so adding the bias has wrapped exactly if taking it off does.
   Ints suspect = hn::Or(scaler_.out_of_range(least_), scaler_.out_of_range(most_));
-  checked_sub(least_, bias_, suspect);
-  checked_sub(most_, bias_, suspect);
+  apply_sub_s(least_, bias_, suspect);
+  apply_sub_s(most_, bias_, suspect);
   return !any_negative(hn::IfThenElseZero(
       hn::And(hn::FirstN(as_ints, width_), hn::Not(hn::Gt(least_, most_))), suspect));
 }

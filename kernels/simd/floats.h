@@ -21,11 +21,11 @@ HWY_INLINE Floats among_nans(Floats a, Floats b, Floats chosen, bool ignores_nan
   return hn::IfThenElse(hn::Or(hn::IsNaN(a), hn::IsNaN(b)), quiet_nan(), chosen);
 }
 
-HWY_INLINE Floats apply_max(Floats a, Floats b, bool ignores_nan) {
+HWY_INLINE Floats apply_max_s(Floats a, Floats b, bool ignores_nan) {
   return among_nans(a, b, hn::IfThenElse(hn::Ge(a, b), a, b), ignores_nan);
 }
 
-HWY_INLINE Floats apply_min(Floats a, Floats b, bool ignores_nan) {
+HWY_INLINE Floats apply_min_s(Floats a, Floats b, bool ignores_nan) {
   return among_nans(a, b, hn::IfThenElse(hn::Lt(a, b), a, b), ignores_nan);
 }
 

@@ -20,7 +20,7 @@ struct IntegerFold {
   HWY_INLINE Ints step(Ints so_far, Ints element, Ints& suspect) const {
     if constexpr (Kind == Fold::maximum) return hn::Max(so_far, element);
     if constexpr (Kind == Fold::minimum) return hn::Min(so_far, element);
-    return checked_add(so_far, hn::Sub(element, splat(job.input_zp)), suspect);
+    return apply_add_s(so_far, hn::Sub(element, splat(job.input_zp)), suspect);
   }
 
   Ints finish(Ints folded, Index count, Ints& suspect) const {
@@ -58,8 +58,8 @@ struct FloatFold {
   HWY_INLINE Ints step(Ints so_far, Ints element, Ints& /*suspect*/) const {
     const Floats a = floats_of(so_far);
     const Floats b = Format::widen(element);
-    if constexpr (Kind == Fold::maximum) return bits_of(apply_max(a, b, job.ignores_nan));
-    if constexpr (Kind == Fold::minimum) return bits_of(apply_min(a, b, job.ignores_nan));
+    if constexpr (Kind == Fold::maximum) return bits_of(apply_max_s(a, b, job.ignores_nan));
+    if constexpr (Kind == Fold::minimum) return bits_of(apply_min_s(a, b, job.ignores_nan));
     return bits_of(rounded(Kind == Fold::sum ? hn::Add(a, b) : hn::Mul(a, b)));
   }
 

@@ -7,13 +7,13 @@
 
 namespace tosaref::simd::TOSAREF_TARGET {
 
-HWY_INLINE Ints checked_add(Ints a, Ints b, Ints& suspect) {
+HWY_INLINE Ints apply_add_s(Ints a, Ints b, Ints& suspect) {
   const Ints sum = hn::Add(a, b);
   suspect = hn::Or(suspect, hn::And(hn::Xor(a, sum), hn::Xor(b, sum)));
   return sum;
 }
 
-HWY_INLINE Ints checked_sub(Ints a, Ints b, Ints& suspect) {
+HWY_INLINE Ints apply_sub_s(Ints a, Ints b, Ints& suspect) {
   const Ints difference = hn::Sub(a, b);
   suspect = hn::Or(suspect, hn::And(hn::Xor(a, b), hn::Xor(a, difference)));
   return difference;

@@ -33,7 +33,7 @@ struct Epilogue {
   /// RESCALE, if there are multipliers. Both lists can be read a vector past the last column.
   const std::int32_t* multipliers = nullptr;
   const std::int32_t* shifts = nullptr;
-  bool rounds_twice = false;
+  bool double_round = false;
   std::int32_t output_zp = 0;
 
   /// CLAMP, or the range of a RESCALE's output.

@@ -4,7 +4,8 @@
 
 #include "conformance/catalogue/draw.h"
 #include "manual/refresh/sections.h"
-#include "reference_model/dataflow.h"
+#include "ops/node.h"
+#include "reference_model/check/dataflow.h"
 
 namespace tosaref::manual {
 namespace {
@@ -100,7 +101,7 @@ std::string short_text(const Tensor& tensor) {
 std::vector<Tensor> results_of(Op op, const std::vector<Line>& lines) {
   const Operator& definition = *find_operator(op);
   // These give their value as it is, and no graph can return a shape or a declaration.
-  if (op == Op::CONST_SHAPE || op == Op::CONST) return {lines.front().tensor()};
+  if (definition.is(Family::constant)) return {lines.front().tensor()};
 
   std::vector<Tensor> inputs;
   for (const Argument& argument : definition.inputs) {
@@ -114,19 +115,19 @@ std::vector<Tensor> results_of(Op op, const std::vector<Line>& lines) {
   Attributes attributes;
   std::vector<TensorType> outputs;
   for (const Line& line : lines) {
-    if (line.is_result && op != Op::VARIABLE) outputs.push_back(line.type());
-    if (std::ranges::count(definition.attributes, line.name, &AttributeUse::name) > 0)
+    if (line.is_result && !definition.is(Operation::declare)) outputs.push_back(line.type());
+    if (definition.has_attribute(line.name))
       set_attribute(attributes, line, inputs.front().type.dtype);
   }
 
-  Sketch sketch(op, inputs, outputs, attributes);
+  LoneOperator lone(op, inputs, outputs, attributes);
   if (is_control_flow(op)) {
-    sketch.subgraphs = {adding_region("add_one", outputs, 1),
-                        adding_region("subtract_one", outputs, -1),
-                        below_region("first_below_five", outputs, 5)};
+    lone.subgraphs = {adding_region("add_one", outputs, 1),
+                      adding_region("subtract_one", outputs, -1),
+                      below_region("first_below_five", outputs, 5)};
   }
-  if (outputs.empty() || outputs.front().dtype != DType::Size) return sketch.run();
-  TestCase test = sketch.test_case();
+  if (outputs.empty() || outputs.front().dtype != DType::Size) return lone.run();
+  TestCase test = lone.test_case();
   const Region& main = test.graph.regions.front();
   test.options.outputs = {
       main.values[std::ranges::find(main.nodes, op, &Node::op)->outputs.front()].name};

@@ -8,6 +8,7 @@
 
 #include "core/text.h"
 #include "manual/refresh/sections.h"
+#include "ops/node.h"
 #include "ops/signature.h"
 #include "schema/files.h"
 
@@ -37,7 +38,7 @@ void replace_section(std::string& page, std::string_view heading, const std::str
 void refresh_example(std::string& page, Op op) {
   constexpr std::string_view fence = "```text\n";
   const std::size_t found = page.find(fence, find_section(page, "Example").first);
-  if (found == std::string::npos && op == Op::CUSTOM) return;
+  if (found == std::string::npos && is_of(op, Family::custom)) return;
   if (found == std::string::npos) fail(page_complete, "no example");
   const std::size_t start = found + fence.size();
   const std::size_t size = page.find("```", start) - start;
@@ -75,9 +76,7 @@ void refresh_index(std::string& page, const std::map<Op, Path>& sources) {
   replace_section(page, "Operators", text);
 
   text.clear();
-  for (const Rule& rule : signature_rules())
-    text +=
-        item(fmt::format("`{}`, else {}: {}.", rule.name, to_string(rule.verdict), rule.expected));
+  for (const Rule& rule : signature_rules::all) text += rule_item(rule, std::string(rule.name));
   replace_section(page, "Rules that all operators share", text);
 }
 
@@ -116,7 +115,7 @@ int main(int argc, char** argv) {
   const bool only_checks = argc > 2 && std::string_view(argv[2]) == "--check";
   Index stale = 0;
   const std::vector<Diagnostic> failures =
-      attempt([&] { stale = refresh(argc > 1 ? argv[1] : ".", only_checks); });
+      outcome_of([&] { stale = refresh(argc > 1 ? argv[1] : ".", only_checks); });
   for (const Diagnostic& each : failures) fmt::print(stderr, "{}", to_string(each));
   return failures.empty() && (stale == 0 || !only_checks) ? 0 : 1;
 }

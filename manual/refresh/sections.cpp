@@ -23,11 +23,19 @@ std::string shape_text(const Argument& argument) {
   return least > 0 ? fmt::format("rank {} or more", least) : "any rank";
 }
 
-std::string role_text(const Argument& argument, const std::string& role) {
-  if (argument.is_variable) return "variable";
-  if (argument.is_list) return role + " list";
-  if (argument.is_optional) return role + ", in rows with scale_t";
-  return argument.is_constant ? "constant" : role;
+std::string kind_text(const Argument& argument, const std::string& side) {
+  if (argument.role == Role::variable) return "variable";
+  if (argument.is_list) return side + " list";
+  if (argument.is_optional) return side + ", in rows with scale_t";
+  return argument.is_constant ? "constant" : side;
+}
+
+std::string versions_text(const Versions& versions) {
+  if (versions.is_removed())
+    return fmt::format("The {} draft had it, and has removed it. tosaref still runs it.\n\n",
+                       to_string(versions.removed));
+  return versions.is_draft() ? fmt::format("It is new in TOSA {}.\n\n", to_string(versions.added))
+                             : "";
 }
 
 /// Rows that the specification gives as sets: each column has a list of types.
@@ -95,8 +103,7 @@ std::string attribute_values(const AttributeUse& use) {
     if constexpr (std::is_same_v<T, bool>) text = "true or false";
     if constexpr (std::is_same_v<T, DType>) text = "acc_t";
     if constexpr (std::is_same_v<T, std::string>) text = "name";
-    if constexpr (std::is_same_v<T, Bytes>)
-      text = use.name.ends_with("_val") ? "in_out_t" : "bytes";
+    if constexpr (std::is_same_v<T, Bytes>) text = use.column.empty() ? "bytes" : use.column;
     if constexpr (std::is_enum_v<T> && !std::is_same_v<T, DType>) {
       for (const std::string_view name : std::span(names_of_mode<T>).subspan(1))
         text += fmt::format("{}{}", text.empty() ? "" : ", ", name);
@@ -140,20 +147,26 @@ std::string item(const std::string& text) {
 
 std::string arguments_section(Op op) {
   const Operator& definition = *find_operator(op);
-  std::vector<std::vector<std::string>> rows{{"Name", "Role", "Type", "Shape"}};
-  const auto add = [&](const std::vector<Argument>& arguments, const std::string& role) {
+  std::vector<std::vector<std::string>> rows{{"Name", "Kind", "Role", "Type", "Shape"}};
+  std::string legal;
+  const auto add = [&](const std::vector<Argument>& arguments, const std::string& side) {
     for (const Argument& each : arguments) {
-      rows.push_back({fmt::format("`{}`", each.name), role_text(each, role), type_text(each.type),
-                      shape_text(each)});
+      rows.push_back({fmt::format("`{}`", each.name), kind_text(each, side),
+                      std::string(to_string(each.role)), type_text(each.type), shape_text(each)});
+      if (each.legal != nullptr)
+        legal += item(fmt::format("`{}`: {}.", each.name, each.legal->text));
     }
   };
   add(definition.inputs, "input");
   for (const AttributeUse& each : definition.attributes) {
-    rows.push_back({fmt::format("`{}`", each.name), "attribute", attribute_values(each),
+    rows.push_back({fmt::format("`{}`", each.name),
+                    each.versions.is_draft() ? "attribute, new in 1.1" : "attribute", "",
+                    attribute_values(each),
                     each.length > 0 ? fmt::format("[{}]", each.length) : ""});
   }
   add(definition.outputs, "output");
-  return table(rows);
+  return versions_text(definition.versions) + table(rows) +
+         (legal.empty() ? "" : "\nLegal values:\n\n" + legal);
 }
 
 std::string types_section(Op op) {
@@ -179,12 +192,16 @@ std::string types_section(Op op) {
   return text.substr(text.starts_with('\n') ? 1 : 0);
 }
 
+std::string rule_item(const Rule& rule, const std::string& name) {
+  const std::string text =
+      item(fmt::format("`{}`, else {}: {}.", name, to_string(rule.verdict), rule.expected));
+  return rule.kind.empty() ? text : text + fmt::format("  `{}({})`\n", rule.kind, rule.condition);
+}
+
 std::string rules_section(Op op) {
   std::string text;
-  for (const Rule& rule : find_operator(op)->rules) {
-    text += item(fmt::format("`{}`, else {}: {}.", full_name(rule.name, op),
-                             to_string(rule.verdict), rule.expected));
-  }
+  for (const Rule& rule : find_operator(op)->rules)
+    text += rule_item(rule, full_name(rule.name, op));
   return text.empty()
              ? "Only [those that all operators share](README.md#rules-that-all-operators-share).\n"
              : "Besides [those that all operators "

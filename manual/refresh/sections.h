@@ -6,12 +6,14 @@
 #include <vector>
 
 #include "core/op.h"
+#include "core/rule.h"
 
 namespace tosaref::manual {
 
 std::string arguments_section(Op op);
 std::string types_section(Op op);
 std::string rules_section(Op op);
+std::string rule_item(const Rule& rule, const std::string& name);
 
 /// Takes the lines of an example, and returns them with the results filled in.
 std::vector<std::string> worked_example(Op op, std::vector<std::string> lines);

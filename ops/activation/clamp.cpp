@@ -6,10 +6,12 @@
 namespace tosaref {
 namespace {
 
-constexpr Rule bounds_present{Verdict::error, "bounds_present",
+constexpr Rule bounds_present{"bounds_present", SIGNATURE{"min_val and max_val are of in_out_t"},
                               "min_val and max_val each hold one element of the input's type"};
-constexpr Rule bounds_not_nan{Verdict::error, "bounds_not_nan", "bounds that are not NaN"};
-constexpr Rule bounds_ordered{Verdict::error, "bounds_ordered", "min_val <= max_val"};
+constexpr Rule bounds_not_nan{"bounds_not_nan", ERROR_IF{"is_a_NaN(min_val) || is_a_NaN(max_val)"},
+                              "bounds that are not NaN"};
+constexpr Rule bounds_ordered{"bounds_ordered", ERROR_IF{"max_val < min_val"},
+                              "min_val <= max_val"};
 
 Shapes check(Check& op) {
   const DType dtype = op.input("input").dtype();
@@ -42,8 +44,8 @@ constexpr auto loops = []<class T>(Call& op) {
   const T low = bound<T>(op.attributes.min_val, dtype);
   const T high = bound<T>(op.attributes.max_val, dtype);
   const NanMode nan_mode = op.attributes.nan_mode;
-  elementwise(op,
-              [&](T value) { return apply_min(apply_max(value, low, nan_mode), high, nan_mode); });
+  elementwise(
+      op, [&](T value) { return apply_min_s(apply_max_s(value, low, nan_mode), high, nan_mode); });
 };
 
 }  // namespace
@@ -51,8 +53,11 @@ constexpr auto loops = []<class T>(Call& op) {
 template <>
 Operator define<Op::CLAMP>() {
   return {
+      .family = Family::elementwise,
+      .operation = Operation::clip,
       .inputs = {{"input", "in_out_t"}},
-      .attributes = {"min_val", "max_val", "nan_mode"},
+      .attributes = {element_attribute("min_val", "in_out_t"),
+                     element_attribute("max_val", "in_out_t"), "nan_mode"},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},
       .rows =

@@ -21,6 +21,7 @@ Accuracy accuracy(const Arguments& /*op*/) { return within_ulps(5); }
 template <>
 Operator define<Op::ERF>() {
   return {
+      .family = Family::elementwise,
       .inputs = {{"input", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},

@@ -26,6 +26,7 @@ void bounds(Call& op, const PreciseRun& /*precise*/) {
 template <>
 Operator define<Op::SIGMOID>() {
   return {
+      .family = Family::elementwise,
       .inputs = {{"input", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},
@@ -38,6 +39,7 @@ Operator define<Op::SIGMOID>() {
       .check = same_shape,
       .accuracy = accuracy,
       .bounds = bounds,
+      .has_special_value_table = true,
   };
 }
 

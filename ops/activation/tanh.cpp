@@ -28,6 +28,7 @@ void bounds(Call& op, const PreciseRun& /*precise*/) {
 template <>
 Operator define<Op::TANH>() {
   return {
+      .family = Family::elementwise,
       .inputs = {{"input", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},
@@ -40,6 +41,7 @@ Operator define<Op::TANH>() {
       .check = same_shape,
       .accuracy = accuracy,
       .bounds = bounds,
+      .has_special_value_table = true,
   };
 }
 

@@ -3,24 +3,30 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ops/decode.h"
 #include "quant/number_format.h"
 #include "quant/ordering.h"
 
 namespace tosaref {
 
-Accuracy dot_product_accuracy(const Arguments& op, Index length, DType accumulator, bool has_bias) {
+Accuracy dot_product_accuracy(const Arguments& op, DType accumulator) {
   // An accumulator that is wider than the output makes each step count for less, and a narrower
   // one for more.
   const int spare_bits =
       format_of(accumulator).fraction_bits - format_of(op.output().dtype()).fraction_bits;
   Accuracy accuracy{Accuracy::dot_product};
-  const double steps = std::ceil(std::ldexp(static_cast<double>(length), -spare_bits / 2));
-  accuracy.set_ksb(static_cast<Index>(steps) + (has_bias ? 1 : 0));
+  const double steps =
+      std::ceil(std::ldexp(static_cast<double>(dot_product_length(op)), -spare_bits / 2));
+  accuracy.set_ksb(static_cast<Index>(steps) + (op.definition.takes(Role::bias) ? 1 : 0));
   const DType input = op.inputs.front().dtype();
   if (input == DType::Fp32) accuracy.draft_slack = Accuracy::fp32_inputs;
   if (bit_width(input) <= 8 && accumulator == DType::Fp32)
     accuracy.draft_slack = Accuracy::narrow_inputs;
   return accuracy;
+}
+
+Accuracy product_accuracy(const Arguments& op) {
+  return dot_product_accuracy(op, product_of(op).accumulator);
 }
 
 Magnitudes::Magnitudes(const Call& op, Index count) : inputs_(op.inputs.begin(), op.inputs.end()) {
@@ -52,7 +58,7 @@ void Magnitudes::level_out(std::initializer_list<Index> inputs) const {
   double largest = 0;
   for (const Index input : inputs) {
     for (const double each : of(input)) {
-      largest = apply_max(largest, each, NanMode::propagate);
+      largest = apply_max_s(largest, each, NanMode::PROPAGATE);
     }
   }
   for (const Index input : inputs) std::ranges::fill(of(input), largest);

@@ -27,9 +27,11 @@ inline double exp_error_base(const Arguments& op) {
   return op.output().value().declared_dtype() == DType::Fp32 ? 3 : 1;
 }
 
-/// For a sum of `length` products in the type `accumulator`.
-Accuracy dot_product_accuracy(const Arguments& op, Index length, DType accumulator,
-                              bool has_bias = false);
+/// tosa_reference_check_dotproduct, for an operator that sums in the type `accumulator`.
+Accuracy dot_product_accuracy(const Arguments& op, DType accumulator);
+
+/// The same for a convolution or a matrix product.
+Accuracy product_accuracy(const Arguments& op);
 
 /// The inputs of a precise run, with the first few replaced by their absolute values. Each of those
 /// is at least its type's smallest normal number, and has any scale multiplied in.

@@ -6,7 +6,7 @@
 
 namespace tosaref {
 
-inline constexpr Rule axis_in_range{Verdict::error, "axis_in_range",
+inline constexpr Rule axis_in_range{"axis_in_range", ERROR_IF{"axis < 0 || axis >= rank(input)"},
                                     "an axis from 0 to the input's rank - 1"};
 
 /// Reports an axis that the first input does not have.

@@ -43,7 +43,7 @@ double scale_of_block(const Call& op, Index block) {
   const NumberReader read = number_reader(op.inputs.front().dtype());
   for (Index i : range(block_size))
     numbers[i] = read(op.inputs.front().bytes(), block * block_size + i);
-  return block_scale(numbers, value_type(op.output().value().declared_dtype()));
+  return calc_block_scale(numbers, value_type(op.output().value().declared_dtype()));
 }
 
 }  // namespace tosaref

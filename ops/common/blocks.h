@@ -7,15 +7,17 @@
 
 namespace tosaref {
 
-inline constexpr Rule block_size_allowed{Verdict::error, "block_size_allowed",
+inline constexpr Rule block_size_allowed{"block_size_allowed",
+                                         ERROR_IF{"block_size != (has scales ? 32 : 1)"},
                                          "a block_size of 32 with scales, and of 1 without"};
-inline constexpr Rule whole_blocks{Verdict::error, "whole_blocks",
+inline constexpr Rule whole_blocks{"whole_blocks",
+                                   ERROR_IF{"rank(shape) == 0 || shape[-1] % block_size != 0"},
                                    "values whose last axis has a multiple of 32 elements"};
 inline constexpr Rule one_scale_per_block{
-    Verdict::error, "one_scale_per_block",
+    "one_scale_per_block", ERROR_IF{"scale_shape != shape, with shape[-1] / block_size last"},
     "scales with the values' shape, but for a last axis that is 32 times shorter"};
 inline constexpr Rule scales_on_both_sides{
-    Verdict::error, "scales_on_both_sides",
+    "scales_on_both_sides", ERROR_IF{"length(outputs) != length(inputs)"},
     "scales among the outputs exactly if they are among the inputs"};
 
 void check_block_size(Check& op, bool has_scales = true);

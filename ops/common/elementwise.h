@@ -10,9 +10,10 @@
 
 namespace tosaref {
 
-inline constexpr Rule ranks_equal{Verdict::error, "ranks_equal",
+inline constexpr Rule ranks_equal{"ranks_equal", ERROR_IF{"rank(shape1) != rank(shape2)"},
                                   "inputs of one rank; a RESHAPE can add axes of size 1"};
-inline constexpr Rule shapes_broadcast{Verdict::error, "shapes_broadcast",
+inline constexpr Rule shapes_broadcast{"shapes_broadcast",
+                                       ERROR_IF{"shape != broadcast_shape(shape1, shape2)"},
                                        "on each axis, the inputs' sizes are equal or 1"};
 
 /// The check of an operator whose output has the shape of its first input.

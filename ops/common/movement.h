@@ -33,8 +33,9 @@ void copy_each_element(Call& op, Source source, Index output = 0) {
 /// The loops of an operator whose output has its input's elements in the same order.
 inline void copy_input(Call& op) { op.output().assign(op.inputs.front()); }
 
-inline constexpr Rule one_entry_per_axis{Verdict::error, "one_entry_per_axis",
-                                         "one entry for each axis of the input (PAD: two)"};
+inline constexpr Rule one_entry_per_axis{
+    "one_entry_per_axis", SIGNATURE{"length(list) == rank(input), or twice that for padding"},
+    "one entry for each axis of the input (PAD: two)"};
 
 /// Reports a list that does not have `per_axis` entries for each axis of the first input.
 inline bool check_entry_count(Check& op, std::string_view name, const Shape& list,

@@ -1,51 +1,68 @@
 #pragma once
 
-#include <unsupported/Eigen/CXX11/Tensor>
-
 #include "ops/operand.h"
 
 namespace tosaref {
 
-template <class T, int Rank>
-class View {
+/// The sizes of a row-major tensor whose rank is fixed.
+template <int Rank>
+class Dimensions {
  public:
-  explicit View(const Operand& operand) : map_(operand.elements<T>(), operand.dims<Rank>()) {}
+  explicit Dimensions(const Operand& operand) : sizes_(operand.dims<Rank>()) {}
 
-  [[nodiscard]] Index dimension(int axis) const { return map_.dimension(axis); }
+  [[nodiscard]] Index dimension(int axis) const { return sizes_[axis]; }
 
-  template <class... Indices>
-  T& operator()(Indices... index) const {
-    return noted_access(map_(Index{index}...));
+ protected:
+  /// tensor_index_to_offset
+  [[nodiscard]] Index offset_of(const std::array<Index, Rank>& index) const {
+    return [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
+      assert(((0 <= index[Axis] && index[Axis] < sizes_[Axis]) && ...));
+      Index offset = 0;
+      ((offset = offset * sizes_[Axis] + index[Axis]), ...);
+      return offset;
+    }
+    (std::make_index_sequence<Rank>());
   }
 
  private:
-  Eigen::TensorMap<Eigen::Tensor<T, Rank, Eigen::RowMajor, Index>> map_;
+  std::array<Index, Rank> sizes_;
+};
+
+template <class T, int Rank>
+class View : public Dimensions<Rank> {
+ public:
+  explicit View(const Operand& operand)
+      : Dimensions<Rank>(operand), elements_(operand.elements<T>()) {}
+
+  template <class... Indices>
+  T& operator()(Indices... index) const {
+    static_assert(sizeof...(index) == Rank);
+    return noted_access(elements_[this->offset_of({index...})]);
+  }
+
+ private:
+  T* elements_;
 };
 
 /// The type is known only at run time, so the elements can only be read.
 template <int Rank>
-class View<AnyFloat, Rank> {
+class View<AnyFloat, Rank> : public Dimensions<Rank> {
  public:
   explicit View(const Operand& operand)
-      : bytes_(operand.bytes()),
-        sizes_(operand.dims<Rank>()),
+      : Dimensions<Rank>(operand),
+        bytes_(operand.bytes()),
         element_size_(element_size(operand.dtype())),
         read_(number_reader(operand.dtype())) {}
 
-  [[nodiscard]] Index dimension(int axis) const { return sizes_[axis]; }
-
   template <class... Indices>
   AnyFloat operator()(Indices... index) const {
-    int axis = 0;
-    Index offset = 0;
-    ((offset = offset * sizes_[axis++] + index), ...);
+    const Index offset = this->offset_of({index...});
     noted_access(bytes_[offset * element_size_]);
     return {read_(bytes_, offset)};
   }
 
  private:
   const std::byte* bytes_;
-  std::array<Index, Rank> sizes_;
   Index element_size_;
   NumberReader read_;
 };

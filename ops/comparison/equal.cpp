@@ -15,6 +15,8 @@ constexpr auto loops = []<class In, class Out>(Call& op) {
 template <>
 Operator define<Op::EQUAL>() {
   return {
+      .family = Family::elementwise,
+      .operation = Operation::test_equality,
       .inputs = {{"input1", "in_t"}, {"input2", "in_t"}},
       .outputs = {{"output", "out_t"}},
       .columns = {"in_t", "out_t"},

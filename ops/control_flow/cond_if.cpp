@@ -29,7 +29,9 @@ void loops(Call& op) {
 template <>
 Operator define<Op::COND_IF>() {
   return {
-      .inputs = {{"condition", DType::Bool}, tensor_list("input_list")},
+      .family = Family::control,
+      .operation = Operation::branch,
+      .inputs = {{"condition", DType::Bool, any_rank, Role::condition}, tensor_list("input_list")},
       .attributes = {"then_graph", "else_graph"},
       .outputs = {tensor_list("output_list")},
       .rows = {row(loops, ext_controlflow)},

@@ -9,17 +9,21 @@
 
 namespace tosaref {
 
-inline constexpr Rule subgraph_exists{Verdict::error, "subgraph_exists",
+inline constexpr Rule subgraph_exists{"subgraph_exists",
+                                      SIGNATURE{"the attribute is a tosa_graph_t"},
                                       "the name of a region of the file; block names do not count"};
 inline constexpr Rule subgraph_inputs_match{
-    Verdict::error, "subgraph_inputs_match",
+    "subgraph_inputs_match", ERROR_IF{"tensor_list_shape(input_list) != tosa_input_shape(graph)"},
     "the subgraph's inputs have the number, types and shapes of the input list"};
 inline constexpr Rule subgraph_outputs_match{
-    Verdict::error, "subgraph_outputs_match",
+    "subgraph_outputs_match",
+    ERROR_IF{"tensor_list_shape(output_list) != tosa_output_shape(graph)"},
     "the subgraph's outputs have the number, types and shapes of the output list"};
-inline constexpr Rule condition_is_one_bool{Verdict::error, "condition_is_one_bool",
-                                            "a condition that is one bool, of any rank"};
-inline constexpr Rule nesting_within_level{Verdict::error, "nesting_within_level",
+inline constexpr Rule condition_is_one_bool{
+    "condition_is_one_bool", ERROR_IF{"tensor_size(condition) != 1 || its type != bool_t"},
+    "a condition that is one bool, of any rank"};
+inline constexpr Rule nesting_within_level{"nesting_within_level",
+                                           ERROR_IF{"tosa_nesting_depth >= MAX_NESTING"},
                                            "control flow nested at most MAX_NESTING deep"};
 inline constexpr Rule nesting_within_limit{Verdict::not_run, "nesting_within_limit",
                                            "less nesting, or a higher --max_nesting"};

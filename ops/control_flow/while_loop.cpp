@@ -6,8 +6,9 @@
 namespace tosaref {
 namespace {
 
-constexpr Rule lists_match{Verdict::error, "lists_match",
-                           "outputs with the number, types and shapes of the inputs"};
+constexpr Rule lists_match{
+    "lists_match", ERROR_IF{"tensor_list_shape(input_list) != tensor_list_shape(output_list)"},
+    "outputs with the number, types and shapes of the inputs"};
 constexpr Rule iterations_within_limit{
     Verdict::not_run, "iterations_within_limit",
     "a loop that ends sooner, or a higher --max_iterations (0 means no limit)"};
@@ -68,6 +69,8 @@ void loops(Call& op) {
 template <>
 Operator define<Op::WHILE_LOOP>() {
   return {
+      .family = Family::control,
+      .operation = Operation::loop,
       .inputs = {tensor_list("input_list")},
       .attributes = {"cond_graph", "body_graph"},
       .outputs = {tensor_list("output_list")},

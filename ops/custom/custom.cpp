@@ -7,9 +7,6 @@
 namespace tosaref {
 namespace {
 
-constexpr Rule plugin_loaded{Verdict::not_run, "plugin_loaded",
-                             "a plug-in that has the operator, given with --custom_op_lib_path"};
-
 constexpr Rule precise_mode_off{Verdict::not_run, "precise_mode_off",
                                 "no --precise_mode, because a plug-in does not compute in fp64"};
 
@@ -42,6 +39,7 @@ void loops(Call& op) {
 template <>
 Operator define<Op::CUSTOM>() {
   return {
+      .family = Family::custom,
       .inputs = {tensor_list("input_list")},
       .attributes = {"operator_name", "domain_name", "implementation_attrs"},
       .outputs = {tensor_list("output_list")},

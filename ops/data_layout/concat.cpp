@@ -6,9 +6,10 @@
 namespace tosaref {
 namespace {
 
-constexpr Rule list_not_empty{Verdict::error, "list_not_empty", "at least one input"};
+constexpr Rule list_not_empty{"list_not_empty", ERROR_IF{"length(input list) == 0"},
+                              "at least one input"};
 constexpr Rule shapes_match{
-    Verdict::error, "shapes_match",
+    "shapes_match", ERROR_IF{"the ranks differ, or the sizes on another axis"},
     "inputs of one rank, with equal sizes on every axis but the joined one"};
 
 Shapes check(Check& op) {
@@ -42,6 +43,7 @@ void loops(Call& op) {
 template <>
 Operator define<Op::CONCAT>() {
   return {
+      .family = Family::movement,
       .inputs = {tensor_list("input1", "in_out_t", rank_from(1))},
       .attributes = {"axis"},
       .outputs = {{"output", "in_out_t", rank_from(1)}},

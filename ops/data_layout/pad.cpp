@@ -6,7 +6,7 @@
 namespace tosaref {
 namespace {
 
-constexpr Rule padding_not_negative{Verdict::error, "padding_not_negative",
+constexpr Rule padding_not_negative{"padding_not_negative", ERROR_IF{"padding[i] < 0"},
                                     "padding of 0 or more; SLICE crops"};
 
 Shapes check(Check& op) {
@@ -41,9 +41,10 @@ void loops(Call& op) {
 template <>
 Operator define<Op::PAD>() {
   return {
+      .family = Family::movement,
       .inputs = {{"input1", "in_out_t", rank_from(1)},
-                 constant_shape("padding"),
-                 constant_scalar("pad_const", "in_out_t")},
+                 constant_shape("padding", Role::padding),
+                 constant_scalar("pad_const", "in_out_t", Role::pad_value)},
       .outputs = {{"output", "in_out_t", rank_from(1)}},
       .columns = {"in_out_t"},
       .rows =

@@ -9,7 +9,9 @@ namespace tosaref {
 template <>
 Operator define<Op::RESHAPE>() {
   return {
-      .inputs = {{"input1", "in_out_t"}, constant_shape("shape")},
+      .family = Family::movement,
+      .operation = Operation::copy,
+      .inputs = {{"input1", "in_out_t"}, constant_shape("shape", Role::new_shape)},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},
       .rows =

@@ -6,7 +6,8 @@
 
 namespace tosaref {
 
-inline constexpr Rule size_preserved{Verdict::error, "size_preserved",
+inline constexpr Rule size_preserved{"size_preserved",
+                                     ERROR_IF{"tensor_size(shape1) != tensor_size(shape)"},
                                      "a new shape with as many elements as the input, and no -1"};
 
 /// The last input gives the first one its new shape.

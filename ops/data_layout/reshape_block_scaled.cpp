@@ -22,9 +22,12 @@ TypeRow scaled_row() {
 template <>
 Operator define<Op::RESHAPE_BLOCK_SCALED>() {
   return {
+      .family = Family::movement,
+      .operation = Operation::copy,
+      .versions = dropped_from_1_1,
       .inputs = {{"input", "in_out_t"},
                  optional_scales("scales"),
-                 constant_shape("new_value_shape")},
+                 constant_shape("new_value_shape", Role::new_shape)},
       .attributes = {"block_size"},
       .outputs = {{"output", "in_out_t"}, optional_scales("output_scales")},
       .columns = {"in_out_t", "scale_t"},

@@ -25,6 +25,7 @@ void loops(Call& op) {
 template <>
 Operator define<Op::REVERSE>() {
   return {
+      .family = Family::movement,
       .inputs = {{"input1", "in_out_t", rank_from(1)}},
       .attributes = {"axis"},
       .outputs = {{"output", "in_out_t", rank_from(1)}},

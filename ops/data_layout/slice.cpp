@@ -5,14 +5,14 @@
 namespace tosaref {
 namespace {
 
-constexpr Rule start_not_negative{Verdict::error, "start_not_negative",
+constexpr Rule start_not_negative{"start_not_negative", ERROR_IF{"start[i] < 0"},
                                   "a start of 0 or more; it does not count from the end"};
-constexpr Rule size_positive{Verdict::error, "size_positive", "a size of at least 1"};
-constexpr Rule end_within_input{Verdict::error, "end_within_input",
+constexpr Rule size_positive{"size_positive", ERROR_IF{"size[i] <= 0"}, "a size of at least 1"};
+constexpr Rule end_within_input{"end_within_input", ERROR_IF{"start[i] + size[i] > shape1[i]"},
                                 "start + size is at most the input's size"};
 
 constexpr Rule start_on_block{
-    Verdict::error, "start_on_block",
+    "start_on_block", ERROR_IF{"is_block_scale<in_out_t>() && start[-1] % 32 != 0"},
     "in a block-scaled tensor, a start on the last axis that is a multiple of 32"};
 
 Shapes check(Check& op) {
@@ -47,9 +47,10 @@ void loops(Call& op) {
 template <>
 Operator define<Op::SLICE>() {
   return {
+      .family = Family::movement,
       .inputs = {{"input1", "in_out_t", rank_from(1)},
-                 constant_shape("start"),
-                 constant_shape("size")},
+                 constant_shape("start", Role::start),
+                 constant_shape("size", Role::size)},
       .outputs = {{"output", "in_out_t", rank_from(1)}},
       .columns = {"in_out_t"},
       .rows =

@@ -26,7 +26,9 @@ void loops(Call& op) {
 template <>
 Operator define<Op::TILE>() {
   return {
-      .inputs = {{"input1", "in_out_t", rank_from(1)}, constant_shape("multiples")},
+      .family = Family::movement,
+      .inputs = {{"input1", "in_out_t", rank_from(1)},
+                 constant_shape("multiples", Role::multiples)},
       .outputs = {{"output", "in_out_t", rank_from(1)}},
       .columns = {"in_out_t"},
       .rows =

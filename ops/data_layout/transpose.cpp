@@ -5,12 +5,15 @@
 namespace tosaref {
 namespace {
 
-constexpr Rule perms_in_range{Verdict::error, "perms_in_range",
+constexpr Rule perms_in_range{"perms_in_range",
+                              ERROR_IF{"perms[i] < 0 || perms[i] >= rank(shape1)"},
                               "entries from 0 to the input's rank - 1"};
-constexpr Rule perms_distinct{Verdict::error, "perms_distinct", "each axis once"};
+constexpr Rule perms_distinct{"perms_distinct", ERROR_IF{"perms[i] == perms[j] && i != j"},
+                              "each axis once"};
 
-constexpr Rule blocks_stay_last{Verdict::error, "blocks_stay_last",
-                                "in a block-scaled tensor, a last axis that stays the last"};
+constexpr Rule blocks_stay_last{
+    "blocks_stay_last", ERROR_IF{"is_block_scale<in_out_t>() && perms[-1] != rank(shape1) - 1"},
+    "in a block-scaled tensor, a last axis that stays the last"};
 
 Shapes check(Check& op) {
   const Shape& input = op.input("input1").shape();
@@ -48,6 +51,7 @@ void loops(Call& op) {
 template <>
 Operator define<Op::TRANSPOSE>() {
   return {
+      .family = Family::movement,
       .inputs = {{"input1", "in_out_t", rank_from(1)}},
       .attributes = {"perms"},
       .outputs = {{"output", "in_out_t", rank_from(1)}},

@@ -15,6 +15,7 @@ void loops(Call& /*op*/) {}
 template <>
 Operator define<Op::CONST>() {
   return {
+      .family = Family::constant,
       .outputs = {{"output", "out_t"}},
       .columns = {"out_t"},
       .rows =

@@ -19,6 +19,8 @@ void loops(Call& op) {
 template <>
 Operator define<Op::IDENTITY>() {
   return {
+      .family = Family::movement,
+      .operation = Operation::copy,
       .inputs = {{"input1", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},

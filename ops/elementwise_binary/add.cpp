@@ -8,7 +8,7 @@ namespace tosaref {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
-  elementwise(op, [](T a, T b) { return checked_add(a, b); });
+  elementwise(op, [](T a, T b) { return apply_add_s(a, b); });
 };
 
 }  // namespace
@@ -16,6 +16,8 @@ constexpr auto loops = []<class T>(Call& op) {
 template <>
 Operator define<Op::ADD>() {
   return {
+      .family = Family::elementwise,
+      .operation = Operation::add,
       .inputs = {{"input1", "in_out_t"}, {"input2", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},

@@ -22,7 +22,8 @@ constexpr auto loops = []<class T>(Call& op) {
 template <>
 Operator define<Op::ARITHMETIC_RIGHT_SHIFT>() {
   return {
-      .inputs = {{"input1", "in_out_t"}, {"input2", "in_out_t"}},
+      .family = Family::elementwise,
+      .inputs = {{"input1", "in_out_t"}, shift_amount_argument},
       .attributes = {"round"},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},

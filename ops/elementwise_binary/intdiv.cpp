@@ -6,8 +6,13 @@
 namespace tosaref {
 namespace {
 
-constexpr Rule divisor_not_zero{Verdict::unpredictable, "divisor_not_zero",
+constexpr Rule divisor_not_zero{"divisor_not_zero", REQUIRE{"value2 != 0"},
                                 "a divisor other than 0"};
+
+constexpr Legal legal_divisors{
+    "not 0", [](const Arguments& /*op*/, const Operand& /*operand*/) -> LegalValues {
+      return {.allows_zero = false};
+    }};
 
 constexpr auto loops = []<class T>(Call& op) {
   elementwise(op, [](T dividend, T divisor) {
@@ -25,7 +30,10 @@ constexpr auto loops = []<class T>(Call& op) {
 template <>
 Operator define<Op::INTDIV>() {
   return {
-      .inputs = {{"input1", "in_out_t"}, {"input2", "in_out_t"}},
+      .family = Family::elementwise,
+      .operation = Operation::divide,
+      .inputs = {{"input1", "in_out_t"},
+                 {"input2", "in_out_t", any_rank, Role::data, &legal_divisors}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},
       .rows =

@@ -18,7 +18,8 @@ constexpr auto loops = []<class T>(Call& op) {
 template <>
 Operator define<Op::LOGICAL_LEFT_SHIFT>() {
   return {
-      .inputs = {{"input1", "in_out_t"}, {"input2", "in_out_t"}},
+      .family = Family::elementwise,
+      .inputs = {{"input1", "in_out_t"}, shift_amount_argument},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},
       .rows =

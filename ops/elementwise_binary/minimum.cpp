@@ -7,7 +7,7 @@ namespace tosaref {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
-  elementwise(op, [&](T a, T b) { return apply_min(a, b, op.attributes.nan_mode); });
+  elementwise(op, [&](T a, T b) { return apply_min_s(a, b, op.attributes.nan_mode); });
 };
 
 }  // namespace
@@ -15,6 +15,8 @@ constexpr auto loops = []<class T>(Call& op) {
 template <>
 Operator define<Op::MINIMUM>() {
   return {
+      .family = Family::elementwise,
+      .operation = Operation::minimum,
       .inputs = {{"input1", "in_out_t"}, {"input2", "in_out_t"}},
       .attributes = {"nan_mode"},
       .outputs = {{"output", "in_out_t"}},

@@ -10,9 +10,15 @@
 namespace tosaref {
 namespace {
 
-constexpr Rule shift_in_range{Verdict::unpredictable, "shift_in_range", "a shift from 0 to 63"};
-constexpr Rule shift_only_for_int32{Verdict::unpredictable, "shift_only_for_int32",
+constexpr Rule shift_in_range{"shift_in_range", REQUIRE{"0 <= shift && shift <= 63"},
+                              "a shift from 0 to 63"};
+constexpr Rule shift_only_for_int32{"shift_only_for_int32", REQUIRE{"in_t == i32_t || shift == 0"},
                                     "a shift of 0 for every type but int32"};
+
+constexpr Legal legal_shifts{"0 to 63 for int32, and else 0",
+                             [](const Arguments& op, const Operand& /*operand*/) -> LegalValues {
+                               return {0, op.input("input1").dtype() == DType::Int32 ? 63.0 : 0};
+                             }};
 
 Shapes check(Check& op) {
   if (op.input("shift").is_known()) {
@@ -42,7 +48,7 @@ constexpr auto loops = []<class In, class Out>(Call& op) {
     if constexpr (std::is_same_v<In, Int32>) {
       if (shift > 0) return shifted_product(a, b, shift);
     }
-    return wrapping_mul(widen<Out>(a), widen<Out>(b));
+    return apply_mul_s(widen<Out>(a), widen<Out>(b));
   });
 };
 
@@ -51,7 +57,11 @@ constexpr auto loops = []<class In, class Out>(Call& op) {
 template <>
 Operator define<Op::MUL>() {
   return {
-      .inputs = {{"input1", "in_t"}, {"input2", "in_t"}, constant_scalar("shift", DType::Int8)},
+      .family = Family::elementwise,
+      .operation = Operation::multiply,
+      .inputs = {{"input1", "in_t"},
+                 {"input2", "in_t"},
+                 constant_scalar("shift", DType::Int8, Role::shift, &legal_shifts)},
       .outputs = {{"output", "out_t"}},
       .columns = {"in_t", "out_t"},
       .rows =

@@ -1,5 +1,6 @@
 // POW: input1 to the power of input2.
 
+#include <cfloat>
 #include <cmath>
 
 #include "ops/common/accuracy.h"
@@ -11,12 +12,23 @@
 namespace tosaref {
 namespace {
 
-constexpr Rule operands_finite{Verdict::unpredictable, "operands_finite",
+constexpr Rule operands_finite{"operands_finite", REQUIRE{"is_finite(value1) && is_finite(value2)"},
                                "a base and an exponent that are neither NaN nor infinite"};
-constexpr Rule base_not_negative{Verdict::unpredictable, "base_not_negative",
+constexpr Rule base_not_negative{"base_not_negative", REQUIRE{"value1 >= 0"},
                                  "a base of 0 or more, even with a whole exponent"};
-constexpr Rule zero_base_positive_exponent{Verdict::unpredictable, "zero_base_positive_exponent",
+constexpr Rule zero_base_positive_exponent{"zero_base_positive_exponent",
+                                           REQUIRE{"value1 > 0 || value2 > 0"},
                                            "an exponent above 0 where the base is 0"};
+
+constexpr Legal legal_bases{"finite, and 0 or more",
+                            [](const Arguments& /*op*/, const Operand& /*operand*/) -> LegalValues {
+                              return {0, DBL_MAX, true, /*allows_nan=*/false};
+                            }};
+
+constexpr Legal legal_exponents{
+    "finite", [](const Arguments& /*op*/, const Operand& /*operand*/) -> LegalValues {
+      return {-DBL_MAX, DBL_MAX, true, /*allows_nan=*/false};
+    }};
 
 constexpr auto loops = []<class T>(Call& op) {
   elementwise(op, [](T base, T exponent) {
@@ -49,7 +61,10 @@ void bounds(Call& op, const PreciseRun& /*precise*/) {
 template <>
 Operator define<Op::POW>() {
   return {
-      .inputs = {{"input1", "in_out_t"}, {"input2", "in_out_t"}},
+      .family = Family::elementwise,
+      .operation = Operation::power,
+      .inputs = {{"input1", "in_out_t", any_rank, Role::data, &legal_bases},
+                 {"input2", "in_out_t", any_rank, Role::data, &legal_exponents}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},
       .rows =

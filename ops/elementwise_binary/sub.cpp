@@ -8,7 +8,7 @@ namespace tosaref {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
-  elementwise(op, [](T a, T b) { return checked_sub(a, b); });
+  elementwise(op, [](T a, T b) { return apply_sub_s(a, b); });
 };
 
 }  // namespace
@@ -16,6 +16,8 @@ constexpr auto loops = []<class T>(Call& op) {
 template <>
 Operator define<Op::SUB>() {
   return {
+      .family = Family::elementwise,
+      .operation = Operation::subtract,
       .inputs = {{"input1", "in_out_t"}, {"input2", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},

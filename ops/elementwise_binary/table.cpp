@@ -10,9 +10,10 @@
 namespace tosaref {
 namespace {
 
-constexpr Rule table_length{Verdict::unpredictable, "table_length",
+constexpr Rule table_length{"table_length", REQUIRE{"length(table) == TABLE_SIZE"},
                             "256 entries for int8, and 513 for int16"};
-constexpr Rule slope_fits{Verdict::unpredictable, "slope_fits",
+constexpr Rule slope_fits{"slope_fits",
+                          REQUIRE{"minimum<int16_t> <= slope && slope <= maximum<int16_t>"},
                           "the two entries that are interpolated differ by an int16"};
 
 Shapes check(Check& op) {
@@ -48,7 +49,8 @@ constexpr auto loops = []<class In, class Entry, class Out>(Call& op) {
 template <>
 Operator define<Op::TABLE>() {
   return {
-      .inputs = {{"input1", "in_t"}, constant_vector("table", "table_t")},
+      .family = Family::elementwise,
+      .inputs = {{"input1", "in_t"}, constant_vector("table", "table_t", Role::table)},
       .outputs = {{"output", "out_t"}},
       .columns = {"in_t", "table_t", "out_t"},
       .rows =

@@ -14,7 +14,10 @@ constexpr auto loops = []<class T>(Call& op) {
 template <>
 Operator define<Op::SELECT>() {
   return {
-      .inputs = {{"input1", DType::Bool}, {"input2", "in_out_t"}, {"input3", "in_out_t"}},
+      .family = Family::elementwise,
+      .inputs = {{"input1", DType::Bool, any_rank, Role::condition},
+                 {"input2", "in_out_t"},
+                 {"input3", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},
       .rows =

@@ -13,7 +13,7 @@ constexpr auto loops = []<class T>(Call& op) {
     if constexpr (is_float<T>) {
       return round_to<T>(std::fabs(value_of(value)));
     } else {
-      return value < 0 ? checked_sub(T{0}, value) : value;
+      return value < 0 ? apply_sub_s(T{0}, value) : value;
     }
   });
 };
@@ -23,6 +23,8 @@ constexpr auto loops = []<class T>(Call& op) {
 template <>
 Operator define<Op::ABS>() {
   return {
+      .family = Family::elementwise,
+      .operation = Operation::absolute,
       .inputs = {{"input1", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},
@@ -36,6 +38,7 @@ Operator define<Op::ABS>() {
           },
       .rules = {no_overflow},
       .check = same_shape,
+      .has_special_value_table = true,
   };
 }
 

@@ -14,6 +14,7 @@ constexpr auto loops = []<class T>(Call& op) {
 template <>
 Operator define<Op::BITWISE_NOT>() {
   return {
+      .family = Family::elementwise,
       .inputs = {{"input1", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},

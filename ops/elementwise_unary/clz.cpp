@@ -18,6 +18,8 @@ constexpr auto loops = []<class T>(Call& op) {
 template <>
 Operator define<Op::CLZ>() {
   return {
+      .family = Family::elementwise,
+      .operation = Operation::count_bits,
       .inputs = {{"input1", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},

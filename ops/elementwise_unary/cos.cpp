@@ -31,6 +31,7 @@ void bounds(Call& op, const PreciseRun& /*precise*/) {
 template <>
 Operator define<Op::COS>() {
   return {
+      .family = Family::elementwise,
       .inputs = {{"input1", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},
@@ -43,6 +44,7 @@ Operator define<Op::COS>() {
       .check = same_shape,
       .accuracy = accuracy,
       .bounds = bounds,
+      .has_special_value_table = true,
   };
 }
 

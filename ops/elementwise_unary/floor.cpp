@@ -18,6 +18,7 @@ constexpr auto loops = []<class T>(Call& op) {
 template <>
 Operator define<Op::FLOOR>() {
   return {
+      .family = Family::elementwise,
       .inputs = {{"input1", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},
@@ -29,6 +30,7 @@ Operator define<Op::FLOOR>() {
           },
       .check = same_shape,
       .accuracy = correctly_rounded,
+      .has_special_value_table = true,
   };
 }
 

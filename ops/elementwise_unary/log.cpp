@@ -28,6 +28,8 @@ void bounds(Call& op, const PreciseRun& /*precise*/) {
 template <>
 Operator define<Op::LOG>() {
   return {
+      .family = Family::elementwise,
+      .operation = Operation::logarithm,
       .inputs = {{"input1", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},
@@ -40,6 +42,7 @@ Operator define<Op::LOG>() {
       .check = same_shape,
       .accuracy = accuracy,
       .bounds = bounds,
+      .has_special_value_table = true,
   };
 }
 

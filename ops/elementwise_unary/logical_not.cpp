@@ -12,6 +12,7 @@ constexpr auto loops = []<class T>(Call& op) { elementwise(op, [](T value) { ret
 template <>
 Operator define<Op::LOGICAL_NOT>() {
   return {
+      .family = Family::elementwise,
       .inputs = {{"input1", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},

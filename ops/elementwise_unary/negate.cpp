@@ -22,8 +22,8 @@ constexpr auto loops = []<class T, class Acc>(Call& op) {
     if constexpr (is_float<T>) {
       return round_to<T>(-value_of(value));
     } else {
-      const Acc negated = checked_sub(Acc{0}, without_zero_point<Acc>(value, input_zp));
-      return saturate_to<T>(checked_add(negated, widen<Acc>(output_zp)));
+      const Acc negated = apply_sub_s(Acc{0}, without_zero_point<Acc>(value, input_zp));
+      return saturate_to<T>(apply_add_s(negated, widen<Acc>(output_zp)));
     }
   });
 };
@@ -33,9 +33,11 @@ constexpr auto loops = []<class T, class Acc>(Call& op) {
 template <>
 Operator define<Op::NEGATE>() {
   return {
+      .family = Family::elementwise,
+      .operation = Operation::negate,
       .inputs = {{"input1", "in_out_t"},
-                 constant_scalar("input1_zp", "in_out_t"),
-                 constant_scalar("output_zp", "in_out_t")},
+                 zero_point_argument("input1_zp", "in_out_t", Role::input_zero_point),
+                 zero_point_argument("output_zp", "in_out_t", Role::output_zero_point)},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t", "acc_t"},
       .rows =
@@ -50,6 +52,7 @@ Operator define<Op::NEGATE>() {
           },
       .rules = {zero_point_only_for_int8, no_overflow},
       .check = check,
+      .has_special_value_table = true,
   };
 }
 

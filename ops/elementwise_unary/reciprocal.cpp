@@ -18,6 +18,7 @@ Accuracy accuracy(const Arguments& /*op*/) { return within_ulps(1); }
 template <>
 Operator define<Op::RECIPROCAL>() {
   return {
+      .family = Family::elementwise,
       .inputs = {{"input1", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},
@@ -29,6 +30,7 @@ Operator define<Op::RECIPROCAL>() {
           },
       .check = same_shape,
       .accuracy = accuracy,
+      .has_special_value_table = true,
   };
 }
 

@@ -22,6 +22,7 @@ Accuracy accuracy(const Arguments& /*op*/) { return within_ulps(2); }
 template <>
 Operator define<Op::RSQRT>() {
   return {
+      .family = Family::elementwise,
       .inputs = {{"input1", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},
@@ -33,6 +34,7 @@ Operator define<Op::RSQRT>() {
           },
       .check = same_shape,
       .accuracy = accuracy,
+      .has_special_value_table = true,
   };
 }
 

@@ -35,6 +35,7 @@ void bounds(Call& op, const PreciseRun& /*precise*/) {
 template <>
 Operator define<Op::SIN>() {
   return {
+      .family = Family::elementwise,
       .inputs = {{"input1", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},
@@ -47,6 +48,7 @@ Operator define<Op::SIN>() {
       .check = same_shape,
       .accuracy = accuracy,
       .bounds = bounds,
+      .has_special_value_table = true,
   };
 }
 

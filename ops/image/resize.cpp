@@ -11,28 +11,34 @@
 namespace tosaref {
 namespace {
 
-constexpr Rule entry_counts{Verdict::error, "entry_counts",
-                            "4 entries in scale, and 2 in offset and in border"};
+constexpr Rule entry_counts{
+    "entry_counts", SIGNATURE{"length(scale) == 4 && length(offset) == 2 && length(border) == 2"},
+    "4 entries in scale, and 2 in offset and in border"};
 constexpr Rule mode_matches_types{
-    Verdict::error, "mode_matches_types",
+    "mode_matches_types", SIGNATURE{"an integer row's mode is the attribute's"},
     "for integers, NEAREST keeps the type, and BILINEAR widens int8 to int32 and int16 to int48"};
-constexpr Rule blocks_need_nearest{Verdict::error, "blocks_need_nearest",
+constexpr Rule blocks_need_nearest{"blocks_need_nearest",
+                                   ERROR_IF{"is_block_scale<in_t>() && mode != NEAREST_NEIGHBOR"},
                                    "NEAREST for a block-scaled tensor"};
-constexpr Rule size_below_16384{Verdict::error, "size_below_16384",
+constexpr Rule size_below_16384{"size_below_16384", ERROR_IF{"max(OH, OW, IH, IW) >= 16384"},
                                 "heights and widths below 16384"};
-constexpr Rule scale_positive{Verdict::error, "scale_positive",
+constexpr Rule scale_positive{"scale_positive", ERROR_IF{"scale_n <= 0 || scale_d <= 0"},
                               "a numerator and a denominator of at least 1"};
-constexpr Rule numerator_within_2048{Verdict::error, "numerator_within_2048",
+constexpr Rule numerator_within_2048{"numerator_within_2048", ERROR_IF{"scale_n > (1 << 11)"},
                                      "a numerator of at most 2048; reduce the fraction"};
-constexpr Rule downscale_below_16{Verdict::error, "downscale_below_16", "a scale above 1/16"};
-constexpr Rule offset_in_range{Verdict::error, "offset_in_range",
+constexpr Rule downscale_below_16{"downscale_below_16", ERROR_IF{"scale_d >= 16 * scale_n"},
+                                  "a scale above 1/16"};
+constexpr Rule offset_in_range{"offset_in_range",
+                               ERROR_IF{"offset < -scale_n || offset >= 16 * scale_n"},
                                "-numerator <= offset < 16 * numerator"};
-constexpr Rule border_in_range{Verdict::error, "border_in_range",
+constexpr Rule border_in_range{"border_in_range",
+                               ERROR_IF{"border < -16 * scale_n || border >= scale_n"},
                                "-16 * numerator <= border < numerator"};
 constexpr Rule denominator_divides{
-    Verdict::error, "denominator_divides",
+    "denominator_divides", ERROR_IF{"((IH - 1) * scale_n - offset + border) % scale_d != 0"},
     "(input size - 1) * numerator - offset + border is a multiple of the denominator"};
-constexpr Rule scale_within_level{Verdict::unpredictable, "scale_within_level",
+constexpr Rule scale_within_level{"scale_within_level",
+                                  LEVEL_CHECK{"scale_n / scale_d <= MAX_SCALE"},
                                   "a scale of at most MAX_SCALE"};
 
 struct ResizeAxis {
@@ -83,7 +89,7 @@ Index output_size(Check& op, const ResizeAxis& axis) {
 
 Shapes check(Check& op) {
   const Operand& input = op.input("input");
-  const bool is_bilinear = op.attributes.mode == ResizeMode::bilinear;
+  const bool is_bilinear = op.attributes.mode == ResizeMode::BILINEAR;
   if (!is_floating_point(input.dtype()) && is_bilinear == (input.dtype() == op.output().dtype())) {
     op.fail(mode_matches_types, "{} from {} to {}", is_bilinear ? "BILINEAR" : "NEAREST",
             input.dtype(), op.output().dtype());
@@ -152,7 +158,7 @@ constexpr auto loops = []<class In, class Out>(Call& op) {
         const Sample<Out> x = sample<Out>(ox, along_x);
         for (Index c : range(C)) {
           op.locate(n, oy, ox, c);
-          if (op.attributes.mode == ResizeMode::nearest) {
+          if (op.attributes.mode == ResizeMode::NEAREST) {
             output(n, oy, ox, c) = widen<Out>(input(n, y.nearest, x.nearest, c));
             continue;
           }
@@ -161,7 +167,7 @@ constexpr auto loops = []<class In, class Out>(Call& op) {
             for (Index j : range(2)) {
               const In element = input(n, y.neighbours[i], x.neighbours[j], c);
               const Out term = weighted<Out>(element, y.weights[i], x.weights[j]);
-              sum = i + j == 0 ? term : checked_add(sum, term);  // 0 + term would lose a -0
+              sum = i + j == 0 ? term : apply_add_s(sum, term);  // 0 + term would lose a -0
             }
           output(n, oy, ox, c) = sum;
         }
@@ -193,7 +199,7 @@ Accuracy accuracy(const Arguments& op) {
   double largest = 0;
   for (Index i : range(input.count())) largest = std::max(largest, std::fabs(input.number(i)));
   largest = std::min(largest, std::numeric_limits<double>::max());  // JSON has no infinity
-  const bool is_nearest = op.attributes.mode == ResizeMode::nearest;
+  const bool is_nearest = op.attributes.mode == ResizeMode::NEAREST;
   return {.mode = Accuracy::max_relative,
           .max = largest,
           .scale = 0.006,
@@ -206,10 +212,11 @@ Accuracy accuracy(const Arguments& op) {
 template <>
 Operator define<Op::RESIZE>() {
   return {
+      .family = Family::resampling,
       .inputs = {{"input", "in_t", rank(4)},
-                 constant_shape("scale"),
-                 constant_shape("offset"),
-                 constant_shape("border")},
+                 constant_shape("scale", Role::sampling_grid),
+                 constant_shape("offset", Role::sampling_grid),
+                 constant_shape("border", Role::sampling_grid)},
       .attributes = {"mode"},
       .outputs = {{"output", "out_t", rank(4)}},
       .columns = {"in_t", "out_t"},
@@ -222,8 +229,8 @@ Operator define<Op::RESIZE>() {
               row<Fp16, Fp16>(loops, pro_fp),
               row<Bf16, Bf16>(loops, ext_bf16),
               row<Fp32, Fp32>(loops, pro_fp),
-              row<Fp8E4M3, Fp8E4M3>(loops, ext_fp8e4m3 | draft),
-              row<Fp8E5M2, Fp8E5M2>(loops, ext_fp8e5m2 | draft),
+              row<Fp8E4M3, Fp8E4M3>(loops, ext_fp8e4m3).during(since_1_1),
+              row<Fp8E5M2, Fp8E5M2>(loops, ext_fp8e5m2).during(since_1_1),
           } +
           block_scaled_rows(),
       .rules = {entry_counts, mode_matches_types, blocks_need_nearest, size_below_16384,

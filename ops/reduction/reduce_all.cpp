@@ -18,6 +18,7 @@ constexpr auto loops = []<class T>(Call& op) {
 template <>
 Operator define<Op::REDUCE_ALL>() {
   return {
+      .family = Family::reduction,
       .inputs = {{"input", "in_out_t", rank_from(1)}},
       .attributes = {"axis"},
       .outputs = {{"output", "in_out_t", rank_from(1)}},

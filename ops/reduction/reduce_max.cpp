@@ -10,7 +10,7 @@ constexpr auto loops = []<class T>(Call& op) {
   const NanMode nan_mode = op.attributes.nan_mode;
   for_each_line<T>(op, [&](Line<T> line) {
     T largest = start_of_maximum<T>(nan_mode);
-    for (Index i : range(line.size)) largest = apply_max(largest, line[i], nan_mode);
+    for (Index i : range(line.size)) largest = apply_max_s(largest, line[i], nan_mode);
     return largest;
   });
 };
@@ -20,6 +20,8 @@ constexpr auto loops = []<class T>(Call& op) {
 template <>
 Operator define<Op::REDUCE_MAX>() {
   return {
+      .family = Family::reduction,
+      .operation = Operation::maximum,
       .inputs = {{"input", "in_out_t", rank_from(1)}},
       .attributes = {"axis", "nan_mode"},
       .outputs = {{"output", "in_out_t", rank_from(1)}},

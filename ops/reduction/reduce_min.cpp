@@ -10,7 +10,7 @@ constexpr auto loops = []<class T>(Call& op) {
   const NanMode nan_mode = op.attributes.nan_mode;
   for_each_line<T>(op, [&](Line<T> line) {
     T smallest = start_of_minimum<T>(nan_mode);
-    for (Index i : range(line.size)) smallest = apply_min(smallest, line[i], nan_mode);
+    for (Index i : range(line.size)) smallest = apply_min_s(smallest, line[i], nan_mode);
     return smallest;
   });
 };
@@ -20,6 +20,8 @@ constexpr auto loops = []<class T>(Call& op) {
 template <>
 Operator define<Op::REDUCE_MIN>() {
   return {
+      .family = Family::reduction,
+      .operation = Operation::minimum,
       .inputs = {{"input", "in_out_t", rank_from(1)}},
       .attributes = {"axis", "nan_mode"},
       .outputs = {{"output", "in_out_t", rank_from(1)}},

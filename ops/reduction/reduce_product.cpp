@@ -10,7 +10,7 @@ namespace {
 constexpr auto loops = []<class T>(Call& op) {
   for_each_line<T>(op, [](Line<T> line) {
     T product = round_to<T>(1);
-    for (Index i : range(line.size)) product = wrapping_mul(product, line[i]);
+    for (Index i : range(line.size)) product = apply_mul_s(product, line[i]);
     return product;
   });
 };
@@ -25,6 +25,8 @@ Accuracy accuracy(const Arguments& op) {
 template <>
 Operator define<Op::REDUCE_PRODUCT>() {
   return {
+      .family = Family::reduction,
+      .operation = Operation::multiply,
       .inputs = {{"input", "in_out_t", rank_from(1)}},
       .attributes = {"axis"},
       .outputs = {{"output", "in_out_t", rank_from(1)}},

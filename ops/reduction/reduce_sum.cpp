@@ -10,7 +10,7 @@ namespace {
 constexpr auto loops = []<class T, class Acc>(Call& op) {
   for_each_line<T>(op, [](Line<T> line) {
     Acc sum{};
-    for (Index i : range(line.size)) sum = checked_add(sum, widen<Acc>(line[i]));
+    for (Index i : range(line.size)) sum = apply_add_s(sum, widen<Acc>(line[i]));
     return from_accumulator<T>(sum);
   });
 };
@@ -18,7 +18,7 @@ constexpr auto loops = []<class T, class Acc>(Call& op) {
 Accuracy accuracy(const Arguments& op) {
   const Operand& input = op.input("input");
   const DType accumulator = input.dtype() == DType::Bf16 ? DType::Fp32 : input.dtype();
-  return dot_product_accuracy(op, input.shape()[op.attributes.axis], accumulator);
+  return dot_product_accuracy(op, accumulator);
 }
 
 }  // namespace
@@ -26,6 +26,8 @@ Accuracy accuracy(const Arguments& op) {
 template <>
 Operator define<Op::REDUCE_SUM>() {
   return {
+      .family = Family::reduction,
+      .operation = Operation::add,
       .inputs = {{"input", "in_out_t", rank_from(1)}},
       .attributes = {"axis"},
       .outputs = {{"output", "in_out_t", rank_from(1)}},

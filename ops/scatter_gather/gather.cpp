@@ -1,14 +1,15 @@
 // GATHER: rows of `values` picked by `indices`. output[n, w] is values[n, indices[n, w]].
 
 #include "ops/common/view.h"
+#include "ops/scatter_gather/indices.h"
 
 namespace tosaref {
 namespace {
 
-constexpr Rule shapes_match{Verdict::error, "shapes_match",
+constexpr Rule shapes_match{"shapes_match", SIGNATURE{"values is [N, K, C] && indices is [N, W]"},
                             "values is [N, K, C] and indices is [N, W]"};
 constexpr Rule index_in_range{
-    Verdict::unpredictable, "index_in_range",
+    "index_in_range", REQUIRE{"0 <= k && k < K"},
     "an index from 0 to K - 1; a negative one does not count from the end"};
 
 Shapes check(Check& op) {
@@ -41,7 +42,8 @@ constexpr auto loops = []<class IndexType, class T>(Call& op) {
 template <>
 Operator define<Op::GATHER>() {
   return {
-      .inputs = {{"values", "in_out_t", rank(3)}, {"indices", "index_t", rank(2)}},
+      .family = Family::indexed,
+      .inputs = {{"values", "in_out_t", rank(3)}, indices_argument(Role::index)},
       .outputs = {{"output", "in_out_t", rank(3)}},
       .columns = {"index_t", "in_out_t"},
       .rows =
@@ -54,7 +56,7 @@ Operator define<Op::GATHER>() {
               row<Int32, Fp16>(loops, pro_fp),
               row<Int32, Bf16>(loops, ext_bf16),
               row<Int32, Fp32>(loops, pro_fp),
-              row<Int32, Bool>(loops, any_profile | draft),
+              row<Int32, Bool>(loops, any_profile).during(since_1_1),
               row<Int64, Bool>(loops, ext_int64),
               row<Int64, Int8>(loops, ext_int64),
               row<Int64, Int16>(loops, ext_int64),

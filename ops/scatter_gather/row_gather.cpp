@@ -2,6 +2,8 @@
 
 #include "ops/scatter_gather/row_gather.h"
 
+#include "ops/scatter_gather/indices.h"
+
 namespace tosaref {
 namespace {
 
@@ -14,9 +16,11 @@ constexpr TypeSet value_types = TypeSet{DType::Bool,  DType::Int8, DType::Int16,
 template <>
 Operator define<Op::ROW_GATHER>() {
   return {
+      .family = Family::indexed,
+      .versions = since_1_1,
       .inputs = {{"values", "in_out_t", rank(3)},
-                 {"indices", "index_t", rank(2)},
-                 constant_scalar("row_count", DType::Int32)},
+                 indices_argument(Role::index),
+                 constant_scalar("row_count", DType::Int32, Role::row_count)},
       .outputs = {{"output", "in_out_t", rank(3)}},
       .columns = {"index_t", "in_out_t"},
       .rows = every_row(gather_rows, {{DType::Int32, DType::Int64}, value_types}),

@@ -6,12 +6,13 @@
 
 namespace tosaref {
 
-inline constexpr Rule batches_match{Verdict::error, "shapes_match",
+inline constexpr Rule batches_match{"shapes_match",
+                                    SIGNATURE{"values is [N, K, C] && indices is [N, W]"},
                                     "values is [N, K, C] and indices is [N, W]"};
-inline constexpr Rule row_count_positive{Verdict::error, "row_count_positive",
+inline constexpr Rule row_count_positive{"row_count_positive", ERROR_IF{"row_count < 1"},
                                          "a row_count of at least 1"};
 inline constexpr Rule rows_in_range{
-    Verdict::unpredictable, "index_in_range",
+    "index_in_range", REQUIRE{"0 <= k && k + row_count <= K"},
     "an index from 0 to K - row_count; a negative one does not count from the end"};
 
 /// Empty while row_count is not known.

@@ -1,6 +1,7 @@
 // ROW_GATHER_BLOCK_SCALED (deprecated): a ROW_GATHER of values and, if there are any, their scales.
 
 #include "ops/common/blocks.h"
+#include "ops/scatter_gather/indices.h"
 #include "ops/scatter_gather/row_gather.h"
 
 namespace tosaref {
@@ -41,10 +42,12 @@ Rows rows_for(Features wide) {
 template <>
 Operator define<Op::ROW_GATHER_BLOCK_SCALED>() {
   return {
+      .family = Family::indexed,
+      .versions = dropped_from_1_1,
       .inputs = {{"values", "in_out_t", rank(3)},
                  optional_scales("scales", rank(3)),
-                 {"indices", "index_t", rank(2)},
-                 constant_scalar("row_count", DType::Int32)},
+                 indices_argument(Role::index),
+                 constant_scalar("row_count", DType::Int32, Role::row_count)},
       .attributes = {"block_size"},
       .outputs = {{"output", "in_out_t", rank(3)}, optional_scales("output_scales", rank(3))},
       .columns = {"index_t", "in_out_t", "scale_t"},

@@ -1,17 +1,19 @@
 // SCATTER: values_in with some rows replaced. Row indices[n, w] of batch n becomes input[n, w].
 
 #include "ops/common/view.h"
+#include "ops/scatter_gather/indices.h"
 
 namespace tosaref {
 namespace {
 
-constexpr Rule shapes_match{Verdict::error, "shapes_match",
-                            "values_in is [N, K, C], indices is [N, W] and input is [N, W, C]"};
+constexpr Rule shapes_match{
+    "shapes_match", SIGNATURE{"values_in is [N, K, C] && indices is [N, W] && input is [N, W, C]"},
+    "values_in is [N, K, C], indices is [N, W] and input is [N, W, C]"};
 constexpr Rule index_in_range{
-    Verdict::unpredictable, "index_in_range",
+    "index_in_range", REQUIRE{"0 <= k && k < K"},
     "an index from 0 to K - 1; a negative one does not count from the end"};
 constexpr Rule indices_distinct{
-    Verdict::unpredictable, "indices_distinct",
+    "indices_distinct", REQUIRE{"output_modified[n, k, c] == false"},
     "no index twice in one batch; split repeated updates among several SCATTERs"};
 
 Shapes check(Check& op) {
@@ -55,8 +57,9 @@ constexpr auto loops = []<class IndexType, class T>(Call& op) {
 template <>
 Operator define<Op::SCATTER>() {
   return {
+      .family = Family::indexed,
       .inputs = {{"values_in", "in_out_t", rank(3)},
-                 {"indices", "index_t", rank(2)},
+                 indices_argument(Role::target_index),
                  {"input", "in_out_t", rank(3)}},
       .outputs = {{"values_out", "in_out_t", rank(3)}},
       .columns = {"index_t", "in_out_t"},
@@ -70,7 +73,7 @@ Operator define<Op::SCATTER>() {
               row<Int32, Fp16>(loops, pro_fp),
               row<Int32, Bf16>(loops, ext_bf16),
               row<Int32, Fp32>(loops, pro_fp),
-              row<Int32, Bool>(loops, any_profile | draft),
+              row<Int32, Bool>(loops, any_profile).during(since_1_1),
               row<Int64, Bool>(loops, ext_int64),
               row<Int64, Int8>(loops, ext_int64),
               row<Int64, Int16>(loops, ext_int64),

@@ -14,7 +14,7 @@ void loops(Call& op) {
 
 template <>
 Operator define<Op::ADD_SHAPE>() {
-  return entrywise_operator({"input1", "input2"}, loops, {entries_within_level});
+  return entrywise_operator(Operation::add, {"input1", "input2"}, loops, {entries_within_level});
 }
 
 }  // namespace tosaref

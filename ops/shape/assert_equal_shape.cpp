@@ -6,8 +6,9 @@
 namespace tosaref {
 namespace {
 
-constexpr Rule entries_agree{Verdict::error, "entries_agree",
-                             "equal entries; with allow_broadcast, either may also be 1"};
+constexpr Rule entries_agree{
+    "entries_agree", ERROR_IF{"input1[i] != input2[i], unless allow_broadcast and either is 1"},
+    "equal entries; with allow_broadcast, either may also be 1"};
 
 Shapes check(Check& op) {
   same_length(op);
@@ -29,6 +30,9 @@ void loops(Call& /*op*/) {}
 template <>
 Operator define<Op::ASSERT_EQUAL_SHAPE>() {
   return {
+      .family = Family::shape,
+      .operation = Operation::test_equality,
+      .versions = since_1_1,
       .inputs = {constant_shape("input1"), constant_shape("input2")},
       .attributes = {"allow_broadcast"},
       .rows = {row(loops, ext_shape)},

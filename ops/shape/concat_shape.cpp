@@ -6,8 +6,9 @@
 namespace tosaref {
 namespace {
 
-constexpr Rule list_not_empty{Verdict::error, "list_not_empty", "at least one input"};
-constexpr Rule inputs_have_entries{Verdict::error, "inputs_have_entries",
+constexpr Rule list_not_empty{"list_not_empty", ERROR_IF{"length(input list) == 0"},
+                              "at least one input"};
+constexpr Rule inputs_have_entries{"inputs_have_entries", ERROR_IF{"length(input[i]) == 0"},
                                    "at least one entry in each input"};
 
 Shapes check(Check& op) {
@@ -34,6 +35,8 @@ void loops(Call& op) {
 template <>
 Operator define<Op::CONCAT_SHAPE>() {
   return {
+      .family = Family::shape,
+      .versions = since_1_1,
       .inputs = {{.name = "input",
                   .type = DType::Size,
                   .ranks = rank(1),

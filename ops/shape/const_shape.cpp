@@ -24,6 +24,7 @@ void loops(Call& /*op*/) {}
 template <>
 Operator define<Op::CONST_SHAPE>() {
   return {
+      .family = Family::constant,
       .outputs = {{"output", DType::Size, rank(1)}},
       .rows = {row(loops, any_profile)},
       .rules = {entries_within_level},

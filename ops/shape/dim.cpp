@@ -26,6 +26,9 @@ Rows block_scaled_rows() {
 template <>
 Operator define<Op::DIM>() {
   return {
+      .family = Family::shape,
+      .operation = Operation::measure,
+      .versions = since_1_1,
       .inputs = {{"input1", "in_t", rank_from(1)}},
       .attributes = {"axis"},
       .outputs = {{"output", DType::Size, rank(1)}},

@@ -16,7 +16,8 @@ void loops(Call& op) {
 
 template <>
 Operator define<Op::DIV_FLOOR_SHAPE>() {
-  return entrywise_operator({"input1", "input2"}, loops, {dividend_not_negative, divisor_positive});
+  return entrywise_operator(Operation::divide, {"input1", "input2"}, loops,
+                            {dividend_not_negative, divisor_positive});
 }
 
 }  // namespace tosaref

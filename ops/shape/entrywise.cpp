@@ -17,15 +17,18 @@ Shapes same_length(Check& op) {
   return {first.shape()};
 }
 
-Operator entrywise_operator(std::initializer_list<const char*> inputs, Loops loops,
-                            std::initializer_list<Rule> rules) {
-  Operator definition{.outputs = {{"output", DType::Size, rank(1)}},
+Operator entrywise_operator(Operation operation, std::initializer_list<const char*> inputs,
+                            Loops loops, const Rules& rules) {
+  Operator definition{.family = Family::shape,
+                      .operation = operation,
+                      .versions = since_1_1,
+                      .outputs = {{"output", DType::Size, rank(1)}},
                       .rows = {row(loops, ext_shape)},
                       .rules = {length_within_level},
                       .check = same_length};
   for (const char* name : inputs) definition.inputs.push_back(constant_shape(name));
-  if (inputs.size() > 1) definition.rules.push_back(lengths_equal);
-  definition.rules.insert(definition.rules.end(), rules);
+  if (inputs.size() > 1) definition.rules.emplace_back(lengths_equal);
+  definition.rules.insert(definition.rules.end(), rules.begin(), rules.end());
   return definition;
 }
 

@@ -9,17 +9,19 @@
 
 namespace tosaref {
 
-inline constexpr Rule entries_within_level{Verdict::unpredictable, "entries_within_level",
+inline constexpr Rule entries_within_level{"entries_within_level",
+                                           REQUIRE{"the entry fits tensor_size_t"},
                                            "entries from -2^MAX_LOG2_SIZE to 2^MAX_LOG2_SIZE - 1"};
-inline constexpr Rule length_within_level{Verdict::unpredictable, "length_within_level",
+inline constexpr Rule length_within_level{"length_within_level",
+                                          LEVEL_CHECK{"length(shape) <= MAX_SHAPE_LEN"},
                                           "shapes of at most MAX_SHAPE_LEN entries"};
-inline constexpr Rule lengths_equal{Verdict::error, "lengths_equal",
+inline constexpr Rule lengths_equal{"lengths_equal", ERROR_IF{"length(input1) != length(input2)"},
                                     "two shapes with as many entries"};
-inline constexpr Rule dividend_not_negative{Verdict::unpredictable, "dividend_not_negative",
+inline constexpr Rule dividend_not_negative{"dividend_not_negative", REQUIRE{"input1[i] >= 0"},
                                             "a dividend of 0 or more"};
-inline constexpr Rule divisor_positive{Verdict::unpredictable, "divisor_positive",
+inline constexpr Rule divisor_positive{"divisor_positive", REQUIRE{"input2[i] >= 1"},
                                        "a divisor of at least 1"};
-inline constexpr Rule logarithm_exists{Verdict::unpredictable, "logarithm_exists",
+inline constexpr Rule logarithm_exists{"logarithm_exists", REQUIRE{"input[i] >= 1"},
                                        "entries of at least 1"};
 
 void check_length(Check& op, Index length);
@@ -28,8 +30,8 @@ void check_length(Check& op, Index length);
 Shapes same_length(Check& op);
 
 /// `rules` are those of the loops.
-Operator entrywise_operator(std::initializer_list<const char*> inputs, Loops loops,
-                            std::initializer_list<Rule> rules = {});
+Operator entrywise_operator(Operation operation, std::initializer_list<const char*> inputs,
+                            Loops loops, const Rules& rules = {});
 
 /// The exact result of a step, which must fit the level's tensor_size_t.
 Index as_entry(const Call& op, Int128 exact, const char* step, const char* formula, Index a,

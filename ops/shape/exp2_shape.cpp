@@ -5,7 +5,8 @@
 namespace tosaref {
 namespace {
 
-constexpr Rule exponent_in_range{Verdict::unpredictable, "exponent_in_range",
+constexpr Rule exponent_in_range{"exponent_in_range",
+                                 REQUIRE{"0 <= input[i] && input[i] < MAX_LOG2_SIZE"},
                                  "an exponent from 0 to MAX_LOG2_SIZE - 1"};
 
 void loops(Call& op) {
@@ -23,7 +24,7 @@ void loops(Call& op) {
 
 template <>
 Operator define<Op::EXP2_SHAPE>() {
-  return entrywise_operator({"input"}, loops, {exponent_in_range});
+  return entrywise_operator(Operation::power, {"input"}, loops, {exponent_in_range});
 }
 
 }  // namespace tosaref

@@ -16,7 +16,7 @@ void loops(Call& op) {
 
 template <>
 Operator define<Op::LOG2_FLOOR_SHAPE>() {
-  return entrywise_operator({"input"}, loops, {logarithm_exists});
+  return entrywise_operator(Operation::logarithm, {"input"}, loops, {logarithm_exists});
 }
 
 }  // namespace tosaref

@@ -6,14 +6,14 @@ namespace tosaref {
 namespace {
 
 void loops(Call& op) {
-  elementwise(op, [](Index a, Index b) { return apply_min(a, b, NanMode::unset); });
+  elementwise(op, [](Index a, Index b) { return apply_min_s(a, b, NanMode::unset); });
 }
 
 }  // namespace
 
 template <>
 Operator define<Op::MIN_SHAPE>() {
-  return entrywise_operator({"input1", "input2"}, loops);
+  return entrywise_operator(Operation::minimum, {"input1", "input2"}, loops);
 }
 
 }  // namespace tosaref

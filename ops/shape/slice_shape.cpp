@@ -6,10 +6,10 @@
 namespace tosaref {
 namespace {
 
-constexpr Rule start_not_negative{Verdict::error, "start_not_negative",
+constexpr Rule start_not_negative{"start_not_negative", ERROR_IF{"start < 0"},
                                   "a start of 0 or more; it does not count from the end"};
-constexpr Rule size_positive{Verdict::error, "size_positive", "a size of at least 1"};
-constexpr Rule end_within_input{Verdict::error, "end_within_input",
+constexpr Rule size_positive{"size_positive", ERROR_IF{"size <= 0"}, "a size of at least 1"};
+constexpr Rule end_within_input{"end_within_input", ERROR_IF{"start + size > length(input)"},
                                 "start + size is at most the input's length"};
 
 Shapes check(Check& op) {
@@ -37,8 +37,10 @@ void loops(Call& op) {
 template <>
 Operator define<Op::SLICE_SHAPE>() {
   return {
-      .inputs = {constant_shape("input"), constant_scalar("start", DType::Int32),
-                 constant_scalar("size", DType::Int32)},
+      .family = Family::shape,
+      .versions = since_1_1,
+      .inputs = {constant_shape("input"), constant_scalar("start", DType::Int32, Role::start),
+                 constant_scalar("size", DType::Int32, Role::size)},
       .outputs = {{"output", DType::Size, rank(1)}},
       .rows = {row(loops, ext_shape)},
       .rules = {start_not_negative, size_positive, end_within_input, length_within_level},

@@ -15,7 +15,8 @@ void loops(Call& op) {
 
 template <>
 Operator define<Op::SUB_SHAPE>() {
-  return entrywise_operator({"input1", "input2"}, loops, {entries_within_level});
+  return entrywise_operator(Operation::subtract, {"input1", "input2"}, loops,
+                            {entries_within_level});
 }
 
 }  // namespace tosaref

@@ -19,7 +19,7 @@ Shapes check(Check& op) {
 
 template <class T>
 bool is_above(T a, T b, NanMode nan_mode) {
-  if (is_nan(a) != is_nan(b)) return is_nan(a) == (nan_mode == NanMode::propagate);
+  if (is_nan(a) != is_nan(b)) return is_nan(a) == (nan_mode == NanMode::PROPAGATE);
   return value_of(a) > value_of(b);
 }
 
@@ -38,9 +38,11 @@ constexpr auto loops = []<class In, class Out>(Call& op) {
 template <>
 Operator define<Op::ARGMAX>() {
   return {
+      .family = Family::reduction,
+      .operation = Operation::maximum,
       .inputs = {{"input", "in_t", rank_from(1)}},
       .attributes = {"axis", "nan_mode"},
-      .outputs = {{"output", "out_t"}},
+      .outputs = {{"output", "out_t", any_rank, Role::index}},
       .columns = {"in_t", "out_t"},
       .rows =
           {

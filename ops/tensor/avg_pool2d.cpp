@@ -22,8 +22,8 @@ T window_mean(Acc sum, Index count, T output_zp) {
     return round_to<T>(divide(value_of(sum), value_of(round_to<Acc>(count))));
   } else {
     // A fixed-point reciprocal, which can differ from rounded division.
-    const Acc mean = apply_scale_32(sum, reciprocal_scale(count), Rounding::single);
-    return saturate_to<T>(checked_add(mean, widen<Acc>(output_zp)));
+    const Acc mean = apply_scale_32(sum, reciprocal_scale(count), Rounding::SINGLE_ROUND);
+    return saturate_to<T>(apply_add_s(mean, widen<Acc>(output_zp)));
   }
 }
 
@@ -35,7 +35,7 @@ constexpr auto loops = []<class T, class Acc>(Call& op) {
   const auto [N, OH, OW, C] = op.output().dims<4>();
   const Index IH = input.dimension(1);
   const Index IW = input.dimension(2);
-  const auto [along_y, along_x] = pool_axes(op);
+  const auto [along_y, along_x] = window_of(op).along<2>();
 
   for (Index n : range(N))
     for (Index oy : range(OH))
@@ -46,25 +46,25 @@ constexpr auto loops = []<class T, class Acc>(Call& op) {
           Index count = 0;
           for (Index y : window(oy, along_y, IH))
             for (Index x : window(ox, along_x, IW)) {
-              sum = checked_add(sum, without_zero_point<Acc>(input(n, y, x, c), input_zp));
+              sum = apply_add_s(sum, without_zero_point<Acc>(input(n, y, x, c), input_zp));
               ++count;
             }
           output(n, oy, ox, c) = window_mean(sum, count, output_zp);
         }
 };
 
-Accuracy accuracy(const Arguments& op) {
-  return dot_product_accuracy(op, window_attributes(op).kernel.count(), op.attributes.acc_type);
-}
+Accuracy accuracy(const Arguments& op) { return dot_product_accuracy(op, op.attributes.acc_type); }
 
 }  // namespace
 
 template <>
 Operator define<Op::AVG_POOL2D>() {
   return {
+      .family = Family::window,
+      .operation = Operation::mean,
       .inputs = {{"input", "in_out_t", rank(4)},
-                 constant_scalar("input_zp", "in_out_t"),
-                 constant_scalar("output_zp", "in_out_t")},
+                 zero_point_argument("input_zp", "in_out_t", Role::input_zero_point),
+                 zero_point_argument("output_zp", "in_out_t", Role::output_zero_point)},
       .attributes = {{"kernel", 2}, {"stride", 2}, {"pad", 4}, "acc_type"},
       .outputs = {{"output", "in_out_t", rank(4)}},
       .columns = {"in_out_t", "acc_t"},

@@ -9,7 +9,7 @@ namespace {
 Shapes check(Check& op) {
   const auto [N, IH, IW, C] = op.input("input").dims<4>();
   const auto [OC, KH, KW, IC] = op.input("weight").dims<4>();
-  const auto [y, x] = window_axes<2>(op, {KH, KW});
+  const auto [y, x] = window_of(op).along<2>();
   check_convolution_operands(op, IC, OC);
   return {{N, window_output_size(op, y, IH), window_output_size(op, x, IW), OC}};
 }
@@ -20,7 +20,7 @@ constexpr auto loops = []<class In, class Weight, class Out, class Acc>(Call& op
   const auto weight = view<Weight, 4>(op.input("weight"));
   auto output = view<Out, 4>(op.output());
   const auto [N, IH, IW, IC] = op.input("input").dims<4>();
-  const auto [along_y, along_x] = window_axes<2>(op, {weight.dimension(1), weight.dimension(2)});
+  const auto [along_y, along_x] = window_of(op).along<2>();
 
   for (Index n : range(N))
     for (Index oy : range(output.dimension(1)))
@@ -55,6 +55,9 @@ Rows rows_of_arms_suite() {
 template <>
 Operator define<Op::CONV2D>() {
   return {
+      .family = Family::product,
+      .operation = Operation::convolution,
+      .weight_layout = WeightLayout::OHWI,
       .inputs = convolution_inputs(4),
       .attributes = {{"pad", 4}, {"stride", 2}, {"dilation", 2}, "acc_type", "local_bound"},
       .outputs = {{"output", "out_t", rank(4)}},
@@ -76,7 +79,7 @@ Operator define<Op::CONV2D>() {
                 dilation_positive, pad_not_negative, stride_divides, kernel_within_level,
                 stride_within_level, pad_within_level, no_overflow},
       .check = check,
-      .accuracy = convolution_accuracy,
+      .accuracy = product_accuracy,
       .bounds = convolution_bounds,
   };
 }

@@ -17,7 +17,7 @@ Shapes check(Check& op) {
   check_scales(op, "weight_data", "weight_scale");
   check_channels(op, op.input("weight_data"), IC, OC);
   if (!check_window_entries(op)) return {};
-  const auto [y, x] = window_axes<2>(op, {KH, KW});
+  const auto [y, x] = window_of(op).along<2>();
   return {{N, window_output_size(op, y, IH), window_output_size(op, x, IW), OC}};
 }
 
@@ -30,7 +30,7 @@ constexpr auto loops = []<class In, class Scale, class Weight, class Out>(Call& 
   auto output = view<Out, 4>(op.output());
 
   const auto [N, IH, IW, blocks] = op.input("input_scale").dims<4>();
-  const auto [along_y, along_x] = window_axes<2>(op, {weight.dimension(1), weight.dimension(2)});
+  const auto [along_y, along_x] = window_of(op).along<2>();
   for (Index n : range(N))
     for (Index oy : range(output.dimension(1)))
       for (Index ox : range(output.dimension(2)))
@@ -46,21 +46,16 @@ constexpr auto loops = []<class In, class Scale, class Weight, class Out>(Call& 
                 Out block_sum{};
                 for (Index ic : elements_of(block)) {
                   const Out value = widen<Out>(input(n, y, x, ic));
-                  block_sum = checked_add(block_sum,
-                                          wrapping_mul(value, widen<Out>(weight(oc, ky, kx, ic))));
+                  block_sum = apply_add_s(block_sum,
+                                          apply_mul_s(value, widen<Out>(weight(oc, ky, kx, ic))));
                 }
                 const Out scale = widen<Out>(input_scale(n, y, x, block));
                 sum = add_block(sum, block_sum, scale, widen<Out>(weight_scale(oc, ky, kx, block)));
               }
             }
-          output(n, oy, ox, oc) = checked_add(sum, bias(bias.dimension(0) == 1 ? 0 : oc));
+          output(n, oy, ox, oc) = apply_add_s(sum, bias(bias.dimension(0) == 1 ? 0 : oc));
         }
 };
-
-Accuracy accuracy(const Arguments& op) {
-  return dot_product_accuracy(op, op.input("weight_data").shape().count(1, 4), op.output().dtype(),
-                              /*has_bias=*/true);
-}
 
 template <class Value>
 TypeRow row_for() {
@@ -72,14 +67,18 @@ TypeRow row_for() {
 template <>
 Operator define<Op::CONV2D_BLOCK_SCALED>() {
   return {
+      .family = Family::product,
+      .operation = Operation::convolution,
+      .weight_layout = WeightLayout::OHWI,
+      .versions = dropped_from_1_1,
       .inputs = {{"input_data", "in_t", rank(4)},
-                 {"input_scale", "scale_t", rank(4)},
-                 {"weight_data", "weight_t", rank(4)},
-                 {"weight_scale", "scale_t", rank(4)},
-                 {"bias", "out_t", rank(1)},
-                 constant_shape("pad"),
-                 constant_shape("stride"),
-                 constant_shape("dilation")},
+                 {"input_scale", "scale_t", rank(4), Role::scale},
+                 {"weight_data", "weight_t", rank(4), Role::weight},
+                 {"weight_scale", "scale_t", rank(4), Role::scale},
+                 {"bias", "out_t", rank(1), Role::bias},
+                 constant_shape("pad", Role::padding),
+                 constant_shape("stride", Role::stride),
+                 constant_shape("dilation", Role::dilation)},
       .attributes = {"block_size"},
       .outputs = {{"output", "out_t", rank(4)}},
       .columns = {"in_t", "scale_t", "weight_t", "out_t"},
@@ -89,7 +88,7 @@ Operator define<Op::CONV2D_BLOCK_SCALED>() {
                 window_entry_counts, stride_positive, dilation_positive, pad_not_negative,
                 stride_divides, kernel_within_level, stride_within_level, pad_within_level},
       .check = check,
-      .accuracy = accuracy,
+      .accuracy = product_accuracy,
       .bounds = sum_of_magnitudes<5>,
   };
 }

@@ -10,7 +10,7 @@ namespace {
 Shapes check(Check& op) {
   const auto [N, ID, IH, IW, C] = op.input("input").dims<5>();
   const auto [OC, KD, KH, KW, IC] = op.input("weight").dims<5>();
-  const auto [d, y, x] = window_axes<3>(op, {KD, KH, KW});
+  const auto [d, y, x] = window_of(op).along<3>();
   check_convolution_operands(op, IC, OC);
   return {{N, window_output_size(op, d, ID), window_output_size(op, y, IH),
            window_output_size(op, x, IW), OC}};
@@ -22,8 +22,7 @@ constexpr auto loops = []<class In, class Weight, class Out, class Acc>(Call& op
   const auto weight = view<Weight, 5>(op.input("weight"));
   auto output = view<Out, 5>(op.output());
   const auto [N, ID, IH, IW, IC] = op.input("input").dims<5>();
-  const auto [along_d, along_y, along_x] =
-      window_axes<3>(op, {weight.dimension(1), weight.dimension(2), weight.dimension(3)});
+  const auto [along_d, along_y, along_x] = window_of(op).along<3>();
 
   for (Index n : range(N))
     for (Index od : range(output.dimension(1)))
@@ -53,6 +52,9 @@ constexpr auto loops = []<class In, class Weight, class Out, class Acc>(Call& op
 template <>
 Operator define<Op::CONV3D>() {
   return {
+      .family = Family::product,
+      .operation = Operation::convolution,
+      .weight_layout = WeightLayout::OHWI,
       .inputs = convolution_inputs(5),
       .attributes = {{"pad", 6}, {"stride", 3}, {"dilation", 3}, "acc_type", "local_bound"},
       .outputs = {{"output", "out_t", rank(5)}},
@@ -74,7 +76,7 @@ Operator define<Op::CONV3D>() {
                 dilation_positive, pad_not_negative, stride_divides, kernel_within_level,
                 stride_within_level, pad_within_level, no_overflow},
       .check = check,
-      .accuracy = convolution_accuracy,
+      .accuracy = product_accuracy,
       .bounds = convolution_bounds,
   };
 }

@@ -14,7 +14,7 @@ enum Position : Index { input_position, weight_position, bias_position };
 /// The output channel that an element of the weight contributes to.
 Index channel_of(const Arguments& op, Index offset) {
   const Index channels = op.output().shape().back();
-  if (op.node.op == Op::DEPTHWISE_CONV2D) return offset % channels;
+  if (op.definition.weight_layout == WeightLayout::HWIM) return offset % channels;
   return offset / (op.input("weight").count() / channels);
 }
 
@@ -56,11 +56,6 @@ void allow_products_with_padding(const Call& op, const Magnitudes& magnitudes, L
 }
 
 }  // namespace
-
-Accuracy convolution_accuracy(const Arguments& op) {
-  const Index length = op.input("weight").count() / op.output().shape().back();
-  return dot_product_accuracy(op, length, op.attributes.acc_type, /*has_bias=*/true);
-}
 
 void convolution_bounds(Call& op, const PreciseRun& precise) {
   const Magnitudes magnitudes(op, 3);

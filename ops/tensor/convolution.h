@@ -9,17 +9,18 @@
 
 namespace tosaref {
 
-inline constexpr Rule channels_match{Verdict::error, "channels_match",
+inline constexpr Rule channels_match{"channels_match",
+                                     SIGNATURE{"the input and the weight agree on IC"},
                                      "the input and the weight have as many input channels"};
-inline constexpr Rule bias_length{Verdict::error, "bias_length",
+inline constexpr Rule bias_length{"bias_length", ERROR_IF{"BC != OC && BC != 1"},
                                   "one bias for each output channel, or one for all"};
 
 inline std::vector<Argument> convolution_inputs(Index tensor_rank) {
   return {{"input", "in_t", rank(tensor_rank)},
-          {"weight", "weight_t", rank(tensor_rank)},
-          {"bias", "out_t", rank(1)},
-          constant_scalar("input_zp", unscaled("in_t")),
-          constant_scalar("weight_zp", unscaled("weight_t"))};
+          {"weight", "weight_t", rank(tensor_rank), Role::weight},
+          {"bias", "out_t", rank(1), Role::bias},
+          zero_point_argument("input_zp", unscaled("in_t"), Role::input_zero_point),
+          zero_point_argument("weight_zp", unscaled("weight_t"), Role::weight_zero_point)};
 }
 
 template <class Out, class Acc, class GenericLoops>
@@ -54,7 +55,6 @@ inline void check_convolution_operands(Check& op, Index weight_input_channels,
   check_channels(op, op.input("weight"), weight_input_channels, output_channels);
 }
 
-Accuracy convolution_accuracy(const Arguments& op);
 void convolution_bounds(Call& op, const PreciseRun& precise);
 
 /// The steps of one output element. A float is rounded at each: the product, the sum, the sum in
@@ -69,12 +69,12 @@ class ConvolutionArithmetic {
 
   [[nodiscard]] Acc accumulate(Acc sum, In input, Weight weight) const {
     const Acc value = without_zero_point<Acc>(input, input_zp_);
-    return checked_add(sum, wrapping_mul(value, without_zero_point<Acc>(weight, weight_zp_)));
+    return apply_add_s(sum, apply_mul_s(value, without_zero_point<Acc>(weight, weight_zp_)));
   }
 
   [[nodiscard]] Out add_bias(Acc sum, Index channel) const {
     const Out narrowed = from_accumulator<Out>(sum);
-    return checked_add(narrowed, bias_(bias_.dimension(0) == 1 ? 0 : channel));
+    return apply_add_s(narrowed, bias_(bias_.dimension(0) == 1 ? 0 : channel));
   }
 
  private:

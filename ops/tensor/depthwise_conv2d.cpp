@@ -10,7 +10,7 @@ namespace {
 Shapes check(Check& op) {
   const auto [N, IH, IW, IC] = op.input("input").dims<4>();
   const auto [KH, KW, C, M] = op.input("weight").dims<4>();
-  const auto [y, x] = window_axes<2>(op, {KH, KW});
+  const auto [y, x] = window_of(op).along<2>();
   check_convolution_operands(op, C, C * M);
   return {{N, window_output_size(op, y, IH), window_output_size(op, x, IW), C * M}};
 }
@@ -23,7 +23,7 @@ constexpr auto loops = []<class In, class Weight, class Out, class Acc>(Call& op
   const auto [KH, KW, C, M] = op.input("weight").dims<4>();
   const Index IH = input.dimension(1);
   const Index IW = input.dimension(2);
-  const auto [along_y, along_x] = window_axes<2>(op, {KH, KW});
+  const auto [along_y, along_x] = window_of(op).along<2>();
 
   for (Index n : range(output.dimension(0)))
     for (Index oy : range(output.dimension(1)))
@@ -49,6 +49,9 @@ constexpr auto loops = []<class In, class Weight, class Out, class Acc>(Call& op
 template <>
 Operator define<Op::DEPTHWISE_CONV2D>() {
   return {
+      .family = Family::product,
+      .operation = Operation::convolution,
+      .weight_layout = WeightLayout::HWIM,
       .inputs = convolution_inputs(4),
       .attributes = {{"pad", 4}, {"stride", 2}, {"dilation", 2}, "acc_type", "local_bound"},
       .outputs = {{"output", "out_t", rank(4)}},
@@ -64,14 +67,14 @@ Operator define<Op::DEPTHWISE_CONV2D>() {
               row<Fp16, Fp16, Fp16, Fp32>(loops, pro_fp),
               row<Bf16, Bf16, Bf16, Fp32>(loops, ext_bf16),
               row<Fp32, Fp32, Fp32, Fp32>(loops, pro_fp),
-              row<Fp8E4M3, Fp8E4M3, Fp32, Fp32>(loops, ext_fp8e4m3 | draft),
-              row<Fp8E5M2, Fp8E5M2, Fp32, Fp32>(loops, ext_fp8e5m2 | draft),
+              row<Fp8E4M3, Fp8E4M3, Fp32, Fp32>(loops, ext_fp8e4m3).during(since_1_1),
+              row<Fp8E5M2, Fp8E5M2, Fp32, Fp32>(loops, ext_fp8e5m2).during(since_1_1),
           },
       .rules = {zero_point_only_for_int8, channels_match, bias_length, stride_positive,
                 dilation_positive, pad_not_negative, stride_divides, kernel_within_level,
                 stride_within_level, pad_within_level, no_overflow},
       .check = check,
-      .accuracy = convolution_accuracy,
+      .accuracy = product_accuracy,
       .bounds = convolution_bounds,
   };
 }

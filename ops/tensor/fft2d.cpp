@@ -8,7 +8,8 @@
 namespace tosaref {
 namespace {
 
-constexpr Rule parts_match{Verdict::error, "parts_match", "real and imaginary parts of one shape"};
+constexpr Rule parts_match{"parts_match", SIGNATURE{"both inputs are [N, H, W]"},
+                           "real and imaginary parts of one shape"};
 
 Shapes check(Check& op) {
   const Shape& real = op.input("input_real").shape();
@@ -50,6 +51,7 @@ constexpr auto loops = []<class T>(Call& op) {
 template <>
 Operator define<Op::FFT2D>() {
   return {
+      .family = Family::transform,
       .inputs = {{"input_real", "in_out_t", rank(3)}, {"input_imag", "in_out_t", rank(3)}},
       .attributes = {"inverse", "local_bound"},
       .outputs = {{"output_real", "in_out_t", rank(3)}, {"output_imag", "in_out_t", rank(3)}},

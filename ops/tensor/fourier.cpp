@@ -9,8 +9,7 @@
 namespace tosaref {
 
 Accuracy transform_accuracy(const Arguments& op) {
-  const auto [N, H, W] = op.input("input_real").dims<3>();
-  return dot_product_accuracy(op, std::ssize(op.inputs) * H * W, op.output().dtype());
+  return dot_product_accuracy(op, op.output().dtype());
 }
 
 void transform_bounds(Call& op, const PreciseRun& /*precise*/) {

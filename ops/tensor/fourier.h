@@ -11,9 +11,11 @@
 
 namespace tosaref {
 
-inline constexpr Rule size_is_power_of_two{Verdict::error, "size_is_power_of_two",
+inline constexpr Rule size_is_power_of_two{"size_is_power_of_two",
+                                           ERROR_IF{"!power_of_two(H) || !power_of_two(W)"},
                                            "a height and a width that are powers of two"};
-inline constexpr Rule size_within_level{Verdict::unpredictable, "size_within_level",
+inline constexpr Rule size_within_level{"size_within_level",
+                                        LEVEL_CHECK{"H <= MAX_KERNEL && W <= MAX_KERNEL"},
                                         "a height and a width of at most MAX_KERNEL"};
 
 inline void check_transform_size(Check& op, Index height, Index width) {

@@ -5,7 +5,8 @@
 namespace tosaref {
 namespace {
 
-constexpr Rule shapes_match{Verdict::error, "shapes_match", "A is [N, H, C] and B is [N, C, W]"};
+constexpr Rule shapes_match{"shapes_match", SIGNATURE{"A is [N, H, C] && B is [N, C, W]"},
+                            "A is [N, H, C] and B is [N, C, W]"};
 
 Shapes check(Check& op) {
   check_zero_point(op, "A_zp");
@@ -43,6 +44,9 @@ constexpr auto loops = []<class A, class B, class Out>(Call& op) {
 template <>
 Operator define<Op::MATMUL>() {
   return {
+      .family = Family::product,
+      .operation = Operation::matrix_product,
+      .weight_layout = WeightLayout::NCW,
       .inputs = matmul_inputs(),
       .outputs = {{"output", "out_t", rank(3)}},
       .columns = {"A_t", "B_t", "out_t"},
@@ -61,7 +65,7 @@ Operator define<Op::MATMUL>() {
           every_row<AnyFloat, AnyFloat, Fp32>(loops, {fp8_types, fp8_types, {DType::Fp32}}),
       .rules = {zero_point_only_for_int8, shapes_match, no_overflow},
       .check = check,
-      .accuracy = matmul_accuracy,
+      .accuracy = product_accuracy,
       .bounds = sum_of_magnitudes<2>,
   };
 }

@@ -11,27 +11,24 @@ namespace tosaref {
 
 inline std::vector<Argument> matmul_inputs() {
   return {{"A", "A_t", rank(3)},
-          {"B", "B_t", rank(3)},
-          constant_scalar("A_zp", unscaled("A_t")),
-          constant_scalar("B_zp", unscaled("B_t"))};
+          {"B", "B_t", rank(3), Role::weight},
+          zero_point_argument("A_zp", unscaled("A_t"), Role::input_zero_point),
+          zero_point_argument("B_zp", unscaled("B_t"), Role::weight_zero_point)};
 }
 
 template <class T>
 T multiply_add(T sum, T a, T b) {
   if constexpr (is_float<T>) {
     // Unlike a convolution's, the product stays in fp32 even when the sum is narrower.
-    return round_to<T>(checked_add(value_of(sum), wrapping_mul(value_of(a), value_of(b))));
+    return round_to<T>(apply_add_s(value_of(sum), apply_mul_s(value_of(a), value_of(b))));
   } else {
-    return checked_add(sum, wrapping_mul(a, b));
+    return apply_add_s(sum, apply_mul_s(a, b));
   }
 }
 
-inline Accuracy matmul_accuracy(const Arguments& op) {
-  return dot_product_accuracy(op, op.inputs.front().shape().back(), op.output().dtype());
-}
-
-inline constexpr Rule transposed_shapes_match{Verdict::error, "shapes_match",
-                                              "A is [N, H, C], and B is [N, W, C] or [1, W, C]"};
+inline constexpr Rule transposed_shapes_match{
+    "shapes_match", ERROR_IF{"(D != N && D != 1), or A and B disagree on C"},
+    "A is [N, H, C], and B is [N, W, C] or [1, W, C]"};
 
 /// The shape of A times the transpose of B.
 inline Shape transposed_product_shape(Check& op, const Shape& a, const Shape& b) {

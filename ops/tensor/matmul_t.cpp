@@ -49,6 +49,10 @@ constexpr TypeSet all_floats = up_to_bf16 | fp16 | TypeSet{DType::Fp32};
 template <>
 Operator define<Op::MATMUL_T>() {
   return {
+      .family = Family::product,
+      .operation = Operation::matrix_product,
+      .weight_layout = WeightLayout::NWC,
+      .versions = since_1_1,
       .inputs = matmul_inputs(),
       .outputs = {{"output", "out_t", rank(3)}},
       .columns = {"A_t", "B_t", "out_t"},
@@ -62,7 +66,7 @@ Operator define<Op::MATMUL_T>() {
           mixed_rows<Fp32>(all_floats, all_floats),
       .rules = {zero_point_only_for_int8, transposed_shapes_match, no_overflow},
       .check = check,
-      .accuracy = matmul_accuracy,
+      .accuracy = product_accuracy,
       .bounds = sum_of_magnitudes<2>,
   };
 }

@@ -33,7 +33,7 @@ constexpr auto loops = []<class A, class B, class Scale, class Out>(Call& op) {
           Out block_sum{};
           for (Index c : elements_of(block)) {
             const Out value = widen<Out>(a(n, h, c));
-            block_sum = checked_add(block_sum, wrapping_mul(value, widen<Out>(b(d, w, c))));
+            block_sum = apply_add_s(block_sum, apply_mul_s(value, widen<Out>(b(d, w, c))));
           }
           const Out scale = widen<Out>(a_scale(n, h, block));
           sum = add_block(sum, block_sum, scale, widen<Out>(b_scale(d, w, block)));
@@ -52,10 +52,14 @@ TypeRow row_for() {
 template <>
 Operator define<Op::MATMUL_T_BLOCK_SCALED>() {
   return {
+      .family = Family::product,
+      .operation = Operation::matrix_product,
+      .weight_layout = WeightLayout::NWC,
+      .versions = dropped_from_1_1,
       .inputs = {{"A_data", "A_t", rank(3)},
-                 {"A_scale", "scale_t", rank(3)},
-                 {"B_data", "B_t", rank(3)},
-                 {"B_scale", "scale_t", rank(3)}},
+                 {"A_scale", "scale_t", rank(3), Role::scale},
+                 {"B_data", "B_t", rank(3), Role::weight},
+                 {"B_scale", "scale_t", rank(3), Role::scale}},
       .attributes = {"block_size"},
       .outputs = {{"output_data", "out_t", rank(3)}},
       .columns = {"A_t", "B_t", "scale_t", "out_t"},
@@ -63,7 +67,7 @@ Operator define<Op::MATMUL_T_BLOCK_SCALED>() {
                row_for<Fp8E5M2>(), row_for<MxInt8>()},
       .rules = {block_size_allowed, whole_blocks, one_scale_per_block, transposed_shapes_match},
       .check = check,
-      .accuracy = matmul_accuracy,
+      .accuracy = product_accuracy,
       .bounds = sum_of_magnitudes<4>,
   };
 }

@@ -13,7 +13,7 @@ constexpr auto loops = []<class T>(Call& op) {
   const auto [N, OH, OW, C] = op.output().dims<4>();
   const Index IH = input.dimension(1);
   const Index IW = input.dimension(2);
-  const auto [along_y, along_x] = pool_axes(op);
+  const auto [along_y, along_x] = window_of(op).along<2>();
   const NanMode nan_mode = op.attributes.nan_mode;
 
   for (Index n : range(N))
@@ -24,7 +24,7 @@ constexpr auto loops = []<class T>(Call& op) {
           T largest = start_of_maximum<T>(nan_mode);
           for (Index y : window(oy, along_y, IH))
             for (Index x : window(ox, along_x, IW)) {
-              largest = apply_max(largest, input(n, y, x, c), nan_mode);
+              largest = apply_max_s(largest, input(n, y, x, c), nan_mode);
             }
           output(n, oy, ox, c) = largest;
         }
@@ -35,6 +35,8 @@ constexpr auto loops = []<class T>(Call& op) {
 template <>
 Operator define<Op::MAX_POOL2D>() {
   return {
+      .family = Family::window,
+      .operation = Operation::maximum,
       .inputs = {{"input", "in_out_t", rank(4)}},
       .attributes = {{"kernel", 2}, {"stride", 2}, {"pad", 4}, "nan_mode"},
       .outputs = {{"output", "in_out_t", rank(4)}},

@@ -50,6 +50,7 @@ constexpr auto loops = []<class T>(Call& op) {
 template <>
 Operator define<Op::RFFT2D>() {
   return {
+      .family = Family::transform,
       .inputs = {{"input_real", "in_out_t", rank(3)}},
       .attributes = {"local_bound"},
       .outputs = {{"output_real", "in_out_t", rank(3)}, {"output_imag", "in_out_t", rank(3)}},

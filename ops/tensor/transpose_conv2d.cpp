@@ -10,7 +10,8 @@
 namespace tosaref {
 namespace {
 
-constexpr Rule crop_within_kernel{Verdict::error, "crop_within_kernel",
+constexpr Rule crop_within_kernel{"crop_within_kernel",
+                                  ERROR_IF{"out_pad <= -KH, or likewise for KW"},
                                   "out_pad above minus the kernel's size"};
 
 Index output_size(Check& op, const WindowAxis& axis, Index input_size) {
@@ -26,7 +27,7 @@ Index output_size(Check& op, const WindowAxis& axis, Index input_size) {
 Shapes check(Check& op) {
   const auto [N, IH, IW, C] = op.input("input").dims<4>();
   const auto [OC, KH, KW, IC] = op.input("weight").dims<4>();
-  const auto [y, x] = window_axes<2>(op, {KH, KW});
+  const auto [y, x] = window_of(op).along<2>();
   check_convolution_operands(op, IC, OC);
   return {{N, output_size(op, y, IH), output_size(op, x, IW), OC}};
 }
@@ -43,7 +44,7 @@ constexpr auto loops = []<class In, class Weight, class Out, class Acc>(Call& op
   const auto weight = view<Weight, 4>(op.input("weight"));
   auto output = view<Out, 4>(op.output());
   const auto [N, IH, IW, IC] = op.input("input").dims<4>();
-  const auto [along_y, along_x] = window_axes<2>(op, {weight.dimension(1), weight.dimension(2)});
+  const auto [along_y, along_x] = window_of(op).along<2>();
 
   for (Index n : range(N))
     for (Index oy : range(output.dimension(1)))
@@ -69,6 +70,9 @@ constexpr auto loops = []<class In, class Weight, class Out, class Acc>(Call& op
 template <>
 Operator define<Op::TRANSPOSE_CONV2D>() {
   return {
+      .family = Family::product,
+      .operation = Operation::transposed_convolution,
+      .weight_layout = WeightLayout::OHWI,
       .inputs = convolution_inputs(4),
       .attributes = {{"out_pad", 4}, {"stride", 2}, "acc_type", "local_bound"},
       .outputs = {{"output", "out_t", rank(4)}},
@@ -90,7 +94,7 @@ Operator define<Op::TRANSPOSE_CONV2D>() {
                 crop_within_kernel, kernel_within_level, stride_within_level, pad_within_level,
                 no_overflow},
       .check = check,
-      .accuracy = convolution_accuracy,
+      .accuracy = product_accuracy,
       .bounds = convolution_bounds,
   };
 }

@@ -2,33 +2,11 @@
 
 namespace tosaref {
 
-namespace {
-
-constexpr std::array<std::pair<std::string_view, Shape Attributes::*>, 4> window_lists{
-    {{"kernel", &Attributes::kernel},
-     {"stride", &Attributes::stride},
-     {"pad", &Attributes::pad},
-     {"dilation", &Attributes::dilation}}};
-
-}  // namespace
-
-Attributes window_attributes(const Arguments& op) {
-  Attributes attributes = op.attributes;
-  for (const auto& [name, list] : window_lists) {
-    const Operand* input = op.find_input(name);
-    if (input == nullptr) continue;
-    // Every level ends before this, and no sum or product of such sizes overflows.
-    constexpr Index most = Index{1} << 31;
-    for (Index& entry : attributes.*list = input->entries()) entry = std::clamp(entry, -most, most);
-  }
-  return attributes;
-}
-
 bool check_window_entries(Check& op) {
   bool holds = true;
-  for (const auto& [name, list] : window_lists) {
-    const Operand* input = op.find_input(name);
-    if (input == nullptr || input->count() == (name == "pad" ? 4 : 2)) continue;
+  for (const auto& [role, name, attribute] : window_lists) {
+    const Operand* input = op.find_input(role);
+    if (input == nullptr || input->count() == (role == Role::padding ? 4 : 2)) continue;
     op.fail(window_entry_counts, "{} is {}", name, input->entries()).tensor = input->value().name;
     holds = false;
   }
@@ -36,11 +14,13 @@ bool check_window_entries(Check& op) {
 }
 
 Operator with_window_as_inputs(Operator pool) {
-  for (const std::string_view name : {"kernel", "stride", "pad"}) {
-    pool.inputs.push_back(constant_shape(name));
-    std::erase_if(pool.attributes, [&](const AttributeUse& use) { return use.name == name; });
+  pool.versions = since_1_1;
+  for (const WindowList& list : window_lists) {
+    const auto is_it = [&](const AttributeUse& use) { return use.name == list.name; };
+    if (std::erase_if(pool.attributes, is_it) > 0)
+      pool.inputs.push_back(constant_shape(list.name, list.role));
   }
-  pool.rules.push_back(window_entry_counts);
+  pool.rules.emplace_back(window_entry_counts);
   return pool;
 }
 
@@ -79,7 +59,7 @@ Index window_output_size(Check& op, const WindowAxis& axis, Index input_size) {
 Shapes pooled_shape(Check& op) {
   if (!check_window_entries(op)) return {};
   const auto [N, IH, IW, C] = op.input("input").dims<4>();
-  const auto [y, x] = pool_axes(op);
+  const auto [y, x] = window_of(op).along<2>();
   for (const WindowAxis& axis : {y, x}) {
     if (axis.kernel >= 1 && std::max(axis.pad_before, axis.pad_after) >= axis.kernel) {
       op.fail(pad_within_kernel, "padding {} and {} with kernel size {} in {}", axis.pad_before,

@@ -4,80 +4,42 @@
 
 #include <algorithm>
 
+#include "ops/decode.h"
 #include "ops/operator.h"
 
 namespace tosaref {
 
-inline constexpr Rule window_entry_counts{Verdict::error, "entry_counts",
+inline constexpr Rule window_entry_counts{"entry_counts",
+                                          SIGNATURE{"length(pad) == 4, and each other length == 2"},
                                           "4 entries in pad, and 2 in each other shape"};
-inline constexpr Rule kernel_positive{Verdict::error, "kernel_positive",
+inline constexpr Rule kernel_positive{"kernel_positive", ERROR_IF{"kernel < 1"},
                                       "a kernel size of at least 1"};
-inline constexpr Rule stride_positive{Verdict::error, "stride_positive", "a stride of at least 1"};
-inline constexpr Rule dilation_positive{Verdict::error, "dilation_positive",
+inline constexpr Rule stride_positive{"stride_positive", ERROR_IF{"stride < 1"},
+                                      "a stride of at least 1"};
+inline constexpr Rule dilation_positive{"dilation_positive", ERROR_IF{"dilation < 1"},
                                         "a dilation of at least 1"};
-inline constexpr Rule pad_not_negative{Verdict::error, "pad_not_negative", "padding of 0 or more"};
+inline constexpr Rule pad_not_negative{"pad_not_negative", ERROR_IF{"pad < 0"},
+                                       "padding of 0 or more"};
 inline constexpr Rule pad_within_kernel{
-    Verdict::error, "pad_within_kernel",
+    "pad_within_kernel", ERROR_IF{"pad >= kernel"},
     "padding less than the kernel's size, so that no window is all padding"};
 inline constexpr Rule stride_divides{
-    Verdict::error, "stride_divides",
+    "stride_divides",
+    ERROR_IF{"(IH - 1 + pad_top + pad_bottom - (KH - 1) * dilation) % stride != 0"},
     "the last window ends exactly at the padded edge: adjust the padding, or SLICE the input"};
 inline constexpr Rule kernel_within_level{
-    Verdict::unpredictable, "kernel_within_level",
+    "kernel_within_level", LEVEL_CHECK{"dilation * kernel <= MAX_KERNEL"},
     "a kernel size, times any dilation, of at most MAX_KERNEL"};
-inline constexpr Rule stride_within_level{Verdict::unpredictable, "stride_within_level",
-                                          "a stride of at most MAX_STRIDE"};
-inline constexpr Rule pad_within_level{Verdict::unpredictable, "pad_within_level",
+inline constexpr Rule stride_within_level{
+    "stride_within_level", LEVEL_CHECK{"stride <= MAX_STRIDE"}, "a stride of at most MAX_STRIDE"};
+inline constexpr Rule pad_within_level{"pad_within_level", LEVEL_CHECK{"pad <= MAX_KERNEL"},
                                        "padding of at most MAX_KERNEL"};
 
-/// How the kernel moves along one spatial axis.
-struct WindowAxis {
-  std::string_view name;
-  Index kernel;
-  Index stride;
-  Index pad_before;
-  Index pad_after;
-  Index dilation;
-
-  /// The input position under kernel position `k`, for output position `o`. It may be in padding.
-  [[nodiscard]] Index input_at(Index o, Index k) const {
-    return o * stride - pad_before + k * dilation;
-  }
-};
-
-/// The attributes. Where an operator takes the kernel, the stride, the padding or the dilation as
-/// inputs, with those in their place.
-Attributes window_attributes(const Arguments& op);
-
-/// Applies window_entry_counts to such inputs, and says whether it holds.
+/// Applies window_entry_counts where the window comes as inputs, and says whether it holds.
 bool check_window_entries(Check& op);
 
-/// A pool that takes its window in that way.
+/// The draft's twin of a pool, which takes its window in that way.
 Operator with_window_as_inputs(Operator pool);
-
-/// One axis for each entry of `kernel`.
-template <std::size_t Count>
-std::array<WindowAxis, Count> window_axes(const Arguments& op,
-                                          const std::array<Index, Count>& kernel) {
-  const Attributes attributes = window_attributes(op);
-  constexpr std::array names{"depth", "height", "width"};
-  std::array<WindowAxis, Count> axes{};
-  for (std::size_t i = 0; i < Count; ++i) {
-    const Shape& pad = attributes.out_pad.empty() ? attributes.pad : attributes.out_pad;
-    axes[i] = {.name = names[names.size() - Count + i],
-               .kernel = kernel[i],
-               .stride = attributes.stride[i],
-               .pad_before = pad[2 * i],
-               .pad_after = pad[2 * i + 1],
-               .dilation = attributes.dilation.empty() ? 1 : attributes.dilation[i]};
-  }
-  return axes;
-}
-
-inline std::array<WindowAxis, 2> pool_axes(const Arguments& op) {
-  const Shape kernel = window_attributes(op).kernel;
-  return window_axes<2>(op, {kernel[0], kernel[1]});
-}
 
 /// The input positions under a pool's window at output position `o`, without the padding.
 inline Range window(Index o, const WindowAxis& axis, Index input_size) {

@@ -11,8 +11,16 @@
 namespace tosaref {
 namespace {
 
-constexpr Rule nan_has_no_integer{Verdict::unpredictable, "nan_has_no_integer",
+constexpr Rule nan_has_no_integer{"nan_has_no_integer",
+                                  REQUIRE{"!is_a_NaN(in) || !is_integer<out_t>()"},
                                   "no NaN where the output is an integer"};
+
+constexpr Legal legal_inputs{
+    "no NaN for an integer output",
+    [](const Arguments& op, const Operand& /*operand*/) -> LegalValues {
+      const DType output = op.output().dtype();
+      return {.allows_nan = is_floating_point(output) || output == DType::Bool};
+    }};
 
 template <class Out, class In>
 Out cast(In element) {
@@ -89,7 +97,9 @@ void bounds(Call& op, const PreciseRun& precise) {
 template <>
 Operator define<Op::CAST>() {
   return {
-      .inputs = {{"input", "in_t"}},
+      .family = Family::elementwise,
+      .operation = Operation::cast,
+      .inputs = {{"input", "in_t", any_rank, Role::data, &legal_inputs}},
       .outputs = {{"output", "out_t"}},
       .columns = {"in_t", "out_t"},
       .rows =
@@ -140,8 +150,8 @@ Operator define<Op::CAST>() {
               row<Fp32, Fp8E5M2>(loops, ext_fp8e5m2),
               row<Fp32, Bf16>(loops, ext_bf16),
               row<Fp32, Fp16>(loops, pro_fp),
-              row<Bool, Fp32>(loops, pro_fp | draft),
-              row<Fp32, Bool>(loops, pro_fp | draft),
+              row<Bool, Fp32>(loops, pro_fp).during(since_1_1),
+              row<Fp32, Bool>(loops, pro_fp).during(since_1_1),
               row<Bool, Int64>(loops, ext_int64),
               row<Int32, Int64>(loops, ext_int64),
               row<Int64, Bool>(loops, ext_int64),

@@ -19,7 +19,7 @@ constexpr auto loops = []<class In, class Scale, class Out>(Call& op) {
     op.locate_offset(i);
     const auto value = value_of(noted_access(values[i]));
     const auto scale = value_of(noted_access(scales[i / block_size]));
-    op.output().elements<Out>()[i] = round_to<Out>(wrapping_mul(value, scale));
+    op.output().elements<Out>()[i] = round_to<Out>(apply_mul_s(value, scale));
   }
 };
 
@@ -40,7 +40,11 @@ TypeRow row_for() {
 template <>
 Operator define<Op::CAST_FROM_BLOCK_SCALED>() {
   return {
-      .inputs = {{"input_data", "in_t", rank_from(1)}, {"input_scale", "scale_t", rank_from(1)}},
+      .family = Family::elementwise,
+      .operation = Operation::cast,
+      .versions = dropped_from_1_1,
+      .inputs = {{"input_data", "in_t", rank_from(1)},
+                 {"input_scale", "scale_t", rank_from(1), Role::scale}},
       .attributes = {"block_size"},
       .outputs = {{"output_data", "out_t", rank_from(1)}},
       .columns = {"in_t", "scale_t", "out_t"},

@@ -35,10 +35,13 @@ TypeRow row_for(Features more = {}) {
 template <>
 Operator define<Op::CAST_TO_BLOCK_SCALED>() {
   return {
+      .family = Family::elementwise,
+      .operation = Operation::cast,
+      .versions = dropped_from_1_1,
       .inputs = {{"input_data", "in_t", rank_from(1)}},
       .attributes = {"block_size"},
       .outputs = {{"output_data", "out_t", rank_from(1)},
-                  {"output_scale", "scale_t", rank_from(1)}},
+                  {"output_scale", "scale_t", rank_from(1), Role::scale}},
       .columns = {"in_t", "scale_t", "out_t"},
       .rows =
           {

@@ -8,6 +8,8 @@
 #include "ops/common/accuracy.h"
 #include "ops/common/elementwise.h"
 #include "ops/common/view.h"
+#include "ops/common/zero_point.h"
+#include "ops/decode.h"
 #include "quant/arithmetic.h"
 #include "quant/number_format.h"
 #include "quant/scale.h"
@@ -15,24 +17,43 @@
 namespace tosaref {
 namespace {
 
-constexpr Rule multiplier_type{Verdict::error, "multiplier_type",
+constexpr Rule multiplier_type{"multiplier_type", SIGNATURE{"mul_t == (scale32 ? i32_t : i16_t)"},
                                "an int32 multiplier with scale32, and an int16 one without"};
-constexpr Rule int48_needs_scale16{Verdict::error, "int48_needs_scale16",
+constexpr Rule int48_needs_scale16{"int48_needs_scale16", ERROR_IF{"scale32 && in_t == i48_t"},
                                    "no scale32 for an int48 input"};
-constexpr Rule double_round_needs_scale32{Verdict::error, "double_round_needs_scale32",
+constexpr Rule double_round_needs_scale32{"double_round_needs_scale32",
+                                          ERROR_IF{"!scale32 && rounding_mode == DOUBLE_ROUND"},
                                           "DOUBLE_ROUND only with scale32"};
-constexpr Rule one_side_unsigned{Verdict::error, "one_side_unsigned",
+constexpr Rule one_side_unsigned{"one_side_unsigned", ERROR_IF{"input_unsigned && output_unsigned"},
                                  "an unsigned input or an unsigned output, but not both"};
-constexpr Rule unsigned_within_16_bits{Verdict::error, "unsigned_within_16_bits",
-                                       "where either side is unsigned, both are int8 or int16"};
-constexpr Rule per_channel_needs_axis{Verdict::error, "per_channel_needs_axis",
+constexpr Rule unsigned_within_16_bits{
+    "unsigned_within_16_bits",
+    ERROR_IF{"(input_unsigned || output_unsigned) && either type is wider than 16 bits"},
+    "where either side is unsigned, both are int8 or int16"};
+constexpr Rule per_channel_needs_axis{"per_channel_needs_axis",
+                                      ERROR_IF{"per_channel && rank(input) < 1"},
                                       "an input of rank 1 or more with per_channel"};
-constexpr Rule one_scale_per_channel{Verdict::error, "one_scale_per_channel",
+constexpr Rule one_scale_per_channel{"one_scale_per_channel",
+                                     SIGNATURE{"multiplier and shift are [NC]"},
                                      "with per_channel, a multiplier and a shift for each position "
                                      "on the last axis; else one of each"};
 constexpr Rule zero_point_allowed{
-    Verdict::error, "zero_point_allowed",
+    "zero_point_allowed",
+    ERROR_IF{"type != i8_t && zero point != 0, but for 32768 in an unsigned i16_t"},
     "any zero point for 8 bits, 0 or 32768 for unsigned 16 bits, and 0 otherwise"};
+
+constexpr Legal legal_multipliers{
+    "0 or more", [](const Arguments& /*op*/, const Operand& /*operand*/) -> LegalValues {
+      return {.least = 0};
+    }};
+
+constexpr Legal legal_shifts{
+    "2 to 62", [](const Arguments& /*op*/, const Operand& /*operand*/) -> LegalValues {
+      return {least_scale_shift, most_scale_shift};
+    }};
+
+constexpr Legal legal_zero_points{"0, unless it has 8 bits; also 32768 for an unsigned int16",
+                                  zero_unless_int8};
 
 void check_modes(Check& op) {
   const Attributes& mode = op.attributes;
@@ -43,7 +64,7 @@ void check_modes(Check& op) {
     op.fail(multiplier_type, "scale32 is {}, and the multiplier is {}", mode.scale32, multiplier);
   }
   if (mode.scale32 && input == DType::Int48) op.fail(int48_needs_scale16, "scale32 is true");
-  if (!mode.scale32 && mode.rounding_mode == Rounding::twice) {
+  if (!mode.scale32 && mode.rounding_mode == Rounding::DOUBLE_ROUND) {
     op.fail(double_round_needs_scale32, "scale32 is false");
   }
   if (mode.input_unsigned && mode.output_unsigned) op.fail(one_side_unsigned, "both are unsigned");
@@ -55,8 +76,8 @@ void check_modes(Check& op) {
 }
 
 Features needs(const Attributes& mode) {
-  if (mode.rounding_mode == Rounding::twice) return ext_doubleround;
-  return mode.rounding_mode == Rounding::inexact ? ext_inexactround : Features{};
+  if (mode.rounding_mode == Rounding::DOUBLE_ROUND) return ext_doubleround;
+  return mode.rounding_mode == Rounding::INEXACT_ROUND ? ext_inexactround : Features{};
 }
 
 void check_zero_point(Check& op, std::string_view name, bool is_unsigned) {
@@ -108,9 +129,9 @@ Shapes check(Check& op) {
   return same_shape(op);
 }
 
-/// INEXACT_ROUND lets a device scale in fp32. Of the results that it allows, this is that one.
+/// INEXACT_ROUND allows a range of results. Ours is the product in fp32, rounded to nearest even.
 std::int64_t scale_in_fp32(std::int64_t value, Scale scale) {
-  const float product = wrapping_mul(round_to<Fp32>(value), round_to<Fp32>(scale.multiplier));
+  const float product = apply_mul_s(round_to<Fp32>(value), round_to<Fp32>(scale.multiplier));
   return static_cast<std::int64_t>(round_to_whole(std::ldexp(product, -scale.shift)));
 }
 
@@ -120,27 +141,23 @@ std::int64_t extend(T element, bool is_unsigned) {
 }
 
 constexpr auto loops = []<class In, class Out>(Call& op) {
-  const Attributes& mode = op.attributes;
+  const Rescale mode = rescale_of(op);
   const Operand& multipliers = op.input("multiplier");
   const auto shifts = view<Int8, 1>(op.input("shift"));
   const Index channels = multipliers.count();
-  const std::int64_t input_zp = extend(op.input("input_zp").scalar<In>(), mode.input_unsigned);
-  const std::int64_t output_zp = extend(op.input("output_zp").scalar<Out>(), mode.output_unsigned);
-  const std::int64_t lowest = mode.output_unsigned ? 0 : minimum<Out>;
-  const std::int64_t highest = lowest + (maximum<Out> - minimum<Out>);
 
   elementwise(op, [&](In element) {
     const Index c = op.element % channels;
     const Scale scale{static_cast<Int32>(multipliers.integer(c)), shifts(c)};
-    const std::int64_t value = wide_sub(extend(element, mode.input_unsigned), input_zp);
+    const std::int64_t value = wide_sub(extend(element, mode.input_unsigned), mode.input_zp);
     const Int32 scaled = mode.scale32
-                             ? apply_scale_32(static_cast<Int32>(value), scale, mode.rounding_mode)
+                             ? apply_scale_32(static_cast<Int32>(value), scale, mode.rounding)
                              : apply_scale_16(value, scale);
-    std::int64_t result = checked_add(scaled, static_cast<Int32>(output_zp));
+    std::int64_t result = apply_add_s(scaled, static_cast<Int32>(mode.output_zp));
     // The exact steps come first in every mode, because their REQUIREs hold in every mode.
-    if (mode.rounding_mode == Rounding::inexact)
-      result = wide_add(scale_in_fp32(value, scale), output_zp);
-    return truncate_to<Out>(clip(result, lowest, highest));
+    if (mode.rounding == Rounding::INEXACT_ROUND)
+      result = wide_add(scale_in_fp32(value, scale), mode.output_zp);
+    return truncate_to<Out>(apply_clip_s(result, mode.lowest, mode.highest));
   });
 };
 
@@ -150,27 +167,25 @@ Accuracy accuracy(const Arguments& op) {
 
 /// INEXACT_ROUND allows a range. Its top becomes the bound, and its bottom replaces the result.
 void bounds(Call& op, const PreciseRun& precise) {
-  const Attributes& mode = op.attributes;
-  const double input_zp = op.input("input_zp").number(0, mode.input_unsigned);
-  const double output_zp = op.input("output_zp").number(0, mode.output_unsigned);
+  const Rescale mode = rescale_of(op);
+  const auto output_zp = static_cast<double>(mode.output_zp);
+  const auto clipped = [&](double value) {
+    return std::clamp<double>(value, static_cast<double>(mode.lowest),
+                              static_cast<double>(mode.highest));
+  };
   const DType dtype = op.output().dtype();
-  const NumberFormat format = format_of(dtype);
-  const double lowest = mode.output_unsigned ? 0 : format.lowest;
-  const double highest = lowest + (format.highest - format.lowest);
   const Operand& input = op.input("input");
-  const Operand& multipliers = op.input("multiplier");
-  const Int8* shifts = op.input("shift").elements<Int8>();
 
   for (Index i : range(input.count())) {
-    const Index c = i % multipliers.count();
-    const double value = input.number(i, mode.input_unsigned) - input_zp;
-    const double exact = std::ldexp(value * multipliers.number(c), -shifts[c]);
+    const auto [multiplier, shift] = mode.channels[i % mode.channels.size()];
+    const double value = input.number(i, mode.input_unsigned) - static_cast<double>(mode.input_zp);
+    const double exact = std::ldexp(value * multiplier, -shift);
     // Three roundings to fp32 in the product, one in the sum, and the last one to an integer.
     const double error = 0.5 + (3 * std::fabs(exact) + std::fabs(exact + output_zp)) * 0x1p-24;
     const double bottom = std::ceil(exact - error + output_zp);
     const double top = std::floor(exact + error + output_zp);
-    store_number(precise.results.front().bytes(), dtype, i, std::clamp(bottom, lowest, highest));
-    store_number(op.output().bytes(), dtype, i, std::clamp(top, lowest, highest));
+    store_number(precise.results.front().bytes(), dtype, i, clipped(bottom));
+    store_number(op.output().bytes(), dtype, i, clipped(top));
   }
 }
 
@@ -179,11 +194,14 @@ void bounds(Call& op, const PreciseRun& precise) {
 template <>
 Operator define<Op::RESCALE>() {
   return {
+      .family = Family::elementwise,
+      .operation = Operation::rescale,
       .inputs = {{"input", "in_t"},
-                 constant_vector("multiplier", any_type),
-                 constant_vector("shift", DType::Int8),
-                 constant_scalar("input_zp", "in_t"),
-                 constant_scalar("output_zp", "out_t")},
+                 constant_vector("multiplier", any_type, Role::multiplier, &legal_multipliers),
+                 constant_vector("shift", DType::Int8, Role::shift, &legal_shifts),
+                 constant_scalar("input_zp", "in_t", Role::input_zero_point, &legal_zero_points),
+                 constant_scalar("output_zp", "out_t", Role::output_zero_point,
+                                 &legal_zero_points)},
       .attributes = {"scale32", "rounding_mode", "per_channel", "input_unsigned",
                      "output_unsigned"},
       .outputs = {{"output", "out_t"}},

@@ -7,14 +7,18 @@
 
 namespace tosaref {
 
-inline constexpr Rule variable_declared{Verdict::unpredictable, "variable_declared",
+inline constexpr Rule variable_declared{"variable_declared", REQUIRE{"variable_tensor != NULL"},
                                         "a tensor that the file marks as a variable"};
-inline constexpr Rule variable_matches{Verdict::unpredictable, "variable_matches",
+inline constexpr Rule variable_matches{"variable_matches",
+                                       REQUIRE{"variable_tensor has the value's shape and type"},
                                        "a value with the variable's type and shape"};
 inline constexpr Rule variable_written{
-    Verdict::unpredictable, "variable_written",
+    "variable_written", REQUIRE{"variable_tensor.is_written"},
     "an initial value or an earlier write; --initialize_variable_tensor_from_numpy=1 starts such a "
     "variable from a file, or from zero"};
+
+/// The types that a variable may have, and what a device needs for each.
+inline const Rows& variable_rows() { return find_operator(Op::VARIABLE)->rows; }
 
 inline void check_variable_access(Check& op, const Operand& variable, const Operand& value) {
   if (!variable.value().is_variable) {

@@ -21,6 +21,8 @@ void loops(Call& /*op*/) {}
 template <>
 Operator define<Op::VARIABLE>() {
   return {
+      .family = Family::variable,
+      .operation = Operation::declare,
       .inputs = {variable_argument("in_t")},
       .columns = {"in_t"},
       .rows =

@@ -20,6 +20,8 @@ void loops(Call& op) {
 template <>
 Operator define<Op::VARIABLE_READ>() {
   return {
+      .family = Family::variable,
+      .operation = Operation::copy,
       .inputs = {variable_argument()},
       .outputs = {{"output1", "out_t"}},
       .columns = {"out_t"},

@@ -16,6 +16,8 @@ Shapes check(Check& op) {
 template <>
 Operator define<Op::VARIABLE_WRITE>() {
   return {
+      .family = Family::variable,
+      .operation = Operation::copy,
       .inputs = {{"input1", "in_t"}},
       .outputs = {variable_argument()},
       .columns = {"in_t"},

@@ -5,7 +5,7 @@ scores = model.run(picture)["scores"]
 """
 
 from ._core import version as __version__
-from ._errors import Diagnostic, Error, GraphError, NotRunError, UnpredictableError
+from ._errors import Diagnostic, Error, GraphError, InternalError, NotRunError, UnpredictableError
 from ._model import Model
 from ._tensors import Outputs, TensorInfo, block_scaled, load_npy, save_hex, save_npy
 from ._verify import FailingElement, Judgement, verify
@@ -15,6 +15,7 @@ __all__ = [
     "Error",
     "FailingElement",
     "GraphError",
+    "InternalError",
     "Judgement",
     "Model",
     "NotRunError",

@@ -1,14 +1,11 @@
-"""Runs many samples, spread over threads."""
+"""Cuts arrays into the samples of a batch, and stacks the results."""
 
-import itertools
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._errors import Error
 from ._tensors import Array, TensorInfo, allows, array_of, infos_of, with_type
 
 
@@ -50,29 +47,13 @@ def run_samples(
     names = (name for _, _, name in plan.inputs())
     plan = plan.specialised({name: a.shape[1:] for name, a in zip(names, inputs, strict=True)})
     outputs = [np.empty((count, *(i.shape or ())), i.dtype) for i in infos_of(plan.outputs())]
-    samples = itertools.count()
-    errors: dict[int, Error] = {}
 
-    def work(runner: _core.Runner) -> None:
-        while not errors and (sample := next(samples)) < count:
-            runner.copy_variables(variables)
-            try:
-                results, _ = runner.run([np.asarray(a[sample], order="C") for a in inputs], False)
-            except Error as error:
-                error.sample = sample
-                errors[sample] = error
-                return
-            for output, result in zip(outputs, results, strict=True):
-                output[sample] = array_of(result)
+    def read(sample: int) -> list[Array]:
+        return [np.asarray(array[sample], order="C") for array in inputs]
 
-    # Whole samples share the cores better than the parts of one operator do.
-    runners = [_core.Runner(plan, threads=1) for _ in range(min(jobs, count))]
-    with ThreadPoolExecutor(jobs) as pool:
-        try:
-            list(pool.map(work, runners))
-        finally:
-            for runner in runners:
-                runner.cancel()
-    if errors:
-        raise errors[min(errors)]
+    def write(sample: int, results: list[tuple[str, list[int], bytearray]]) -> None:
+        for output, result in zip(outputs, results, strict=True):
+            output[sample] = array_of(result)
+
+    _core.run_batch(plan, variables, count, jobs, read, write)
     return outputs

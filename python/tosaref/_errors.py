@@ -68,6 +68,13 @@ class NotRunError(Error, ValueError):
     verdict = "not run"
 
 
+class InternalError(Error):
+    """A fault in tosaref itself. Please report it."""
+
+    __module__ = "tosaref"
+    verdict = "internal error"
+
+
 def from_report(report_json: str, texts: Sequence[str]) -> Error:
     report = json.loads(report_json)
     diagnostics = []
@@ -75,5 +82,5 @@ def from_report(report_json: str, texts: Sequence[str]) -> Error:
         if "element" in fields:
             fields["element"] = tuple(fields["element"])
         diagnostics.append(Diagnostic(**fields, text=text.rstrip()))
-    kinds = {kind.verdict: kind for kind in (UnpredictableError, GraphError, NotRunError)}
-    return kinds[report["verdict"]](diagnostics)
+    kinds = (UnpredictableError, GraphError, NotRunError, InternalError)
+    return {kind.verdict: kind for kind in kinds}[report["verdict"]](diagnostics)

@@ -1,5 +1,5 @@
-#include "schema/graph_file.h"
-#include "schema/npy.h"
+#include "schema/graph/file.h"
+#include "schema/tensor/npy.h"
 #include "tests/support/testing.h"
 
 namespace tosaref::testing {

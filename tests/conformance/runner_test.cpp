@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "conformance/runner/process.h"
-#include "schema/graph_file.h"
+#include "harness/device_command.h"
+#include "schema/graph/file.h"
 #include "tests/support/testing.h"
 
 namespace tosaref::testing {

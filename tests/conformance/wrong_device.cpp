@@ -11,9 +11,10 @@
 #include "conformance/catalogue/sketch.h"
 #include "conformance/coverage.h"
 #include "quant/number_format.h"
-#include "reference_model/test_files.h"
-#include "schema/graph_file.h"
-#include "schema/npy.h"
+#include "reference_model/check/check.h"
+#include "reference_model/files/test_files.h"
+#include "schema/graph/file.h"
+#include "schema/tensor/npy.h"
 
 namespace {
 
@@ -121,20 +122,20 @@ using S = Sketch;
 constexpr std::array faults{
     Fault{"double_round_as_single", RESCALE,
           [](S& s) {
-            if (s.attributes.rounding_mode == Rounding::twice)
-              s.attributes.rounding_mode = Rounding::single;
+            if (s.attributes.rounding_mode == Rounding::DOUBLE_ROUND)
+              s.attributes.rounding_mode = Rounding::SINGLE_ROUND;
             return result_of(s);
           }},
     Fault{"single_round_as_double", RESCALE,
           [](S& s) {
-            if (s.attributes.rounding_mode == Rounding::single && s.attributes.scale32)
-              s.attributes.rounding_mode = Rounding::twice;
+            if (s.attributes.rounding_mode == Rounding::SINGLE_ROUND && s.attributes.scale32)
+              s.attributes.rounding_mode = Rounding::DOUBLE_ROUND;
             return result_of(s);
           }},
     Fault{"halves_to_even", RESCALE,
           [](S& s) {
-            if (s.attributes.rounding_mode == Rounding::single)
-              s.attributes.rounding_mode = Rounding::inexact;
+            if (s.attributes.rounding_mode == Rounding::SINGLE_ROUND)
+              s.attributes.rounding_mode = Rounding::INEXACT_ROUND;
             return result_of(s);
           }},
     Fault{"one_scale_for_all_channels", RESCALE,
@@ -153,9 +154,9 @@ constexpr std::array faults{
     Fault{"padding_counted", AVG_POOL2D, padding_counted},
     Fault{"padded_with_zero", PAD, [](S& s) { return without(s, "pad_const"); }},
     Fault{"nan_ignored", MAXIMUM,
-          [](S& s) { return s.attributes.nan_mode = NanMode::ignore, result_of(s); }},
+          [](S& s) { return s.attributes.nan_mode = NanMode::IGNORE, result_of(s); }},
     Fault{"nan_propagated", MAX_POOL2D,
-          [](S& s) { return s.attributes.nan_mode = NanMode::propagate, result_of(s); }},
+          [](S& s) { return s.attributes.nan_mode = NanMode::PROPAGATE, result_of(s); }},
     Fault{"shift_truncated", ARITHMETIC_RIGHT_SHIFT,
           [](S& s) { return s.attributes.round = false, result_of(s); }},
     Fault{"sum_truncated", ADD,
@@ -192,7 +193,7 @@ constexpr std::array faults{
           }},
     Fault{"maximum_starts_at_minus_infinity", REDUCE_MAX,
           [](S& s) {
-            const bool ignores = s.attributes.nan_mode == NanMode::ignore;
+            const bool ignores = s.attributes.nan_mode == NanMode::IGNORE;
             return changed(result_of(s),
                            [&](double x) { return ignores && std::isnan(x) ? -INFINITY : x; });
           }},
@@ -215,7 +216,7 @@ constexpr std::array faults{
           }},
     Fault{"nearest_for_bilinear", RESIZE,
           [](S& s) {
-            if (is_floating_point(s.dtype())) s.attributes.mode = ResizeMode::nearest;
+            if (is_floating_point(s.dtype())) s.attributes.mode = ResizeMode::NEAREST;
             return result_of(s);
           }},
 };
@@ -232,7 +233,7 @@ void run(std::string_view name, const Path& descriptor, const Path& output_dir) 
   const auto* fault = std::ranges::find(faults, name, &Fault::name);
   const Op op = operator_under_test(model.graph());
   if (name == "liberties" || (fault != faults.end() && op == fault->op)) {
-    Sketch sketch = sketch_of(CheckedGraph(model.graph(), {}), op, inputs).value();
+    Sketch sketch = sketch_of(check_graph(model.graph(), {}), op, inputs).value();
     results.outputs.front() = name == "liberties" ? with_liberties(sketch) : fault->run(sketch);
   }
   OutputFiles written;

@@ -1,6 +1,6 @@
 #include "conformance/catalogue/sketch.h"
 #include "conformance/suite.h"
-#include "schema/npy.h"
+#include "schema/tensor/npy.h"
 #include "tests/debug/networks.h"
 
 namespace tosaref::testing {
@@ -36,7 +36,7 @@ TEST_CASE_FIXTURE(Bench, "diff: it names the operator of a fault, and the cause"
            {"table", "table", "index is read as unsigned"},
            {"NCHW", "table", "NCHW"},
            {"rounds twice", "mix/out", "equal under DOUBLE_ROUND"}}) {
-    prepare(quantised_network, {fault});
+    prepare(quantized_network, {fault});
     const Json result = diff();
     const std::string causes = result["first"]["causes"].dump();
     CHECK(with_status(result, "diverges") == Names{tensor});
@@ -46,7 +46,7 @@ TEST_CASE_FIXTURE(Bench, "diff: it names the operator of a fault, and the cause"
 }
 
 TEST_CASE_FIXTURE(Bench, "diff: it tells two faults from what they pass on") {
-  prepare(quantised_network, {"counts padding", "rounds twice"});
+  prepare(quantized_network, {"counts padding", "rounds twice"});
   const Json result = diff();
   CHECK(with_status(result, "equal") == Names{"conv/sum", "conv/out", "wide"});
   CHECK(with_status(result, "diverges") == Names{"pool", "mix/out"});
@@ -55,14 +55,14 @@ TEST_CASE_FIXTURE(Bench, "diff: it tells two faults from what they pass on") {
 
 TEST_CASE_FIXTURE(Bench,
                   "diff: with some tensors missing it gives the range, and still the cause") {
-  prepare(quantised_network, {"counts padding"});
+  prepare(quantized_network, {"counts padding"});
   keep({"conv_out", "mix_sum", "sum"});
   const Json first = diff()["first"];
   CHECK(range_of(first) == Names{"pool", "clamp", "table", "mix/sum"});
   CHECK(first["causes"][0] == "equal if padding is counted, in the AVG_POOL2D that gives 'pool'");
 
   // The faulty tensor reaches the sum along another way too.
-  prepare(quantised_network, {"wraps"});
+  prepare(quantized_network, {"wraps"});
   keep({"conv_sum", "pool", "sum"});
   CHECK(diff()["tensors"][2]["overlaps"] == "pool");
 }
@@ -110,7 +110,7 @@ TEST_CASE_FIXTURE(Bench, "diff: it follows a loop, and a wrong count does not ha
 }
 
 TEST_CASE_FIXTURE(Bench, "diff: an operator that a wrong input makes unpredictable is not blamed") {
-  prepare(quantised_network, {"rounds twice"});
+  prepare(quantized_network, {"rounds twice"});
   write("device/conv_sum.npy", tensor_of({Int32, {1, 12, 12, 20}}, {0}));
   write("device/wide.npy", tensor_of({Int32, {1, 12, 12, 20}}, {INT32_MAX}));
   const Json result = diff();
@@ -203,7 +203,7 @@ TEST_CASE_FIXTURE(Bench, "diff: a result's file is its own, and a variable's is 
 
 TEST_CASE_FIXTURE(Bench,
                   "diff: files may be raw, in folders, under other names or in another layout") {
-  prepare(quantised_network, {});
+  prepare(quantized_network, {});
   const TensorType maps{Int8, {1, 12, 12, 20}};
   const Tensor pool = read_npy(path / "device/pool.npy", maps).copy();
   const Tensor nchw = tensor_of(
@@ -241,7 +241,7 @@ TEST_CASE_FIXTURE(Bench,
 }
 
 TEST_CASE_FIXTURE(Bench, "diff: the page keeps names as text, and the overlay names the nodes") {
-  prepare(quantised_network, {"channel"});
+  prepare(quantized_network, {"channel"});
   REQUIRE(run("mv device '<script>'").exit_code == 0);
   CHECK(run("tosaref diff test/desc.json '<script>' --html page.html --overlay overlay.json")
             .exit_code == 1);
@@ -267,8 +267,8 @@ TEST_CASE_FIXTURE(Bench, "diff: it names the mistakes that go with blocks") {
 }
 
 TEST_CASE_FIXTURE(Bench, "diff: values that go with the device's own scale are tolerated") {
-  const Sketch cast(Op::CAST_TO_BLOCK_SCALED, {tensor_of({Fp32, {32}}, {24, 8})},
-                    {{Fp4E2M1, {32}}, {Fp8UE8M0, {1}}}, {.block_size = 32});
+  const LoneOperator cast(Op::CAST_TO_BLOCK_SCALED, {tensor_of({Fp32, {32}}, {24, 8})},
+                          {{Fp4E2M1, {32}}, {Fp8UE8M0, {1}}}, {.block_size = 32});
   write_test(path / "test", cast.test_case(), {});
   write("device/result-0.npy", tensor_of({Fp4E2M1, {32}}, {3, 1}));
   write("device/result-1.npy", scalar(Fp8UE8M0, 8));

@@ -49,12 +49,13 @@ class Net : public RegionBuilder {
                 .acc_type = bias.type.dtype});
   }
 
-  ValueId rescale(ValueId input, DType dtype, double shift, bool rounds_twice = false) {
+  ValueId rescale(ValueId input, DType dtype, double shift, bool double_round = false) {
     return add(
         RESCALE,
         {input, one(Int32, 1234567890), one(Int8, shift), one(type(input).dtype, 0), one(dtype, 0)},
         {dtype, type(input).shape},
-        {.scale32 = true, .rounding_mode = rounds_twice ? Rounding::twice : Rounding::single});
+        {.scale32 = true,
+         .rounding_mode = double_round ? Rounding::DOUBLE_ROUND : Rounding::SINGLE_ROUND});
   }
 
  private:
@@ -64,7 +65,7 @@ class Net : public RegionBuilder {
 
 }  // namespace
 
-TestCase quantised_network(const Faults& faults) {
+TestCase quantized_network(const Faults& faults) {
   Net net(faults);
   const TensorType maps{Int8, {1, 12, 12, 20}};
   const Tensor picture = net.drawn({Int8, {1, 12, 12, 3}}, -60, 60);
@@ -93,7 +94,7 @@ TestCase quantised_network(const Faults& faults) {
   x = net.named("clamp", net.add(CLAMP, {x}, maps,
                                  {.min_val = {std::byte{0xF0}},
                                   .max_val = {net.has("no limit") ? std::byte{127} : std::byte{16}},
-                                  .nan_mode = NanMode::propagate}));
+                                  .nan_mode = NanMode::PROPAGATE}));
   x = net.named("table", net.add(TABLE, {x, net.constant(list(Int8, table))}, maps));
   if (net.has("NCHW")) {
     net.region.values[x].name = "unseen";
@@ -123,7 +124,7 @@ TestCase float_network(const Faults& faults) {
   };
   ValueId x = layer("conv1", net.input(maps, "picture"));
   x = net.named("relu", net.add(MAXIMUM, {x, net.constant(tensor_of({Fp32, {1, 1, 1, 1}}, {0}))},
-                                maps, {.nan_mode = NanMode::propagate}));
+                                maps, {.nan_mode = NanMode::PROPAGATE}));
   x = net.named("tanh", net.add(TANH, {layer("conv2", x)}, maps));
   net.output(net.add(REDUCE_SUM, {x}, {Fp32, {1, 1, 12, 20}}, {.axis = 1}), "total");
   return {graph_of(net), {picture}};

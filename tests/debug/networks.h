@@ -15,7 +15,7 @@ using Faults = std::set<std::string>;
 
 /// conv/sum, conv/out, pool, clamp, table, mix/sum, mix/out, wide = conv/out, and sum = wide +
 /// mix/out.
-TestCase quantised_network(const Faults& faults = {});
+TestCase quantized_network(const Faults& faults = {});
 
 /// conv1, relu, conv2, tanh and total, in fp32. The fault "another order" is a legal one.
 TestCase float_network(const Faults& faults = {});

@@ -93,7 +93,7 @@ std::string steps_in(const std::string& text) {
 }
 
 TEST_CASE_FIXTURE(Bench, "explain: the steps of an average are those of the specification") {
-  const Sketch pool(
+  const LoneOperator pool(
       Op::AVG_POOL2D,
       {tensor_of({Int8, {1, 1, 3, 1}}, {9, -127, -126}), scalar(Int8, 1), scalar(Int8, -3)},
       {{Int8, {1, 1, 2, 1}}},
@@ -116,7 +116,7 @@ TEST_CASE_FIXTURE(Bench, "explain: the steps of an average are those of the spec
 }
 
 TEST_CASE_FIXTURE(Bench, "explain: a narrow float shows its rounding, and a loop any iteration") {
-  const Sketch add(Op::ADD, {list(Fp16, {2048}), list(Fp16, {1})}, {{Fp16, {1}}}, {});
+  const LoneOperator add(Op::ADD, {list(Fp16, {2048}), list(Fp16, {1})}, {{Fp16, {1}}}, {});
   write_test(path / "add", add.test_case(), {});
   CHECK(steps_in(run("tosaref explain add/desc.json --tensor result-0 --at 0").text) ==
         "'result-0'[0];read input1[0] = 2048;read input2[0] = 1;add 2048 + 1 = 2049;round 2049 = "
@@ -133,7 +133,8 @@ TEST_CASE_FIXTURE(Bench, "debug: every operator can be explained, extracted and 
   std::set<std::pair<Op, Index>> seen;
   Index count = 0;
   for (const Recipe& recipe : catalogue(SuiteSize::quick)) {
-    if (recipe.rule || recipe.op == Op::CUSTOM || !seen.emplace(recipe.op, count++ % 3).second)
+    if (recipe.rule != nullptr || recipe.op == Op::CUSTOM ||
+        !seen.emplace(recipe.op, count++ % 3).second)
       continue;
     CAPTURE(recipe.name);
     const Path folder = path / recipe.name;
@@ -161,7 +162,7 @@ TEST_CASE_FIXTURE(Bench, "debug: every operator can be explained, extracted and 
 }
 
 TEST_CASE_FIXTURE(Bench, "extract: a range has its operators, its real input and its result") {
-  prepare(quantised_network, {});
+  prepare(quantized_network, {});
   CHECK(run("tosaref extract test/desc.json --from pool --tensor mix/out --output_dir cut").text ==
         "5 operators in cut/desc.json\n");
   CHECK(run("cmp cut/conv_out.npy device/conv_out.npy && cmp cut/expected/mix_out.npy "
@@ -175,7 +176,7 @@ TEST_CASE_FIXTURE(Bench, "extract: a range has its operators, its real input and
 }
 
 TEST_CASE_FIXTURE(Bench, "reduce: it keeps the way of failing, and all that it takes") {
-  write_test(path / "test", quantised_network(), {});
+  write_test(path / "test", quantized_network(), {});
   write("device.sh", R"(ops=$(tosaref info "$1")
     case $ops in *TABLE*) case $ops in *AVG_POOL2D*) exit 7; esac; esac
     case $ops in *CONV2D*) exit 8; esac

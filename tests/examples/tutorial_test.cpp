@@ -47,22 +47,22 @@ TEST_CASE_FIXTURE(Folder, "tutorial: the README's diagnostic is the real one") {
                 outcome.text);
 }
 
-TEST_CASE("tutorial: the tables of quantised-arithmetic.md hold") {
+TEST_CASE("tutorial: the tables of quantized-arithmetic.md hold") {
   Index rows = 0;
   for (std::string line :
-       lines_of(as_text(map_file(TOSAREF_SOURCE_DIR "/docs/quantised-arithmetic.md")))) {
+       lines_of(as_text(map_file(TOSAREF_SOURCE_DIR "/docs/quantized-arithmetic.md")))) {
     if (!line.starts_with('|')) continue;
     std::ranges::replace(line, '|', ' ');
     std::istringstream stream(line);
     const Numbers cells{std::istream_iterator<double>(stream), {}};
     const auto whole = [&](Index i) { return static_cast<Int32>(cells[i]); };
     if (cells.size() == 4) {
-      CHECK(apply_scale_32(whole(0), {1690499128, 37}, Rounding::single) == whole(2));
-      CHECK(apply_scale_32(whole(0), {1690499128, 37}, Rounding::twice) == whole(3));
+      CHECK(apply_scale_32(whole(0), {1690499128, 37}, Rounding::SINGLE_ROUND) == whole(2));
+      CHECK(apply_scale_32(whole(0), {1690499128, 37}, Rounding::DOUBLE_ROUND) == whole(3));
     } else if (cells.size() == 6) {
       const Scale scale = reciprocal_scale(whole(0));
       CHECK(std::pair(scale.multiplier, scale.shift) == std::pair(whole(1), whole(2)));
-      CHECK(apply_scale_32(whole(3), scale, Rounding::single) == whole(5));
+      CHECK(apply_scale_32(whole(3), scale, Rounding::SINGLE_ROUND) == whole(5));
     }
     rows += cells.empty() ? 0 : 1;
   }

@@ -118,7 +118,7 @@ void check_scaling(int value_bits, int multiplier_bits, Found found, Expected ex
 }
 
 TEST_CASE("exact: apply_scale_32 divides with halves going up, once or twice") {
-  for (const Rounding rounding : {Rounding::single, Rounding::twice}) {
+  for (const Rounding rounding : {Rounding::SINGLE_ROUND, Rounding::DOUBLE_ROUND}) {
     const auto found = [&](Index value, Scale scale) {
       return apply_scale_32(static_cast<Int32>(value), scale, rounding);
     };
@@ -126,7 +126,7 @@ TEST_CASE("exact: apply_scale_32 divides with halves going up, once or twice") {
       using Result = std::optional<mpz_class>;
       const mpz_class divisor = big_power(scale.shift);
       if (2 * value < -divisor || 2 * value >= divisor) return Result();
-      if (rounding == Rounding::single || scale.shift <= 31)
+      if (rounding == Rounding::SINGLE_ROUND || scale.shift <= 31)
         return Result(nearest(value * scale.multiplier, divisor));
       // A doubling high multiply, and then a shift that rounds away from zero.
       const mpz_class high = nearest(value * scale.multiplier, big_power(31));
@@ -166,8 +166,8 @@ TEST_CASE("exact: reciprocal_scale divides small sums with halves going away fro
     const auto count = *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(1, 1025));
     const auto sum = *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0, 255 * count + 1));
     const auto mean = static_cast<Int32>(nearest(sum, count).get_si());
-    RC_ASSERT(apply_scale_32(sum, reciprocal_scale(count), Rounding::single) == mean);
-    RC_ASSERT(apply_scale_32(-sum, reciprocal_scale(count), Rounding::single) == -mean);
+    RC_ASSERT(apply_scale_32(sum, reciprocal_scale(count), Rounding::SINGLE_ROUND) == mean);
+    RC_ASSERT(apply_scale_32(-sum, reciprocal_scale(count), Rounding::SINGLE_ROUND) == -mean);
   });
 }
 

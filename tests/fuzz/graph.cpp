@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
-#include "conformance/data/random.h"
-#include "conformance/data/tensors.h"
+#include "conformance/data/special_values.h"
+#include "core/random.h"
 #include "core/stopwatch.h"
+#include "quant/tensor_values.h"
 #include "reference_model/session.h"
-#include "schema/graph_file.h"
+#include "schema/graph/file.h"
 #include "tests/fuzz/fuzzing.h"
 
 namespace tosaref::testing {
@@ -18,7 +19,7 @@ constexpr Limits small{
 Model closed(const Model& model, Random& random) {
   InputShapes shapes;
   for (const Value* input : model.inputs()) {
-    if (!input->is_open()) continue;
+    if (!input->is_dynamic()) continue;
     Shape& shape = shapes[input->name] =
         input->is_unranked ? Shape(random.between(0, 4), -1) : input->type.shape;
     for (Index& size : shape) size = size < 0 ? random.between(1, 4) : size;
@@ -40,7 +41,7 @@ struct Outcome {
   std::vector<Tensor> outputs;
 };
 
-Outcome outcome_of(const Graph& graph, const Options& options, Random random) {
+Outcome verdict_on(const Graph& graph, const Options& options, Random random) {
   Outcome outcome;
   const std::vector<Diagnostic> faults = refusals_of([&] {
     const Model model = closed(Model(graph, options), random);
@@ -67,13 +68,13 @@ void try_graph(const Buffer& file) {
                   .limits = small,
                   .engine = Engine::reference,
                   .threads = 1};
-  const Outcome plain = outcome_of(graph, options, random);
+  const Outcome plain = verdict_on(graph, options, random);
   if (plain.verdict == Verdict::error || plain.verdict == Verdict::not_run) return;
 
   options.engine = Engine::fast;
   if (const InstructionSet set = Random(random).pick(instruction_sets); is_available(set))
     options.instruction_set = set;
-  const Outcome fast = outcome_of(graph, options, random);
+  const Outcome fast = verdict_on(graph, options, random);
   if (fast.is_past_limit) return;
   if (fast.verdict != plain.verdict) report_finding("the engines differ in verdict");
   const auto bytes = [](const Tensor& tensor) { return as_text(tensor.data); };
@@ -81,7 +82,7 @@ void try_graph(const Buffer& file) {
     report_finding("the engines differ in bits");
 
   options.precise = true;
-  if (random.one_in(3)) outcome_of(graph, options, random);
+  if (random.one_in(3)) verdict_on(graph, options, random);
 }
 
 }  // namespace

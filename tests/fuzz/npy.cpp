@@ -1,11 +1,11 @@
 // Reads a tensor file as each type. Whatever is accepted must be a legal tensor.
 
-#include "schema/npy.h"
+#include "schema/tensor/npy.h"
 
 #include "ops/operator.h"
 #include "quant/element.h"
-#include "schema/json_tensor.h"
-#include "schema/npy_header.h"
+#include "schema/tensor/json_tensor.h"
+#include "schema/tensor/npy_header.h"
 #include "tests/fuzz/fuzzing.h"
 
 namespace tosaref::testing {

@@ -68,7 +68,7 @@ class Network {
  private:
   void adapt(Sketch& sketch, const Shape& shape) {
     for (Slot& input : sketch.inputs) {
-      if (input.role == Slot::constant) continue;
+      if (input.source == Slot::constant) continue;
       Shape own =
           has_only_scalars_ && &input != sketch.inputs.data() ? Shape(shape.size(), 1) : shape;
       const bool broadcasts = &input != sketch.inputs.data() && random.one_in(2);
@@ -94,7 +94,7 @@ class Network {
       const ValueId earlier = results_.empty() ? -1 : random.pick(results_);
       if (ids.empty() && first) {
         ids.push_back(*first);
-      } else if (input.role == Slot::constant || random.one_in(3)) {
+      } else if (input.source == Slot::constant || random.one_in(3)) {
         ids.push_back(main_.constant(input));
       } else if (earlier >= 0 && main_.type(earlier) == input.type) {
         ids.push_back(earlier);

@@ -23,7 +23,7 @@ Tensor in_blocks(DType dtype, const Shape& shape, const Numbers& values, const N
   return join_planes({tensor_of(value_plane(type), values), tensor_of(scale_plane(type), scales)});
 }
 
-void check_blocks(Sketch sketch, const Numbers& values, const Numbers& scales) {
+void check_blocks(LoneOperator sketch, const Numbers& values, const Numbers& scales) {
   INFO(to_string(sketch.op), " on ", to_string(sketch.dtype()));
   sketch.options.engine = Engine::check;
   const Planes planes = split_planes(sketch.run().front());
@@ -40,7 +40,7 @@ Shape entries(Op op, const std::vector<Tensor>& inputs, Index length,
 Index long_result(Op op, const Shape& operands, std::vector<Tensor> rest = {}) {
   for (const Index each : std::views::reverse(operands))
     rest.insert(rest.begin(), {{Int64, {1}}, shape_of({each}).data});
-  return *Sketch(op, rest, {{Int64, {1}}}, {.nan_mode = NanMode::propagate})
+  return *LoneOperator(op, rest, {{Int64, {1}}}, {.nan_mode = NanMode::PROPAGATE})
               .run()
               .front()
               .data.as<Index>();

@@ -69,15 +69,15 @@ TEST_CASE("bitwise and logical operators") {
 TEST_CASE("MAXIMUM, MINIMUM and CLAMP follow nan_mode") {
   const Numbers a{1, nan, nan};
   const Numbers b{2, 3, nan};
-  CHECK(binary(Op::MAXIMUM, Fp32, a, b, {.nan_mode = NanMode::propagate}) == are({2, nan, nan}));
-  CHECK(binary(Op::MINIMUM, Fp16, a, b, {.nan_mode = NanMode::ignore}) == are({1, 3, nan}));
+  CHECK(binary(Op::MAXIMUM, Fp32, a, b, {.nan_mode = NanMode::PROPAGATE}) == are({2, nan, nan}));
+  CHECK(binary(Op::MINIMUM, Fp16, a, b, {.nan_mode = NanMode::IGNORE}) == are({1, 3, nan}));
 
   // -1 and 2 in bf16.
   Attributes bounds{.min_val = {std::byte{0x80}, std::byte{0xBF}},
                     .max_val = {std::byte{0}, std::byte{0x40}},
-                    .nan_mode = NanMode::ignore};
+                    .nan_mode = NanMode::IGNORE};
   CHECK(unary(Op::CLAMP, Bf16, {-inf, 0.5, 3, nan}, bounds) == are({-1, 0.5, 2, -1}));
-  bounds.nan_mode = NanMode::propagate;
+  bounds.nan_mode = NanMode::PROPAGATE;
   CHECK(unary(Op::CLAMP, Bf16, {nan}, bounds) == are({nan}));
 }
 
@@ -152,18 +152,19 @@ TEST_CASE("RESCALE in each rounding mode, per channel, and unsigned") {
   };
   // Eighths: 3/8 is first rounded to 2/4 by DOUBLE_ROUND.
   const Tensor eighths = list(Int32, {3, 4, -4, 20, 2000});
-  CHECK(rescale(eighths, {33}, 0, 0, {.rounding_mode = Rounding::single}) ==
+  CHECK(rescale(eighths, {33}, 0, 0, {.rounding_mode = Rounding::SINGLE_ROUND}) ==
         are({0, 1, 0, 3, 127}));
-  CHECK(rescale(eighths, {33}, 0, 0, {.rounding_mode = Rounding::twice}) ==
+  CHECK(rescale(eighths, {33}, 0, 0, {.rounding_mode = Rounding::DOUBLE_ROUND}) ==
         are({1, 1, -1, 3, 127}));
-  CHECK(rescale(eighths, {33}, 0, 0, {.rounding_mode = Rounding::inexact}) ==
+  CHECK(rescale(eighths, {33}, 0, 0, {.rounding_mode = Rounding::INEXACT_ROUND}) ==
         are({0, 0, 0, 2, 127}));
-  CHECK(rescale(list(Int8, {14, 14}), {30, 29}, 4, 1, {.rounding_mode = Rounding::single}) ==
+  CHECK(rescale(list(Int8, {14, 14}), {30, 29}, 4, 1, {.rounding_mode = Rounding::SINGLE_ROUND}) ==
         are({11, 21}));
   CHECK(rescale(list(Int8, {255, 0}), {30}, 128, 0,
-                {.rounding_mode = Rounding::single, .input_unsigned = true}) == are({127, -128}));
+                {.rounding_mode = Rounding::SINGLE_ROUND, .input_unsigned = true}) ==
+        are({127, -128}));
   CHECK(rescale(list(Int16, {-5, 200, 300}), {30}, 0, 0,
-                {.rounding_mode = Rounding::single, .output_unsigned = true}) ==
+                {.rounding_mode = Rounding::SINGLE_ROUND, .output_unsigned = true}) ==
         are({0, 200 - 256, 255 - 256}));
 }
 

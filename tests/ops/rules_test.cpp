@@ -3,8 +3,8 @@
 #include <set>
 
 #include "ops/signature.h"
-#include "reference_model/graph_rules.h"
-#include "schema/graph_file.h"
+#include "reference_model/check/graph_rules.h"
+#include "schema/graph/file.h"
 #include "tests/support/testing.h"
 
 namespace tosaref::testing {
@@ -17,7 +17,7 @@ std::vector<Recipe> rule_recipes() {
   return recipes;
 }
 
-std::vector<Diagnostic> outcome_of(const Recipe& recipe, Engine engine) {
+std::vector<Diagnostic> diagnostics_of(const Recipe& recipe, Engine engine) {
   TestCase test = recipe.with_seed(1);
   test.options.engine = engine;
   return attempt([&] {
@@ -48,7 +48,7 @@ TEST_CASE("rules: each has a test that trips it, and a valid sibling") {
 TEST_CASE("rules: a case just inside a limit is valid") {
   for (const Recipe& recipe : rule_recipes()) {
     if (recipe.breaks_rule) continue;
-    for (const Diagnostic& each : outcome_of(recipe, Engine::check))
+    for (const Diagnostic& each : diagnostics_of(recipe, Engine::check))
       FAIL_CHECK(recipe.name, "\n", to_string(each));
   }
 }
@@ -57,7 +57,7 @@ TEST_CASE("rules: a case just past a limit gets the rule's name and verdict from
   for (const Recipe& recipe : rule_recipes()) {
     if (!recipe.breaks_rule) continue;
     for (const Engine engine : {Engine::fast, Engine::reference}) {
-      const std::vector<Diagnostic> found = outcome_of(recipe, engine);
+      const std::vector<Diagnostic> found = diagnostics_of(recipe, engine);
       const std::string name = full_name(recipe.rule->name, recipe.op);
       INFO(recipe.name, found.empty() ? " is valid" : "\n" + to_string(found.front()));
       CHECK((std::ranges::count(found, name, &Diagnostic::rule) > 0 &&
@@ -69,7 +69,7 @@ TEST_CASE("rules: a case just past a limit gets the rule's name and verdict from
 TEST_CASE("rules: an operator reports only rules that it lists") {
   for (const Recipe& recipe : rule_recipes()) {
     if (!recipe.breaks_rule) continue;
-    for (const Diagnostic& each : outcome_of(recipe, Engine::reference)) {
+    for (const Diagnostic& each : diagnostics_of(recipe, Engine::reference)) {
       if (!each.site || !each.rule.starts_with(to_string(each.site->op))) continue;
       const auto is_it = [&](const Rule& rule) {
         return full_name(rule.name, each.site->op) == each.rule;

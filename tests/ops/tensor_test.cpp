@@ -44,7 +44,7 @@ TEST_CASE("MAX_POOL2D ignores the padding") {
   CHECK(
       apply(
           Op::MAX_POOL2D, {tensor_of({Fp32, {1, 1, 3, 1}}, {-inf, nan, -2})}, {Fp32, {1, 1, 3, 1}},
-          {.kernel = {1, 2}, .stride = {1, 1}, .pad = {0, 0, 1, 0}, .nan_mode = NanMode::ignore}) ==
+          {.kernel = {1, 2}, .stride = {1, 1}, .pad = {0, 0, 1, 0}, .nan_mode = NanMode::IGNORE}) ==
       are({-inf, -inf, -2}));
 }
 
@@ -104,9 +104,9 @@ TEST_CASE("MATMUL takes zero points for int8") {
 
 TEST_CASE("ARGMAX takes the first of equals, and follows nan_mode") {
   const Tensor input = tensor_of({Fp32, {3, 3}}, {1, 5, 5, 1, nan, 9, nan, nan, nan});
-  CHECK(apply(Op::ARGMAX, {input}, {Int32, {3}}, {.axis = 1, .nan_mode = NanMode::propagate}) ==
+  CHECK(apply(Op::ARGMAX, {input}, {Int32, {3}}, {.axis = 1, .nan_mode = NanMode::PROPAGATE}) ==
         are({1, 1, 0}));
-  CHECK(apply(Op::ARGMAX, {input}, {Int32, {3}}, {.axis = 1, .nan_mode = NanMode::ignore}) ==
+  CHECK(apply(Op::ARGMAX, {input}, {Int32, {3}}, {.axis = 1, .nan_mode = NanMode::IGNORE}) ==
         are({1, 2, 0}));
 }
 
@@ -130,8 +130,8 @@ TEST_CASE("FFT2D and RFFT2D of a shifted impulse") {
 }
 
 TEST_CASE("reductions keep the axis with size 1") {
-  const Attributes down{.axis = 0, .nan_mode = NanMode::propagate};
-  const Attributes across{.axis = 1, .nan_mode = NanMode::propagate};
+  const Attributes down{.axis = 0, .nan_mode = NanMode::PROPAGATE};
+  const Attributes across{.axis = 1, .nan_mode = NanMode::PROPAGATE};
   CHECK(apply(Op::REDUCE_SUM, {counting(Int32, {2, 3})}, {Int32, {1, 3}}, down) == are({5, 7, 9}));
   CHECK(apply(Op::REDUCE_PRODUCT, {counting(Fp16, {2, 3})}, {Fp16, {2, 1}}, across) ==
         are({6, 120}));
@@ -191,13 +191,13 @@ TEST_CASE("RESIZE") {
                   shape_of({0, offset}), shape_of({0, border})},
                  {out, {1, 1, width, 1}}, {.mode = mode});
   };
-  CHECK(resize(Int8, Int8, {1, 9}, ResizeMode::nearest, 2, -1, 5) == are({1, 1, 9, 9, 9}));
+  CHECK(resize(Int8, Int8, {1, 9}, ResizeMode::NEAREST, 2, -1, 5) == are({1, 1, 9, 9, 9}));
   // Integer results are not divided by the numerator.
-  CHECK(resize(Int8, Int32, {1, 9}, ResizeMode::bilinear, 4, -1, 7) ==
+  CHECK(resize(Int8, Int32, {1, 9}, ResizeMode::BILINEAR, 4, -1, 7) ==
         are({4, 4, 12, 20, 28, 36, 36}));
-  CHECK(resize(Fp32, Fp32, {1, 9}, ResizeMode::bilinear, 4, 0, 5) == are({1, 3, 5, 7, 9}));
+  CHECK(resize(Fp32, Fp32, {1, 9}, ResizeMode::BILINEAR, 4, 0, 5) == are({1, 3, 5, 7, 9}));
   // Each term is rounded to fp16 before the sum: 0.75 * 2047 becomes 1535, and 1535.5 goes to even.
-  CHECK(resize(Fp16, Fp16, {2047, 2}, ResizeMode::bilinear, 4, 1, 1) == are({1536}));
+  CHECK(resize(Fp16, Fp16, {2047, 2}, ResizeMode::BILINEAR, 4, 1, 1) == are({1536}));
 }
 
 }  // namespace

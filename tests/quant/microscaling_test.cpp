@@ -43,10 +43,10 @@ double nearest(DType dtype, double x) {
 Planes to_blocks(DType dtype, const Numbers& numbers) {
   const Tensor input = list(Fp32, numbers);
   const TensorType type{block_scaled_type(dtype), input.type.shape};
-  const Planes planes = split_planes(Sketch(Op::CAST, {input}, {type}, {}).run().front());
-  const std::vector<Tensor> pair =
-      Sketch(Op::CAST_TO_BLOCK_SCALED, {input}, {value_plane(type), scale_plane(type)}, in_blocks())
-          .run();
+  const Planes planes = split_planes(LoneOperator(Op::CAST, {input}, {type}, {}).run().front());
+  const std::vector<Tensor> pair = LoneOperator(Op::CAST_TO_BLOCK_SCALED, {input},
+                                                {value_plane(type), scale_plane(type)}, in_blocks())
+                                       .run();
   CHECK(static_cast<bool>(Exactly(pair[0]) == Exactly(planes.values)));
   CHECK(static_cast<bool>(Exactly(pair[1]) == Exactly(planes.scales)));
   return planes;

@@ -1,3 +1,4 @@
+#include "conformance/data/special_values.h"
 #include "quant/convert.h"
 #include "quant/number_format.h"
 #include "tests/support/oracle.h"

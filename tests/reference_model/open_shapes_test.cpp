@@ -1,6 +1,6 @@
 // Graphs that leave sizes open, and the limit to TOSA 1.0.2.
 
-#include "schema/graph_file.h"
+#include "schema/graph/file.h"
 #include "tests/support/testing.h"
 
 namespace tosaref::testing {
@@ -102,7 +102,7 @@ TEST_CASE("open shapes: they hide neither an extension nor the variables' size")
   const ValueId zero = main.constant(scalar(Int32, 0));
   main.output(main.add(Op::RESCALE,
                        {main.input(open), zero, main.constant(scalar(Int8, 40)), zero, zero}, open,
-                       {.scale32 = true, .rounding_mode = Rounding::twice}));
+                       {.scale32 = true, .rounding_mode = Rounding::DOUBLE_ROUND}));
   CHECK(rules_broken_by([&] { return Model(graph_of(main), {.offered = pro_int | draft}); }) ==
         "RESCALE.offered_by_device");
   main.output(main.add(Op::IDENTITY, {main.variable("v", {Int8, {4096}})}, {Int8, {-1}}));

@@ -71,7 +71,7 @@ TEST_CASE("precise mode: the gaps of a transposed convolution add nothing to its
 TEST_CASE("precise mode: another operator's attributes give an integer result no bounds") {
   const Tensor matrix = tensor_of({Int8, {1, 1, 1}}, {3});
   CHECK(Exactly(run_precisely(Op::MATMUL, {matrix, matrix, scalar(Int8, 0), scalar(Int8, 0)},
-                              {Int32, {1, 1, 1}}, {.rounding_mode = Rounding::inexact})
+                              {Int32, {1, 1, 1}}, {.rounding_mode = Rounding::INEXACT_ROUND})
                     .bounds[0]) == are({9}));
 }
 
@@ -83,7 +83,7 @@ TEST_CASE("precise mode: the lowest result of INEXACT_ROUND does not reach later
     inputs.push_back(main.constant(each));
   }
   main.output(main.add(Op::RESCALE, inputs, {Int8, {1}},
-                       {.scale32 = true, .rounding_mode = Rounding::inexact}));
+                       {.scale32 = true, .rounding_mode = Rounding::INEXACT_ROUND}));
   main.output(main.add(Op::IDENTITY, main.region.outputs, {Int8, {1}}));
   const auto outputs =
       Session(Model(graph_of(main), {.precise = true})).run_with_bounds({}).outputs;
@@ -101,7 +101,7 @@ TEST_CASE("precise mode: INEXACT_ROUND gives both ends of its range") {
       run_precisely(Op::RESCALE,
                     {list(Int32, {1, 2, 1000}), scalar(Int32, 1 << 30), scalar(Int8, 31),
                      scalar(Int32, 0), scalar(Int8, 0)},
-                    {Int8, {3}}, {.scale32 = true, .rounding_mode = Rounding::inexact});
+                    {Int8, {3}}, {.scale32 = true, .rounding_mode = Rounding::INEXACT_ROUND});
   CHECK(Exactly(lowest[0]) == are({0, 1, 127}));
   CHECK(Exactly(highest[0]) == are({1, 1, 127}));
 }
@@ -109,7 +109,7 @@ TEST_CASE("precise mode: INEXACT_ROUND gives both ends of its range") {
 TEST_CASE("precise: a block's small values are not raised to their type's least normal number") {
   const Tensor a = tensor_of({DType::BlockFp4E2M1, {1, 1, 32}}, {6, 0.5, 0, -0.5});
   const Tensor zero = scalar(DType::Fp32, 0);
-  const Sketch product(Op::MATMUL_T, {a, a, zero, zero}, {{DType::Fp32, {1, 1, 1}}}, {});
+  const LoneOperator product(Op::MATMUL_T, {a, a, zero, zero}, {{DType::Fp32, {1, 1, 1}}}, {});
   CHECK(Exactly(product.run_precisely().bounds.front()) == are({8 * 36.5}));
 }
 

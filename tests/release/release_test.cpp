@@ -114,7 +114,7 @@ TEST_CASE_FIXTURE(Release, "release: each of its commands has each of its flags"
     const std::string help = run(command + " --help").text;
     std::istringstream flags(line.substr(command.size() + 1));
     for (std::string flag; flags >> flag;)
-      CHECK_MESSAGE(std::regex_search(help, std::regex("\n +(-., )?" + flag + "[ ,]")), command,
+      CHECK_MESSAGE(std::regex_search(help, std::regex("\n +(-., )?" + flag + "[ ,\n]")), command,
                     " ", flag);
   }
 }

@@ -1,6 +1,6 @@
-#include "schema/descriptor.h"
+#include "schema/descriptor/descriptor.h"
 
-#include "schema/test_meta.h"
+#include "schema/descriptor/test_meta.h"
 #include "tests/support/testing.h"
 
 namespace tosaref::testing {

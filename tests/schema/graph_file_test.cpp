@@ -1,6 +1,5 @@
-#include "schema/graph_file.h"
-
-#include "schema/packing.h"
+#include "schema/graph/file.h"
+#include "schema/tensor/packing.h"
 #include "tests/support/testing.h"
 
 namespace tosaref::testing {

@@ -1,4 +1,4 @@
-#include "schema/npy.h"
+#include "schema/tensor/npy.h"
 
 #include "tests/support/testing.h"
 

@@ -9,8 +9,8 @@
 #include "conformance/catalogue/keep_legal.h"
 #include "core/planes.h"
 #include "core/region_builder.h"
-#include "reference_model/checked_graph.h"
-#include "schema/packing.h"
+#include "reference_model/check/check.h"
+#include "schema/tensor/packing.h"
 
 namespace tosaref::testing {
 namespace {
@@ -36,7 +36,7 @@ std::vector<const TypeRow*> rows_taking(Op op, DType dtype) {
 bool computes_tensors(Op op) {
   const Sketch sketch(op, find_operator(op)->rows.front());
   return op != CUSTOM && op != VARIABLE_READ && !sketch.inputs.empty() && !sketch.outputs.empty() &&
-         sketch.outputs[0].type.dtype != DType::Size && sketch.outputs[0].role != Slot::variable;
+         sketch.outputs[0].type.dtype != DType::Size && sketch.outputs[0].source != Slot::variable;
 }
 
 /// Whatever follows such a tensor would test little.
@@ -72,7 +72,7 @@ class Grower {
     }
     TestCase test{{.regions = {main_.region}}, inputs_};
     test.graph.regions.insert(test.graph.regions.end(), subgraphs_.begin(), subgraphs_.end());
-    if (needs_draft(CheckedGraph(test.graph, {}).needs)) test.graph.version = draft_version;
+    if (needs_draft(check_graph(test.graph, {}).needs)) test.graph.version = draft_version;
     return test;
   }
 
@@ -101,7 +101,7 @@ class Grower {
     }
     if (!sketch.subgraphs.empty()) fit_subgraphs(sketch);
     sketch.fit_outputs();
-    return CheckedGraph(sketch.test_case().graph, {}).diagnostics.empty();
+    return check_graph(sketch.test_case().graph, {}).diagnostics.empty();
   }
 
   [[nodiscard]] static bool can_feed(const Known& source, const TensorType& wanted) {
@@ -140,7 +140,7 @@ class Grower {
       sketch = changed;
     for (Slot* slot : data_of(sketch)) {
       const Index i = slot - sketch.inputs.data();
-      if (known_.empty() || slot->role == Slot::constant) continue;
+      if (known_.empty() || slot->source == Slot::constant) continue;
       const Known source = i == position && first != nullptr ? *first : random_.pick(known_);
       if (!can_feed(source, slot->type)) continue;
       slot->data = repeated(source, slot->type).data;
@@ -168,7 +168,7 @@ class Grower {
     for (const Slot& slot : sketch.inputs) {
       if (const std::optional<Known>& source = sources[inputs.size()]) {
         inputs.push_back(add_repetition(*source, slot.type));
-      } else if (slot.role == Slot::constant || random_.one_in(2)) {
+      } else if (slot.source == Slot::constant || random_.one_in(2)) {
         inputs.push_back(main_.constant(slot));
       } else {
         inputs.push_back(main_.input(slot.type));

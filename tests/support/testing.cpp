@@ -7,8 +7,8 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "reference_model/plugin.h"
-#include "schema/npy.h"
+#include "reference_model/run/plugin.h"
+#include "schema/tensor/npy.h"
 
 namespace tosaref::testing {
 

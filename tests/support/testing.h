@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "conformance/catalogue/catalogue.h"
-#include "conformance/data/tensors.h"
 #include "core/region_builder.h"
 #include "core/text.h"
+#include "quant/tensor_values.h"
 #include "reference_model/session.h"
 #include "schema/files.h"
 

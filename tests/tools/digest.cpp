@@ -7,9 +7,9 @@
 #include <cfenv>
 
 #include "conformance/catalogue/catalogue.h"
-#include "core/parallel.h"
-#include "reference_model/test_files.h"
-#include "schema/graph_file.h"
+#include "platform/threads.h"
+#include "reference_model/files/test_files.h"
+#include "schema/graph/file.h"
 
 #ifdef __x86_64__
 #include <xmmintrin.h>
@@ -110,7 +110,7 @@ void print_digest(std::span<char*> words) {
 
   const std::vector<Setting> settings = all_settings();
   std::vector<std::uint64_t> digests(descriptors.size() + recipes.size());
-  for_each_in_parallel(std::ssize(digests), 0, [&](Index i, Index /*worker*/) {
+  platform::for_each_in_parallel(std::ssize(digests), 0, [&](Index i, Index /*worker*/) {
     if (i >= std::ssize(descriptors)) {
       const Recipe& recipe = recipes[i - descriptors.size()];
       digests[i] = digest_of(recipe.name, recipe.with_seed(1), settings);

@@ -10,7 +10,7 @@
 #include <numeric>
 
 #include "conformance/catalogue/sketch.h"
-#include "core/parallel.h"
+#include "platform/threads.h"
 #include "tests/support/oracle.h"
 
 namespace {
@@ -55,19 +55,20 @@ void judge(float x, float found, Estimate estimate, Function exact, Tally& tally
 void sweep(Op op, Estimate estimate) {
   const Function exact = std::ranges::find(unary_functions, op, &UnaryFunction::op)->function;
   const TensorType type{DType::Fp32, {block_length}};
-  Sketch sketch(op, {Tensor::allocate(type)}, {type}, {});
-  sketch.inputs.front().role = Sketch::Slot::ordinary;
+  LoneOperator sketch(op, {Tensor::allocate(type)}, {type}, {});
+  sketch.inputs.front().source = LoneOperator::Slot::ordinary;
   const Model model(sketch.test_case().graph, {.engine = Engine::check, .threads = 1});
-  std::vector<Tally> tallies(usable_cores());
-  for_each_in_parallel((Index{1} << 32) / block_length, 0, [&](Index block, Index worker) {
-    const Tensor input = Tensor::allocate(type);
-    std::iota(input.data.as<std::uint32_t>(), input.data.as<std::uint32_t>() + block_length,
-              static_cast<std::uint32_t>(block * block_length));
-    const Tensor output = Session(model).run({&input, 1}).front();
-    for (Index i : range(block_length))
-      judge(input.data.as<float>()[i], output.data.as<float>()[i], estimate, exact,
-            tallies[worker]);
-  });
+  std::vector<Tally> tallies(platform::usable_cores());
+  platform::for_each_in_parallel(
+      (Index{1} << 32) / block_length, 0, [&](Index block, Index worker) {
+        const Tensor input = Tensor::allocate(type);
+        std::iota(input.data.as<std::uint32_t>(), input.data.as<std::uint32_t>() + block_length,
+                  static_cast<std::uint32_t>(block * block_length));
+        const Tensor output = Session(model).run({&input, 1}).front();
+        for (Index i : range(block_length))
+          judge(input.data.as<float>()[i], output.data.as<float>()[i], estimate, exact,
+                tallies[worker]);
+      });
 
   Tally all = std::ranges::max(tallies, {}, &Tally::worst);
   all.by_mpfr = all.wrong = 0;

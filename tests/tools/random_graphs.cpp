@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "conformance/suite.h"
-#include "core/parallel.h"
+#include "platform/threads.h"
 #include "tests/support/random_graph.h"
 
 namespace {
@@ -53,7 +53,7 @@ bool is_as_in_arm(const Sketch& sketch) {
     case TANH:
     case VARIABLE_WRITE: return false;
     case CAST: return input != DType::Int32 || output != DType::Bf16;
-    case RESIZE: return !is_floating_point(input) || sketch.attributes.mode != ResizeMode::nearest;
+    case RESIZE: return !is_floating_point(input) || sketch.attributes.mode != ResizeMode::NEAREST;
     case CONV2D_BLOCK_SCALED:
     case MATMUL_T_BLOCK_SCALED: return std::ranges::none_of(sketch.inputs, has_extreme_scale);
     case CONV3D:
@@ -69,7 +69,7 @@ bool is_as_in_arm(const Sketch& sketch) {
 }
 
 void write_graphs(const Path& folder, Index count, std::uint64_t seed) {
-  for_each_in_parallel(count, 0, [&](Index i, Index /*worker*/) {
+  platform::for_each_in_parallel(count, 0, [&](Index i, Index /*worker*/) {
     const std::string name = fmt::format("graph_{}", i);
     Random random(seed, name);
     while (true) {

@@ -8,58 +8,52 @@
 namespace tosaref::mistakes {
 namespace {
 
-const Names input_zero_points{"input_zp", "input1_zp", "A_zp"};
-const Names weight_zero_points{"weight_zp", "B_zp"};
-
-Result negated(Sketch& sketch, Names names) {
-  return with_values(sketch, names, [](double x) { return -x; });
+Result negated(LoneOperator& lone, Role role) {
+  return with_values(lone, role, [](double x) { return -x; });
 }
 
 Tensor first_for_all(const Tensor& tensor) {
   return tensor_of(tensor.type, {number_at(tensor, 0)});
 }
 
-bool sums_products(const Sketch& sketch) {
-  return sketch.op == MATMUL || sketch.op == MATMUL_T ||
-         std::ranges::count(sketch.inputs, "weight", &S::Slot::name) > 0;
-}
-
 template <class Narrow>
-Result with_narrow_sum(Sketch& sketch, DType usual, Narrow narrow) {
-  if (!sums_products(sketch) || sketch.outputs[0].type.dtype != usual) return none;
-  return changed(result_of(sketch), narrow);
+Result with_narrow_sum(LoneOperator& lone, DType usual, Narrow narrow) {
+  if (!lone.is(Family::product) || lone.outputs[0].type.dtype != usual) return none;
+  return changed(result_of(lone), narrow);
 }
 
-Result with_operands_in(Sketch& sketch, DType narrow) {
-  if (!sums_products(sketch) || sketch.dtype() != DType::Fp32) return none;
-  for (Tensor& input : std::span(sketch.inputs).first(2)) {
+Result with_operands_in(LoneOperator& lone, DType narrow) {
+  if (!lone.is(Family::product) || lone.dtype() != DType::Fp32) return none;
+  for (Tensor& input : std::span(lone.inputs).first(2)) {
     const Tensor stored =
         made({narrow, input.type.shape}, [&](Index i) { return number_at(input, i); });
     input = made(input.type, [&](Index i) { return number_at(stored, i); });
   }
-  return result_of(sketch);
+  return result_of(lone);
 }
 
-Result cut_to_32_bits(Sketch& sketch) {
-  if (sketch.dtype() != DType::Int64) return none;
-  for (Tensor& input : sketch.inputs) {
+Result cut_to_32_bits(LoneOperator& lone) {
+  if (lone.dtype() != DType::Int64) return none;
+  for (Tensor& input : lone.inputs) {
     if (input.type.dtype != DType::Int64) continue;
     input =
         made(input.type, [&](Index i) { return truncate_to<Int32>(input.data.as<Int64>()[i]); });
   }
-  return result_of(sketch);
+  return result_of(lone);
 }
 
 constexpr auto all = std::to_array<Mistake>({
-    {"equal without the input zero point", [](S& s) { return without(s, input_zero_points); }},
-    {"equal without the weight zero point", [](S& s) { return without(s, weight_zero_points); }},
-    {"equal without the output zero point", [](S& s) { return without(s, {"output_zp"}); }},
+    {"equal without the input zero point", [](S& s) { return without(s, Role::input_zero_point); }},
+    {"equal without the weight zero point",
+     [](S& s) { return without(s, Role::weight_zero_point); }},
+    {"equal without the output zero point",
+     [](S& s) { return without(s, Role::output_zero_point); }},
     {"equal if the input zero point has the wrong sign",
-     [](S& s) { return negated(s, input_zero_points); }},
+     [](S& s) { return negated(s, Role::input_zero_point); }},
     {"equal if the weight zero point has the wrong sign",
-     [](S& s) { return negated(s, weight_zero_points); }},
+     [](S& s) { return negated(s, Role::weight_zero_point); }},
     {"equal if the output zero point has the wrong sign",
-     [](S& s) { return negated(s, {"output_zp"}); }},
+     [](S& s) { return negated(s, Role::output_zero_point); }},
     {"equal if the input is read with the other signedness",
      [](S& s) {
        return with_attribute(s, "input_unsigned",
@@ -68,24 +62,24 @@ constexpr auto all = std::to_array<Mistake>({
 
     {"equal with the first channel's scale for all",
      [](S& s) -> Result {
-       if (s.op != RESCALE) return none;
+       if (!s.is(Operation::rescale)) return none;
        static_cast<Tensor&>(s["shift"]) = first_for_all(s["shift"]);
-       return with_input(s, {"multiplier"}, first_for_all);
+       return with_input(s, Role::multiplier, first_for_all);
      }},
     {"equal with a shift that is one too large",
-     [](S& s) { return with_values(s, {"shift"}, [](double x) { return x + 1; }); }},
+     [](S& s) { return with_values(s, Role::shift, [](double x) { return x + 1; }); }},
     {"equal with a shift that is one too small",
-     [](S& s) { return with_values(s, {"shift"}, [](double x) { return x - 1; }); }},
+     [](S& s) { return with_values(s, Role::shift, [](double x) { return x - 1; }); }},
     {"equal with the multiplier cut to 16 bits",
      [](S& s) {
-       return with_values(s, {"multiplier"}, [](double x) { return x - std::fmod(x, 65536); });
+       return with_values(s, Role::multiplier, [](double x) { return x - std::fmod(x, 65536); });
      }},
 
-    {"equal without the bias", [](S& s) { return without(s, {"bias"}); }},
+    {"equal without the bias", [](S& s) { return without(s, Role::bias); }},
     {"equal if the bias is added twice",
-     [](S& s) { return with_values(s, {"bias"}, [](double x) { return 2 * x; }); }},
+     [](S& s) { return with_values(s, Role::bias, [](double x) { return 2 * x; }); }},
     {"equal with the first channel's bias for all",
-     [](S& s) { return with_input(s, {"bias"}, first_for_all); }},
+     [](S& s) { return with_input(s, Role::bias, first_for_all); }},
     {"equal if the sum is wrapped to 16 bits",
      [](S& s) {
        return with_narrow_sum(s, DType::Int32,

@@ -11,14 +11,14 @@ namespace {
 
 /// Replaces each input of the element type, or that plane of a block-scaled input.
 template <class Replace>
-Result with_planes(Sketch& sketch, DType dtype, Replace replace) {
+Result with_planes(LoneOperator& lone, DType dtype, Replace replace) {
   bool has_any = false;
   const auto visit = [&](Tensor& plane) {
     if (plane.type.dtype != dtype) return;
     plane = replace(plane);
     has_any = true;
   };
-  for (Tensor& input : sketch.inputs) {
+  for (Tensor& input : lone.inputs) {
     if (!is_block_scaled(input.type.dtype)) {
       visit(input);
       continue;
@@ -28,31 +28,31 @@ Result with_planes(Sketch& sketch, DType dtype, Replace replace) {
     visit(planes.scales);
     input = join_planes(planes);
   }
-  return has_any ? Result(result_of(sketch)) : none;
+  return has_any ? Result(result_of(lone)) : none;
 }
 
 template <class ScaleAt>
-Result with_scales(Sketch& sketch, ScaleAt scale_at) {
-  return with_planes(sketch, DType::Fp8UE8M0, [&](const Tensor& scales) {
+Result with_scales(LoneOperator& lone, ScaleAt scale_at) {
+  return with_planes(lone, DType::Fp8UE8M0, [&](const Tensor& scales) {
     return made(scales.type, [&](Index i) { return scale_at(scales, i); });
   });
 }
 
 /// Reads the same bits as another type of their width.
-Result read_as(Sketch& sketch, DType stored, DType assumed) {
-  return with_planes(sketch, stored, [&](const Tensor& values) {
+Result read_as(LoneOperator& lone, DType stored, DType assumed) {
+  return with_planes(lone, stored, [&](const Tensor& values) {
     return Tensor{{assumed, values.type.shape}, values.data};
   });
 }
 
 /// OCP's own conversion takes the scale from the largest exponent alone, and saturates the values.
-Result scaled_by_exponent(Sketch& sketch) {
-  const TensorType& type = sketch.outputs[0].type;
-  const bool makes_blocks =
-      sketch.op == CAST_TO_BLOCK_SCALED || (sketch.op == CAST && is_block_scaled(type.dtype));
+Result scaled_by_exponent(LoneOperator& lone) {
+  const TensorType& type = lone.outputs[0].type;
+  const bool makes_blocks = lone.is(Operation::cast) &&
+                            (lone.definition().gives(Role::scale) || is_block_scaled(type.dtype));
   if (!makes_blocks) return none;
   const NumberFormat format = format_of(type.dtype);
-  const std::vector<double> numbers = numbers_of(sketch["input"]);
+  const std::vector<double> numbers = numbers_of(lone[Role::data]);
   Planes planes;
   planes.scales = made(scale_plane(type), [&](Index block) {
     double largest = 0x1p-200;
@@ -65,7 +65,7 @@ Result scaled_by_exponent(Sketch& sketch) {
     return std::clamp(numbers[i] / number_at(planes.scales, i / block_size), format.lowest,
                       format.highest);
   });
-  return sketch.op == CAST ? join_planes(planes) : planes.values;
+  return is_block_scaled(type.dtype) ? join_planes(planes) : planes.values;
 }
 
 constexpr auto all = std::to_array<Mistake>({

@@ -6,37 +6,36 @@
 namespace tosaref::mistakes {
 namespace {
 
-Result as_other(Sketch& sketch, Op one, Op other) {
-  if (sketch.op != one && sketch.op != other) return none;
-  sketch.attribute_table = sketch.op = sketch.op == one ? other : one;
-  return result_of(sketch);
+Result as_other(LoneOperator& lone, Op one, Op other) {
+  if (lone.op != one && lone.op != other) return none;
+  lone.attribute_table = lone.op = lone.op == one ? other : one;
+  return result_of(lone);
 }
 
-Result without_limit(Sketch& sketch, bool is_upper) {
-  if (sketch.op != CLAMP) return none;
-  const NumberFormat format = format_of(sketch.dtype());
-  const Tensor limit =
-      tensor_of({sketch.dtype(), {1}}, {is_upper ? format.highest : format.lowest});
-  (is_upper ? sketch.attributes.max_val : sketch.attributes.min_val)
+Result without_limit(LoneOperator& lone, bool is_upper) {
+  if (!lone.is(Operation::clip)) return none;
+  const NumberFormat format = format_of(lone.dtype());
+  const Tensor limit = tensor_of({lone.dtype(), {1}}, {is_upper ? format.highest : format.lowest});
+  (is_upper ? lone.attributes.max_val : lone.attributes.min_val)
       .assign(limit.data.bytes().begin(), limit.data.bytes().end());
-  return result_of(sketch);
+  return result_of(lone);
 }
 
 /// With the top bit inverted, signed order is unsigned order.
-Result compared_as_unsigned(Sketch& sketch) {
-  if (!sketch.has_attribute("nan_mode") || sketch.op == CLAMP || sketch.dtype() != DType::Int8)
+Result compared_as_unsigned(LoneOperator& lone) {
+  if (!lone.has_attribute("nan_mode") || lone.is(Operation::clip) || lone.dtype() != DType::Int8)
     return none;
   const auto inverted = [](const Tensor& tensor) {
     return changed(tensor, [](double x) { return x + 128; });
   };
-  for (Tensor& input : sketch.inputs) {
+  for (Tensor& input : lone.inputs) {
     if (input.type.dtype == DType::Int8) input = inverted(input);
   }
-  return sketch.op == ARGMAX ? result_of(sketch) : inverted(result_of(sketch));
+  return lone.definition().gives(Role::index) ? result_of(lone) : inverted(result_of(lone));
 }
 
-Result table_moved(Sketch& sketch, Index by, bool rotates) {
-  return with_input(sketch, {"table"}, [&](const Tensor& table) {
+Result table_moved(LoneOperator& lone, Index by, bool rotates) {
+  return with_input(lone, Role::table, [&](const Tensor& table) {
     const Index size = table.type.shape.count();
     return made(table.type, [&](Index i) {
       return number_at(table, rotates ? (i + by) % size : std::clamp<Index>(i + by, 0, size - 1));
@@ -44,17 +43,17 @@ Result table_moved(Sketch& sketch, Index by, bool rotates) {
   });
 }
 
-Result last_of_equals(Sketch& sketch) {
-  if (sketch.op != ARGMAX) return none;
-  const Tensor input = sketch["input"];
+Result last_of_equals(LoneOperator& lone) {
+  if (!lone.definition().gives(Role::index)) return none;
+  const Tensor input = lone[Role::data];
   const Shape& shape = input.type.shape;
-  const Index axis = sketch.attributes.axis;
-  static_cast<Tensor&>(sketch["input"]) = made(input.type, [&](Index i) {
+  const Index axis = lone.attributes.axis;
+  static_cast<Tensor&>(lone[Role::data]) = made(input.type, [&](Index i) {
     Shape index = shape.index_of(i);
     index[axis] = shape[axis] - 1 - index[axis];
     return number_at(input, shape.offset_of(index));
   });
-  return changed(result_of(sketch),
+  return changed(result_of(lone),
                  [&](double at) { return static_cast<double>(shape[axis]) - 1 - at; });
 }
 
@@ -69,14 +68,19 @@ constexpr auto all = std::to_array<Mistake>({
      }},
     {"equal with the inputs swapped",
      [](S& s) -> Result {
-       if (s.inputs.size() < 2 || (s.find("input2") == nullptr && s.op != CONCAT)) return none;
-       const Index first = s.op == SELECT ? 1 : 0;
+       const bool joins =
+           s.inputs.size() > 1 && s.is(Family::movement) && s.definition().takes_list();
+       const bool pairs_entries = s.inputs.size() == 2 && s.is(Family::shape);
+       if (!s.definition().broadcasts() && !joins && !pairs_entries) return none;
+       const Index first = s.definition().takes(Role::condition) ? 1 : 0;
        std::swap<Tensor>(s.inputs[first], s.inputs[first + 1]);
        return result_of(s);
      }},
     {"equal if the maximum starts at 0",
      [](S& s) -> Result {
-       if (s.op != MAX_POOL2D && s.op != MAX_POOL2D_ADAPTIVE && s.op != REDUCE_MAX) return none;
+       const bool runs_through_many = s.is(Family::window) || s.is(Family::reduction);
+       if (!runs_through_many || !s.is(Operation::maximum) || s.definition().gives(Role::index))
+         return none;
        return changed(result_of(s), [](double x) { return std::max(x, 0.); });
      }},
     {"equal if compared as unsigned", compared_as_unsigned},
@@ -90,21 +94,22 @@ constexpr auto all = std::to_array<Mistake>({
     {"equal with the other nan_mode",
      [](S& s) {
        return with_attribute(s, "nan_mode", [](auto& a) {
-         a.nan_mode = a.nan_mode == NanMode::ignore ? NanMode::propagate : NanMode::ignore;
+         a.nan_mode = a.nan_mode == NanMode::IGNORE ? NanMode::PROPAGATE : NanMode::IGNORE;
        });
      }},
     {"equal with the other resize mode",
      [](S& s) {
        return with_attribute(s, "mode", [](auto& a) {
-         a.mode = a.mode == ResizeMode::nearest ? ResizeMode::bilinear : ResizeMode::nearest;
+         a.mode = a.mode == ResizeMode::NEAREST ? ResizeMode::BILINEAR : ResizeMode::NEAREST;
        });
      }},
-    {"equal with ADD and SUB confused", [](S& s) { return as_other(s, ADD, SUB); }},
-    {"equal with MAXIMUM and MINIMUM confused", [](S& s) { return as_other(s, MAXIMUM, MINIMUM); }},
+    {"equal with ADD and SUB confused", [](S& s) { return as_other(s, Op::ADD, Op::SUB); }},
+    {"equal with MAXIMUM and MINIMUM confused",
+     [](S& s) { return as_other(s, Op::MAXIMUM, Op::MINIMUM); }},
     {"equal with GREATER and GREATER_EQUAL confused",
-     [](S& s) { return as_other(s, GREATER, GREATER_EQUAL); }},
+     [](S& s) { return as_other(s, Op::GREATER, Op::GREATER_EQUAL); }},
     {"equal with the arithmetic and the logical shift confused",
-     [](S& s) { return as_other(s, ARITHMETIC_RIGHT_SHIFT, LOGICAL_RIGHT_SHIFT); }},
+     [](S& s) { return as_other(s, Op::ARITHMETIC_RIGHT_SHIFT, Op::LOGICAL_RIGHT_SHIFT); }},
 });
 
 }  // namespace

@@ -3,17 +3,16 @@
 // Ways to run an operator wrongly, from which the mistakes are made.
 
 #include "debug/diff/mistakes/mistakes.h"
+#include "ops/decode.h"
 
 namespace tosaref::mistakes {
 
-using enum Op;
 using Result = std::optional<Tensor>;
-using S = Sketch;
-using Names = std::initializer_list<std::string_view>;
+using S = LoneOperator;
 
 inline constexpr std::nullopt_t none = std::nullopt;
 
-inline Tensor result_of(const Sketch& sketch) { return sketch.run().front(); }
+inline Tensor result_of(const LoneOperator& lone) { return lone.run().front(); }
 
 template <class Function>
 Tensor made(const TensorType& type, Function value_at) {
@@ -27,32 +26,29 @@ Tensor changed(const Tensor& tensor, Change change) {
   return made(tensor.type, [&](Index i) { return change(number_at(tensor, i)); });
 }
 
-/// Replaces the first input that has one of these names.
+/// Replaces the first input that has the role.
 template <class Replace>
-Result with_input(Sketch& sketch, Names names, Replace replace) {
-  for (const std::string_view name : names) {
-    if (Tensor* input = sketch.find(name)) {
-      *input = replace(*input);
-      return result_of(sketch);
-    }
-  }
-  return none;
+Result with_input(LoneOperator& lone, Role role, Replace replace) {
+  Tensor* input = lone.find(role);
+  if (input == nullptr) return none;
+  *input = replace(*input);
+  return result_of(lone);
 }
 
 template <class Change>
-Result with_values(Sketch& sketch, Names names, Change change) {
-  return with_input(sketch, names, [&](const Tensor& input) { return changed(input, change); });
+Result with_values(LoneOperator& lone, Role role, Change change) {
+  return with_input(lone, role, [&](const Tensor& input) { return changed(input, change); });
 }
 
-inline Result without(Sketch& sketch, Names names) {
-  return with_values(sketch, names, [](double) { return 0; });
+inline Result without(LoneOperator& lone, Role role) {
+  return with_values(lone, role, [](double) { return 0; });
 }
 
 template <class Change>
-Result with_attribute(Sketch& sketch, std::string_view name, Change change) {
-  if (!sketch.has_attribute(name)) return none;
-  change(sketch.attributes);
-  return result_of(sketch);
+Result with_attribute(LoneOperator& lone, std::string_view name, Change change) {
+  if (!lone.has_attribute(name)) return none;
+  change(lone.attributes);
+  return result_of(lone);
 }
 
 std::span<const Mistake> in_rounding();

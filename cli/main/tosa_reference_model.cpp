@@ -1,6 +1,0 @@
-#include "cli/commands.h"
-#include "cli/outcome.h"
-
-int main(int argc, char** argv) {
-  return tosaref::cli::run_program(tosaref::cli::reference_model_command, argc, argv);
-}

@@ -1,0 +1,30 @@
+#include "cli/tosaref/commands.h"
+#include "manual/pages.h"
+
+namespace tosaref::cli {
+namespace {
+
+constexpr const char* introduction = R"(Usage: tosaref op [OPERATOR]
+
+Prints an operator's page of the manual, or without one the list of operators.
+
+  tosaref op AVG_POOL2D
+)";
+
+}  // namespace
+
+int op_command(const Words& words) {
+  const Flags flags(introduction, {{"Other", {}}}, words);
+  if (flags.answer_help()) return 0;
+  const Words named = flags.operands(0, 1, "at most one operator");
+  const std::optional<std::string> page =
+      manual_page(named.empty() ? "README" : upper_case(named[0]));
+  if (!page) {
+    fail({flags_valid.verdict, flags_valid.name, "one of those that `tosaref op` lists"},
+         "TOSA has no operator {}", quote(named[0]));
+  }
+  fmt::print("{}", *page);
+  return 0;
+}
+
+}  // namespace tosaref::cli

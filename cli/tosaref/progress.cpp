@@ -1,0 +1,50 @@
+#include "cli/tosaref/progress.h"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+
+#include "core/diagnostic.h"
+#include "platform/this_process.h"
+
+namespace tosaref::cli {
+namespace {
+
+constexpr Rule not_interrupted{Verdict::not_run, "run.interrupted",
+                               "time to finish; nothing has been saved"};
+
+}  // namespace
+
+Progress::Progress() : is_terminal_(platform::is_standard_error_a_terminal()) {}
+
+void Progress::advance(Index total, Index failures) {
+  const std::lock_guard lock(mutex_);
+  ++done_;
+  if (!is_terminal_ || (is_drawn_ && since_drawn_.seconds() < 0.1)) return;
+  constexpr Index width = 30;
+  const double left =
+      since_start_.seconds() * static_cast<double>(total - done_) / static_cast<double>(done_);
+  fmt::print(stderr, "\r[{:{}}] {}/{}{}, {:.0f} s left\x1b[K",
+             std::string(width * done_ / total, '#'), width, done_, total,
+             failures > 0 ? fmt::format(", {} failed", failures) : "", left);
+  is_drawn_ = true;
+  since_drawn_.restart();
+}
+
+void Progress::print(std::string_view text) {
+  const std::lock_guard lock(mutex_);
+  erase();
+  fmt::print("{}", text);
+  std::fflush(stdout);
+}
+
+void Progress::erase() {
+  if (is_drawn_) std::fputs("\r\x1b[K", stderr);
+  is_drawn_ = false;
+}
+
+void stop_if_interrupted() {
+  if (platform::interruption()) fail(not_interrupted, "a signal to stop");
+}
+
+}  // namespace tosaref::cli

@@ -1,0 +1,248 @@
+// tosaref generate, conform and merge.
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <map>
+#include <set>
+
+#include "cli/model_flags.h"
+#include "cli/tosaref/commands.h"
+#include "cli/tosaref/progress.h"
+#include "conformance/report/reports.h"
+#include "conformance/runner/runner.h"
+#include "conformance/suite.h"
+#include "core/text.h"
+#include "harness/device_command.h"
+#include "ops/operator.h"
+#include "platform/this_process.h"
+
+namespace tosaref::cli {
+namespace {
+
+constexpr const char* generate_introduction = R"(Usage: tosaref generate DIR
+
+Writes a conformance suite in Arm's descriptor format into a new folder. One seed gives the same
+bytes on every host.
+
+  tosaref generate suite
+  tosaref generate suite --size full --profile PRO-INT --extension EXT-INT16 --expected
+)";
+
+constexpr const char* conform_introduction = R"(Usage: tosaref conform DIR...
+
+Runs every desc.json in or below the folders, and judges the results.
+
+Test this model:
+  tosaref conform suite
+Test a device, which reads a descriptor, writes its ofm_file, and exits 0, or 2 for an invalid graph:
+  tosaref conform suite --sut './device {desc} {output_dir}' --report_dir report
+
+Exit codes: 0 all passed, 1 some did not, 3 not run or interrupted.
+)";
+
+constexpr const char* merge_introduction = R"(Usage: tosaref merge DIR... --report_dir DIR
+
+Joins the reports of the shards of one run.
+
+Exit codes: 0 all passed, 1 some did not or a shard is missing, 3 not run.
+)";
+
+constexpr Index most = std::numeric_limits<Index>::max();
+constexpr Index most_failures_shown = 20;
+
+FlagGroup filter_flags() {
+  return {"Filter",
+          {{"profile", "LIST",
+            "Only tests for PRO-INT, PRO-FP or both, with no extension but those of --extension"},
+           {"extension", "LIST",
+            "Only tests that need no other extensions, such as EXT-INT16,EXT-DYNAMIC; or none"},
+           {"tosa_version", "VERSION",
+            "1.0 leaves out the draft's tests. 1.1 also gives the others the draft's tolerances"},
+           {"operator", "LIST", "Only tests of these operators, such as CONV2D,RESCALE"},
+           {"name", "LIST", "Only tests whose names contain one of these; * and ? are wildcards"}}};
+}
+
+Flag jobs_flag() {
+  return {"j,jobs", "N", "Tests at a time; the default, 0, is one for each core"};
+}
+
+Selection selection_from(const Flags& flags) {
+  return {offered_from(flags), operators_from(flags, "operator"), flags.list("name")};
+}
+
+Shard shard_from(const Flags& flags) {
+  const std::string text = flags.text("shard", "1/1");
+  const char* end = text.data() + text.size();
+  Shard shard{0, 0};
+  const char* slash = std::from_chars(text.data(), end, shard.number).ptr;
+  if (*slash != '/' || std::from_chars(slash + 1, end, shard.count).ptr != end ||
+      shard.number < 1 || shard.number > shard.count) {
+    flags.refuse("shard", "I/N with I from 1 to N, such as 3/16");
+  }
+  return shard;
+}
+
+RunOptions run_options_from(const Flags& flags) {
+  RunOptions options{.device = device_command_from(flags),
+                     .bit_exact = flags.is_on("bit_exact"),
+                     .timeout_seconds = static_cast<double>(flags.number("timeout", 60, 1, most)),
+                     .selection = selection_from(flags),
+                     .model = options_from(flags),
+                     .keep_dir = flags.text("keep_dir"),
+                     .repeat_command = "tosaref conform"};
+  options.model.offered = all_features;
+  options.model.threads = 1;
+  for (const char* name :
+       {"sut", "timeout", "tosa_level", "custom_op_lib_path", "engine", "instruction_set"}) {
+    if (flags.has(name))
+      options.repeat_command += fmt::format(" --{} {}", name, shell_word(flags.text(name)));
+  }
+  if (options.bit_exact) options.repeat_command += " --bit_exact";
+  return options;
+}
+
+std::string describe(const TestResult& result, bool in_full) {
+  const std::string title = fmt::format(
+      "{} {}\n", upper_case(TestResult::status_names[result.status]), printable(result.name));
+  return in_full ? fmt::format("{}{}  repeat: {}\n\n", title, indented(result.message, "  "),
+                               result.command)
+                 : title;
+}
+
+void print_summary(const Results& results, const Path& report_dir) {
+  std::map<std::string_view, Index> reasons;
+  for (const TestResult& test : results.tests) {
+    if (test.status == TestResult::skipped) ++reasons[test.message];
+  }
+  for (const auto& [reason, count] : reasons)
+    fmt::print("{} skipped: {}\n", count, printable(reason));
+  fmt::print("{}\n", results.summary());
+  if (!report_dir.empty())
+    fmt::print("The report is {}\n", printable((report_dir / page_file).string()));
+}
+
+}  // namespace
+
+int generate_command(const Words& words) {
+  const FlagGroup own{"Suite",
+                      {{"size", "NAME", "quick (the default) or full"},
+                       {"seed", "N", "Another gives other shapes and data (default 1)"},
+                       {"expected", "", "Also store this model's outputs"},
+                       jobs_flag()}};
+  const Flags flags(generate_introduction, {own, filter_flags()}, words);
+  if (flags.answer_help()) return 0;
+
+  const Path folder = flags.operands(1, 1, "one folder").front();
+  stop_if_interrupted();
+  SuiteSummary summary;
+  {
+    Progress progress;
+    summary = write_suite(folder,
+                          {.size = static_cast<SuiteSize>(flags.choice("size", {"quick", "full"})),
+                           .seed = static_cast<std::uint64_t>(flags.number("seed", 1, 0, most)),
+                           .selection = selection_from(flags),
+                           .with_expected = flags.is_on("expected"),
+                           .has_draft_tolerances = options_from(flags).has_draft_tolerances,
+                           .jobs = flags.number("jobs", 0, 0, 1024),
+                           .on_progress = [&](Index total) {
+                             stop_if_interrupted();
+                             progress.advance(total);
+                           }});
+  }
+  std::size_t rows = 0;
+  for (const Op op : all_operators()) {
+    rows += std::ranges::count_if(find_operator(op)->rows, [&](const TypeRow& row) {
+      return is_in_version(row, selection_from(flags).offered);
+    });
+  }
+  fmt::print("{} in {}, covering {} of {} type rows and breaking {}\n",
+             counted(summary.tests, "test"), printable(folder.string()), summary.rows, rows,
+             counted(summary.rules, "rule"));
+  return 0;
+}
+
+int conform_command(const Words& words) {
+  const FlagGroup device{
+      "Device",
+      {{"sut", "COMMAND",
+        "The system under test, with {desc} and {output_dir}; the default is this model"},
+       {"timeout", "SECONDS", "For each test (default 60)"},
+       {"bit_exact", "", "Ask for the very bits of the stored result, or else of this model"},
+       jobs_flag()}};
+  const FlagGroup files{
+      "Report",
+      {{"report_dir", "DIR", "Write report.html, junit.xml and results.json there"},
+       {"resume", "", "Run only the tests that --report_dir has no result for yet"},
+       {"shard", "I/N", "Run only part I of N, for tosaref merge to join"},
+       {"keep_dir", "DIR", "Keep what the device was given and what it wrote"}}};
+  const FlagGroup model{"Model",
+                        {{"tosa_level", "LEVEL", "EIGHTK (the default) or NONE"},
+                         {"custom_op_lib_path", "FILE",
+                          "A plug-in for CUSTOM operators; without it their tests are skipped"},
+                         {"engine", "NAME", "fast (the default), reference or check"},
+                         {"instruction_set", "NAME", "portable, avx2, avx512 or dotprod"}}};
+  const Flags flags(conform_introduction, {device, filter_flags(), files, model}, words);
+  if (flags.answer_help()) return 0;
+
+  const Words paths = flags.operands(1, most, "folders of tests");
+  const RunOptions options = run_options_from(flags);
+  SuiteRun run{shard_from(flags), flags.number("jobs", 0, 0, 1024), flags.text("report_dir"),
+               flags.is_on("resume")};
+  if (run.resumes && run.report_dir.empty())
+    fail(flags_valid, "--resume without the --report_dir of the earlier run");
+  const std::vector<FoundTest> tests = find_tests({paths.begin(), paths.end()});
+
+  Results results;
+  {
+    Progress progress;
+    Index failures = 0;
+    run.on_resume = [&](const Results& earlier) {
+      progress.print(fmt::format("Kept from the earlier run: {}\n", earlier.summary()));
+    };
+    run.on_progress = [&](const TestResult* result, Index total) {
+      if (result != nullptr && result->is_bad())
+        progress.print(describe(*result, ++failures <= most_failures_shown));
+      progress.advance(total, failures);
+    };
+    results = run_suite(tests, options, run, platform::interruption());
+  }
+  print_summary(results, run.report_dir);
+  if (results.is_complete) return results.all_passed() ? 0 : 1;
+  if (!run.report_dir.empty()) fmt::print("To go on, run the same command with --resume\n");
+  return static_cast<int>(Verdict::not_run);
+}
+
+int merge_command(const Words& words) {
+  const Flags flags(merge_introduction,
+                    {{"Report", {{"report_dir", "DIR", "Where the joined reports go"}}}}, words);
+  if (flags.answer_help()) return 0;
+
+  const Path report_dir = flags.required("report_dir");
+  std::vector<Results> shards;
+  std::set<Index> finished;
+  for (const Path path : flags.operands(1, most, "the --report_dir of each shard")) {
+    const Path file = std::filesystem::is_directory(path) ? path / results_file : path;
+    if (is_same_file(file, report_dir / results_file))
+      flags.refuse("report_dir", "a folder other than those of the shards");
+    // A shard that was killed has left only its journal.
+    const bool was_killed =
+        !std::filesystem::exists(file) && std::filesystem::exists(path / journal_file);
+    const Results& shard =
+        shards.emplace_back(was_killed ? read_journal(path / journal_file) : read_results(file));
+    if (shard.is_complete) finished.insert(shard.shard.number);
+  }
+  const Results whole = merge(shards);
+  write_reports(report_dir, whole);
+
+  std::vector<Index> missing;
+  for (Index number = 1; number <= shards.front().shard.count && std::ssize(missing) < 100;
+       ++number) {
+    if (!finished.contains(number)) missing.push_back(number);
+  }
+  if (!missing.empty()) fmt::print("Missing or unfinished shards: {}\n", fmt::join(missing, ", "));
+  print_summary(whole, report_dir);
+  return whole.all_passed() ? 0 : 1;
+}
+
+}  // namespace tosaref::cli

@@ -1,0 +1,74 @@
+#include "harness/test_folder.h"
+
+#include "core/planes.h"
+#include "ops/node.h"
+#include "reference_model/session.h"
+#include "schema/descriptor/test_meta.h"
+#include "schema/graph/file.h"
+#include "schema/tensor/npy.h"
+
+namespace tosaref {
+
+Op operator_under_test(const Graph& graph) {
+  if (graph.regions.empty()) return Op::UNKNOWN;
+  Op found = Op::UNKNOWN;
+  for (const Node& node : graph.regions.front().nodes) {
+    if (is_constant_node(node.op)) continue;
+    if (found != Op::UNKNOWN) return Op::UNKNOWN;
+    found = node.op;
+  }
+  return found;
+}
+
+std::map<std::string, Compliance> compliance_for(const Graph& graph, const Accuracy& accuracy) {
+  const Region& main = graph.regions.front();
+  std::map<std::string, Compliance> entries;
+  const auto add_scales = [&](const Value& values, const std::string& name) {
+    entries[values.name].scale_tensor_name = name;
+    entries[values.name].has_blocks = true;
+    entries[name] = {{.mode = accuracy.mode, .ulp = 1},
+                     DType::Fp8UE8M0,
+                     scale_plane(values.type).shape,
+                     "",
+                     true};
+  };
+  const std::vector<const Value*> outputs = values_of(main, main.outputs);
+  for (const Value* output : outputs) {
+    entries[output->name] = {accuracy, value_type(output->type.dtype), output->type.shape};
+    if (is_block_scaled(output->type.dtype))
+      add_scales(*output, output->name + std::string(scale_suffix));
+  }
+  const Op op = operator_under_test(graph);
+  if (is_of(op, Operation::cast) && find_operator(op)->gives(Role::scale) && outputs.size() == 2)
+    add_scales(*outputs[0], outputs[1]->name);
+  return entries;
+}
+
+void write_test(const Path& folder, const TestCase& test, const TestMeta& meta,
+                bool with_expected) {
+  const Region& main = test.graph.regions.front();
+  Descriptor files{.tosa_file = "test.tosa",
+                   .ifm_name = names_of(values_of(main, main.inputs)),
+                   .ofm_name = names_of(values_of(main, main.outputs)),
+                   .bounds_file_required = test.accuracy.needs_bounds()};
+  OutputFiles written;
+  FileNames names;
+  for (Index i : range(std::ssize(test.inputs))) {
+    add_npy(written,
+            folder / files.ifm_file.emplace_back(names.claim(main.values[main.inputs[i]]) + ".npy"),
+            test.inputs[i]);
+  }
+  for (const Value* output : values_of(main, main.outputs))
+    files.ofm_file.push_back(names.claim(*output) + ".npy");
+  if (with_expected) {
+    const std::vector<Tensor> outputs =
+        Session(Model(test.graph, test.options), /*threads=*/1).run(test.inputs);
+    for (Index i : range(std::ssize(outputs)))
+      add_npy(written, folder / expected_folder / files.ofm_file[i], outputs[i]);
+  }
+  written.add(folder / files.tosa_file, {serialize_graph(test.graph).bytes()});
+  written.add(folder / "desc.json", {as_bytes(test_descriptor_json(files, meta))});
+  written.commit();
+}
+
+}  // namespace tosaref

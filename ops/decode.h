@@ -1,0 +1,35 @@
+// The one place where a node's attributes and constant inputs become the views of core/views.h.
+// The node must match its signature, and its constant inputs must be known.
+#pragma once
+
+#include "core/views.h"
+#include "ops/operator.h"
+
+namespace tosaref {
+
+/// Of a pool or a convolution.
+Window window_of(const Arguments& op);
+
+Product product_of(const Arguments& op);
+Rescale rescale_of(const Arguments& op);
+
+/// Whichever of these the operator has.
+NodeView view_of(const Arguments& op);
+
+/// KS: the terms in each sum of a product, a pool, a reduction or a transform.
+Index dot_product_length(const Arguments& op);
+
+/// An input that takes the place of one of the window's attributes, in some operators.
+struct WindowList {
+  Role role;
+  std::string_view name;
+  Shape Attributes::*attribute;
+};
+
+inline constexpr std::array<WindowList, 4> window_lists{
+    {{Role::kernel, "kernel", &Attributes::kernel},
+     {Role::stride, "stride", &Attributes::stride},
+     {Role::padding, "pad", &Attributes::pad},
+     {Role::dilation, "dilation", &Attributes::dilation}}};
+
+}  // namespace tosaref

@@ -1,0 +1,73 @@
+#include "platform/child_process.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstring>
+
+#include "platform/system_call.h"
+
+namespace tosaref::platform {
+
+ChildProcess::ChildProcess(std::vector<std::string> words) {
+  std::array<int, 2> ends{};
+  require_success(pipe2(ends.data(), O_CLOEXEC) == 0, "pipe");
+  output_ = ends[0];
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO})
+    posix_spawn_file_actions_adddup2(&actions, ends[1], stream);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+
+  std::vector<char*> arguments(words.size() + 1);
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+  const int error =
+      posix_spawn(&id_, arguments[0], &actions, &attributes, arguments.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+  if (error == 0) return;
+  close(output_);
+  throw std::system_error(error, std::generic_category(), words[0]);
+}
+
+ChildProcess::~ChildProcess() {
+  // The child is reaped only after the kill, so that its id cannot have passed to a stranger.
+  kill(-id_, SIGKILL);
+  waitpid(id_, nullptr, 0);
+  close(output_);
+}
+
+void ChildProcess::ask_to_end() const { kill(-id_, SIGTERM); }
+
+bool ChildProcess::read_into(std::string& text, int milliseconds) const {
+  pollfd waiting{.fd = output_, .events = POLLIN};
+  if (poll(&waiting, 1, milliseconds) <= 0) return false;
+  std::array<char, 65536> block;
+  const ssize_t count = read(output_, block.data(), block.size());
+  if (count > 0) text.append(block.data(), count);
+  return count > 0;
+}
+
+std::optional<ChildProcess::Ending> ChildProcess::ending() const {
+  siginfo_t info{};
+  waitid(P_PID, id_, &info, WEXITED | WNOHANG | WNOWAIT);
+  if (info.si_pid == 0) return std::nullopt;
+  return Ending{info.si_code == CLD_EXITED, info.si_status};
+}
+
+std::string signal_name(int number) {
+  return number > 0 && number <= SIGSYS ? strsignal(number) : "";
+}
+
+}  // namespace tosaref::platform

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tosaref::platform {
+
+/// A process in a group of its own, with all its output going into one pipe.
+class ChildProcess {
+ public:
+  /// The first word is the program's path. Throws a std::system_error if it cannot start.
+  explicit ChildProcess(std::vector<std::string> words);
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+  /// Kills the whole group.
+  ~ChildProcess();
+
+  /// Sends the group SIGTERM.
+  void ask_to_end() const;
+
+  /// Waits at most so long for output, and appends it. Returns whether there was any.
+  bool read_into(std::string& text, int milliseconds) const;
+
+  struct Ending {
+    bool has_exited;  ///< as opposed to being ended by a signal
+    int number;       ///< the exit code, or the signal
+  };
+  /// Empty while it runs.
+  [[nodiscard]] std::optional<Ending> ending() const;
+
+ private:
+  int id_ = 0;
+  int output_ = -1;
+};
+
+/// Such as "Segmentation fault". Empty for a number that is no standard signal's.
+std::string signal_name(int number);
+
+}  // namespace tosaref::platform

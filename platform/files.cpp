@@ -1,0 +1,101 @@
+#include "platform/files.h"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstdlib>
+#include <utility>
+
+#include "platform/system_call.h"
+
+namespace tosaref::platform {
+namespace {
+
+class OpenFile {
+ public:
+  OpenFile(const Path& path, int flags) : number(open(path.c_str(), flags | O_CLOEXEC, 0666)) {
+    require_success(number >= 0, "open");
+  }
+  OpenFile(const OpenFile&) = delete;
+  OpenFile& operator=(const OpenFile&) = delete;
+  ~OpenFile() {
+    if (number >= 0) close(number);
+  }
+
+  /// A network file system may report a full disk only when the file is closed.
+  void write_and_close(Parts parts) {
+    for (std::span<const std::byte> rest : parts) {
+      while (!rest.empty()) {
+        const ssize_t written = write(number, rest.data(), rest.size());
+        require_success(written >= 0 || errno == EINTR, "write");
+        rest = rest.subspan(std::max<ssize_t>(written, 0));
+      }
+    }
+    require_success(close(std::exchange(number, -1)) == 0, "close");
+  }
+
+  int number;
+};
+
+}  // namespace
+
+std::optional<Mapping> map_ordinary_file(const Path& path) {
+  // Without O_NONBLOCK, opening a pipe waits for a writer.
+  const OpenFile file(path, O_RDONLY | O_NONBLOCK);
+  struct stat status {};
+  require_success(fstat(file.number, &status) == 0, "fstat");
+  if (!S_ISREG(status.st_mode)) return std::nullopt;
+  const std::int64_t size = status.st_size;
+  if (size == 0) return Mapping{};
+  void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number, 0);
+  require_success(data != MAP_FAILED, "mmap");
+  const auto unmap = [size](std::byte* start) { munmap(start, size); };
+  return Mapping{{static_cast<std::byte*>(data), unmap}, size};
+}
+
+void write_new_file(const Path& path, Parts parts) {
+  OpenFile(path, O_WRONLY | O_CREAT | O_EXCL).write_and_close(parts);
+}
+
+void write_at(const Path& path, std::int64_t offset, Parts parts) {
+  OpenFile file(path, O_WRONLY);
+  // A pipe cannot seek, not even to 0.
+  require_success(offset == 0 || lseek(file.number, offset, SEEK_SET) >= 0, "lseek");
+  file.write_and_close(parts);
+}
+
+std::string file_identity(const Path& path) {
+  // Writing makes the missing folders of a name such as new/../old.npy.
+  std::error_code ignored;  // a name that cannot be followed leads to no file
+  const Path real =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
+  struct stat status {};
+  if (stat(real.c_str(), &status) != 0) return real;
+  if (!S_ISREG(status.st_mode)) return "";
+  return std::to_string(status.st_dev) + ":" + std::to_string(status.st_ino);
+}
+
+std::string unique_tag() {
+  static std::atomic<std::uint64_t> count = 0;
+  // The time tells apart the processes of two hosts that share a folder.
+  const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
+  return std::to_string(getpid()) + "-" + std::to_string(count++) + "-" + std::to_string(now);
+}
+
+Path make_unique_folder(const Path& prefix) {
+  std::string pattern = prefix.string() + "XXXXXX";
+  require_success(mkdtemp(pattern.data()) != nullptr, "mkdtemp");
+  return pattern;
+}
+
+bool matches_wildcards(const std::string& pattern, const std::string& text) {
+  return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
+}
+
+}  // namespace tosaref::platform

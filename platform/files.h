@@ -1,0 +1,46 @@
+#pragma once
+
+// What std::filesystem lacks. A refusal by the system is a std::system_error.
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace tosaref::platform {
+
+using Path = std::filesystem::path;
+using Parts = std::initializer_list<std::span<const std::byte>>;
+
+struct Mapping {
+  std::shared_ptr<std::byte> data;  ///< read-only; null for an empty file
+  std::int64_t size = 0;
+};
+
+/// Empty for a folder, a pipe or a device.
+std::optional<Mapping> map_ordinary_file(const Path& path);
+
+/// The name must be free.
+void write_new_file(const Path& path, Parts parts);
+
+/// Into a file or a device that exists. A file grows if need be.
+void write_at(const Path& path, std::int64_t offset, Parts parts);
+
+/// Equal for all names that lead to one ordinary file, which need not exist yet. Empty for a device
+/// or a folder.
+std::string file_identity(const Path& path);
+
+/// A part of a file's name that no other thread or process is given.
+std::string unique_tag();
+
+/// Makes a folder whose name is `prefix` and six random characters.
+Path make_unique_folder(const Path& prefix);
+
+/// Whether the whole text matches a pattern with the shell's wildcards.
+bool matches_wildcards(const std::string& pattern, const std::string& text);
+
+}  // namespace tosaref::platform

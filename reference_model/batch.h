@@ -1,0 +1,38 @@
+// Runs one model on many samples, in parallel.
+#pragma once
+
+#include <functional>
+
+#include "reference_model/session.h"
+
+namespace tosaref {
+
+struct Batch {
+  Index count;
+  Index jobs = 0;  ///< 0 means one for each core
+  /// Each sample starts from this session's variables, which stay as they are. Without one, it
+  /// starts from the graph's initial values, and from zeros where there are none.
+  const Session* start = nullptr;
+  /// For each job, in place of the model's option.
+  std::optional<int> threads;
+
+  // These two are called from any thread.
+  std::function<std::vector<Tensor>(Index sample)> read;
+  std::function<void(Index sample, const std::vector<Tensor>& outputs)> write;
+
+  /// Is called only on the thread that runs the batch. If it throws, all samples stop.
+  Watchdog watchdog;
+};
+
+/// A sample cannot be read, or its verdict is not valid.
+class SampleFailure : public Failure {
+ public:
+  SampleFailure(const Failure& failure, Index sample) : Failure(failure), sample(sample) {}
+
+  Index sample;
+};
+
+/// Throws a SampleFailure for the lowest sample that fails, whatever the number of jobs.
+void run_batch(const Model& model, const Batch& batch);
+
+}  // namespace tosaref

@@ -1,0 +1,61 @@
+#include "reference_model/check/input_shapes.h"
+
+#include <algorithm>
+
+#include "schema/tensor/npy.h"
+#include "schema/tensor/packing.h"
+
+namespace tosaref {
+namespace {
+
+constexpr Rule input_exists{Verdict::not_run, "shapes.name", "the name of an input"};
+constexpr Rule shape_allowed{
+    Verdict::not_run, "shapes.fit",
+    "the input's rank, its size on each axis that is not -1, and no negative size"};
+
+void require_allowed(const Value& input, const Shape& shape) {
+  if (input.allows(shape)) return;
+  Diagnostic diagnostic =
+      diagnose(shape_allowed, "shape {} for {}", shape, declaration_text(input));
+  diagnostic.tensor = input.name;
+  throw Failure(diagnostic);
+}
+
+}  // namespace
+
+bool has_dynamic_inputs(const Graph& graph) {
+  if (graph.regions.empty()) return false;
+  const Region& main = graph.regions.front();
+  return std::ranges::any_of(main.inputs, [&](ValueId id) { return main.values[id].is_dynamic(); });
+}
+
+void set_input_shapes(Graph& graph, const InputShapes& shapes) {
+  if (graph.regions.empty()) return;
+  Region& main = graph.regions.front();
+  InputShapes unused = shapes;
+  for (const ValueId id : main.inputs) {
+    Value& input = main.values[id];
+    if (const auto given = unused.extract(input.name)) {
+      require_allowed(input, given.mapped());
+      input.resolve(given.mapped());
+    }
+  }
+  if (unused.empty()) return;
+  fail(input_exists, "{}; the inputs are {}", quote(unused.begin()->first),
+       quote_list(names_of(values_of(main, main.inputs))));
+}
+
+TensorType type_in_file(const Path& path, const Value& value, Index skipped) {
+  TensorType type = value.declared_type();
+  if (!value.is_dynamic()) return type;
+  Shape found = read_npy_shape(path, type.dtype);
+  found.erase(found.begin(), found.begin() + std::min(skipped, found.rank()));
+  // A count of bytes leaves the length of a packed row in doubt, unless the graph gives it.
+  const bool has_length =
+      !value.is_unranked && found.rank() == type.shape.rank() && type.shape.back() >= 0;
+  if (has_length && is_packed_in_rows(value_type(type.dtype))) found.back() = type.shape.back();
+  concerning_file(path, [&] { require_allowed(value, found); });
+  return {type.dtype, found};
+}
+
+}  // namespace tosaref

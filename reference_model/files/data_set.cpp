@@ -1,0 +1,214 @@
+#include "reference_model/files/data_set.h"
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include "core/text.h"
+#include "reference_model/batch.h"
+#include "schema/tensor/packing.h"
+
+namespace tosaref {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Rule has_samples{Verdict::not_run, "samples.present",
+                           "at least one sample: .npy files, or a folder of them"};
+constexpr Rule counts_agree{Verdict::not_run, "samples.count",
+                            "as many samples for each input, or one for all"};
+constexpr Rule forms_agree{
+    Verdict::not_run, "samples.form",
+    "arrays for all inputs or files for all, because files have no numbers to pair with rows"};
+constexpr Rule names_agree{Verdict::not_run, "samples.names",
+                           "the same file names for each input, and no name twice"};
+constexpr Rule results_are_new{
+    Verdict::not_run, "samples.results",
+    "an --output_dir without these results, so that nothing is overwritten"};
+
+std::vector<Path> npy_files_in(const Path& folder) {
+  std::vector<Path> files;
+  for (auto entry = fs::recursive_directory_iterator(folder); entry != fs::end(entry); ++entry) {
+    const std::string name = entry->path().filename();
+    if (name.starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (lower_case(name).ends_with(".npy")) {
+      files.push_back(entry->path());
+    }
+  }
+  if (files.empty())
+    concerning_file(folder, [] { fail(has_samples, "a folder without .npy files"); });
+  std::ranges::sort(files);
+  return files;
+}
+
+/// Those of a block-scaled input's scales are no samples.
+void drop_scale_files(std::vector<Path>& files) {
+  std::set<Path> scales;
+  for (const Path& file : files) scales.insert(scale_path(file));
+  std::erase_if(files, [&](const Path& file) { return scales.contains(file); });
+}
+
+/// Whether the array's first axis counts samples of the input.
+bool has_sample_axis(const Shape& shape, const Value& input) {
+  const Shape& declared = input.type.shape;
+  if (input.is_dynamic()) return !input.is_unranked && shape.rank() == declared.rank() + 1;
+  if (shape.empty() || (shape.front() == 1 && shape.rank() <= declared.rank())) return false;
+  if (is_packed_in_rows(value_type(input.type.dtype))) return shape.rank() > declared.rank();
+  return can_stand_for({shape.begin() + 1, shape.end()}, declared);
+}
+
+/// Outputs that are stacked have the shapes that the first sample gives them.
+Model for_first_sample(const Model& model, const std::vector<SampleSource>& sources) {
+  if (!model.is_generic()) return model;
+  InputShapes shapes;
+  for (const Value* input : model.inputs()) {
+    const Shape shape = sources[shapes.size()].read(0).type.shape;
+    shapes[input->name] = shape;
+  }
+  return model.specialised(shapes);
+}
+
+/// The input whose files give their names to the results, if any has a file for each sample.
+const SampleSource* naming_input(const std::vector<SampleSource>& inputs, Index count) {
+  const SampleSource* naming = nullptr;
+  const SampleSource* array = nullptr;
+  for (const SampleSource& input : inputs) {
+    if (input.is_array() && input.size() > 1) array = &input;
+    if (!input.has_names() || input.size() != count) continue;
+    if (naming == nullptr) naming = &input;
+    std::set<Path> names;
+    for (Index i : range(count)) {
+      const std::string file = quote(input.file_of(i).string());
+      if (!names.insert(input.name_of(i)).second)
+        fail(names_agree, "{}, which has the name of an earlier sample", file);
+      if (input.name_of(i) != naming->name_of(i))
+        fail(names_agree, "{} beside {}", file, quote(naming->file_of(i).string()));
+    }
+  }
+  if (naming != nullptr && array != nullptr)
+    fail(forms_agree, "{} beside the array {}", quote(naming->given.string()),
+         quote(array->given.string()));
+  return naming;
+}
+
+void require_new(const std::vector<Path>& results) {
+  for (const Path& path : results) {
+    if (fs::exists(fs::symlink_status(path)))
+      concerning_file(path, [] { fail(results_are_new, "it exists already"); });
+  }
+}
+
+/// Names the sample by its file, or by its row in an array.
+void name_sample(SampleFailure& failure, const std::vector<SampleSource>& inputs) {
+  const auto varying = std::ranges::max_element(inputs, {}, &SampleSource::size);
+  if (varying == inputs.end()) return;
+  for (Diagnostic& each : failure.diagnostics) {
+    if (each.file.empty()) each.file = varying->file_of(failure.sample);
+    if (varying->is_array() && (each.element || each.site))
+      each.found += fmt::format(", in sample {}", failure.sample);
+  }
+}
+
+}  // namespace
+
+SampleSource::SampleSource(const Value& input, const std::vector<Path>& paths)
+    : given(paths.empty() ? Path() : paths.front()), input_(&input) {
+  const bool has_scales = is_block_scaled(input.type.dtype);
+  std::vector<Path> listed = paths;
+  if (has_scales) drop_scale_files(listed);
+  for (const Path& path : listed) {
+    const bool is_folder = fs::is_directory(path);
+    std::vector<Path> found = is_folder ? npy_files_in(path) : std::vector{path};
+    if (has_scales) drop_scale_files(found);
+    for (const Path& file : found) {
+      files_.push_back(file);
+      if (is_folder || listed.size() > 1)
+        names_.push_back(is_folder ? file.lexically_relative(path) : file.filename());
+    }
+  }
+  if (files_.empty())
+    fail(has_samples, "nothing for {}, which is {}", quote(input.name), declaration_text(input));
+  if (has_names()) return;
+
+  const Path& file = files_.front();
+  const Shape shape = read_npy_shape(file, input.declared_dtype());
+  if (!has_sample_axis(shape, input)) return;
+  array_count_ = shape.front();
+  if (array_count_ == 0) concerning_file(file, [] { fail(has_samples, "an array of none"); });
+  array_.emplace(file, type_in_file(file, input, /*skipped=*/1), array_count_);
+}
+
+Tensor SampleSource::read(Index sample) const {
+  if (is_array()) return array_->read(array_count_ == 1 ? 0 : sample);
+  return read_npy(file_of(sample), type_in_file(file_of(sample), *input_));
+}
+
+Index count_samples(const std::vector<SampleSource>& inputs) {
+  const SampleSource* first = nullptr;
+  for (const SampleSource& input : inputs) {
+    if (input.size() == 1) continue;
+    if (first == nullptr) first = &input;
+    if (input.size() == first->size()) continue;
+    fail(counts_agree, "{} at {}, and {} at {}", counted(first->size(), "sample"),
+         quote(first->given.string()), input.size(), quote(input.given.string()));
+  }
+  return first == nullptr ? 1 : first->size();
+}
+
+std::vector<Path> run_data_set(const Model& given, const DataSetRun& run) {
+  const Index count = count_samples(run.inputs);
+  const SampleSource* naming = naming_input(run.inputs, count);
+  const bool stacks = naming == nullptr && std::ranges::any_of(run.inputs, &SampleSource::is_array);
+  const Model model = stacks ? for_first_sample(given, run.inputs) : given;
+  const std::vector<const Value*> outputs = model.outputs();
+  std::vector<Path> results;
+  FileNames names;
+  for (const Value* output : outputs) {
+    const std::string name = names.claim(*output);
+    results.push_back(run.output_dir / (naming == nullptr ? name + ".npy" : name));
+  }
+  for (Index i : range(std::ssize(outputs))) {
+    if (naming == nullptr && is_block_scaled(outputs[i]->type.dtype))
+      results.push_back(scale_path(results[i]));
+  }
+  require_new(results);
+
+  const TemporaryFolder unfinished(run.output_dir);
+  const auto draft_of = [&](Index output) { return unfinished.path / results[output].filename(); };
+  std::vector<NpyArrayWriter> arrays;
+  for (Index i = 0; stacks && i < std::ssize(outputs); ++i)
+    arrays.emplace_back(draft_of(i), outputs[i]->type, count);
+
+  Batch batch{.count = count, .jobs = run.jobs, .watchdog = run.watchdog};
+  batch.read = [&](Index sample) {
+    std::vector<Tensor> inputs;
+    inputs.reserve(run.inputs.size());
+    for (const SampleSource& source : run.inputs) inputs.push_back(source.read(sample));
+    return inputs;
+  };
+  batch.write = [&](Index sample, const std::vector<Tensor>& tensors) {
+    OutputFiles files;
+    for (Index i : range(std::ssize(tensors))) {
+      if (stacks) {
+        arrays[i].write(sample, tensors[i]);
+      } else {
+        add_npy(files, naming == nullptr ? draft_of(i) : draft_of(i) / naming->name_of(sample),
+                tensors[i]);
+      }
+    }
+    files.commit();
+    if (run.on_progress) run.on_progress(count);
+  };
+  try {
+    run_batch(model, batch);
+  } catch (SampleFailure& failure) {
+    name_sample(failure, run.inputs);
+    throw;
+  }
+  require_new(results);  // another run may have ended meanwhile
+  for (Index i : range(std::ssize(results))) fs::rename(draft_of(i), results[i]);
+  return results;
+}
+
+}  // namespace tosaref

@@ -1,0 +1,58 @@
+#pragma once
+
+// A batch whose samples and results are files.
+
+#include <functional>
+#include <optional>
+
+#include "reference_model/session.h"
+#include "schema/tensor/npy.h"
+
+namespace tosaref {
+
+/// What a user gives for one input of a graph: .npy files, folders of them, or one array with a
+/// leading sample axis.
+class SampleSource {
+ public:
+  SampleSource(const Value& input, const std::vector<Path>& paths);
+
+  [[nodiscard]] Index size() const { return is_array() ? array_count_ : std::ssize(files_); }
+  [[nodiscard]] bool is_array() const { return array_.has_value(); }
+  /// A folder, or several files.
+  [[nodiscard]] bool has_names() const { return !names_.empty(); }
+
+  /// A source of one sample gives that for every number.
+  [[nodiscard]] Tensor read(Index sample) const;
+  [[nodiscard]] const Path& file_of(Index sample) const {
+    return files_[files_.size() == 1 ? 0 : sample];
+  }
+  /// The file's place in its folder, which its results take too.
+  [[nodiscard]] const Path& name_of(Index sample) const { return names_[sample]; }
+
+  const Path given;  ///< the first path, for messages
+
+ private:
+  const Value* input_;
+  std::vector<Path> files_;
+  std::vector<Path> names_;
+  std::optional<NpyArrayReader> array_;
+  Index array_count_ = 0;
+};
+
+struct DataSetRun {
+  std::vector<SampleSource> inputs;  ///< in the order of Model::inputs()
+  Path output_dir;
+  Index jobs = 0;
+  /// Both may throw to stop the run. The second is called from any thread.
+  Watchdog watchdog;
+  std::function<void(Index total)> on_progress;
+};
+
+/// The number of samples. Throws a Failure if the inputs disagree on it.
+Index count_samples(const std::vector<SampleSource>& inputs);
+
+/// Writes the outputs in the form of the inputs, and returns their paths: for each, a folder with a
+/// file for each sample, or else one file. They appear together, and only if every sample is valid.
+std::vector<Path> run_data_set(const Model& model, const DataSetRun& run);
+
+}  // namespace tosaref

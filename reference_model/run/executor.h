@@ -1,0 +1,88 @@
+#pragma once
+
+#include <algorithm>
+#include <unordered_map>
+#include <vector>
+
+#include "kernels/machine.h"
+#include "reference_model/plan/program.h"
+#include "reference_model/run/observer.h"
+
+namespace tosaref {
+
+/// Carries out a program's plans: the inside of a Session.
+class Executor final : public Context {
+ public:
+  Executor(const Program& program, int threads);
+
+  /// `bounds` is empty, or has room for the bounds of each output.
+  void run_main(std::span<const Operand> inputs, std::span<const Operand> outputs,
+                std::span<const Operand> bounds, const Observer& observer);
+
+  [[nodiscard]] const Environment& environment() const override { return program_.checked; }
+  void run_region(std::string_view name, std::span<const Operand> inputs,
+                  std::span<const Operand> outputs) override;
+  [[nodiscard]] Index nesting_depth() const override { return depth_; }
+  [[nodiscard]] bool is_written(const Value& variable) const override;
+  void allow_interruption() const override {
+    if (watchdog) watchdog();
+  }
+
+  void reset_variables();
+
+  struct Variable {
+    Buffer data;  ///< zeros until it is written
+    bool is_written;
+
+    /// Keeps the address of `data`, which the frames know.
+    void assign(const Variable& other) {
+      std::ranges::copy(other.data.bytes(), data.data());
+      is_written = other.is_written;
+    }
+  };
+  std::vector<Variable> variables;
+  Watchdog watchdog;
+  CallObserver call_observer;
+
+ private:
+  /// The memory of one region. No region runs inside itself, so one frame for each is enough.
+  struct Frame {
+    const Region& region;
+    const CheckedRegion& checked;
+    const Plan& plan;
+    Buffer arena;
+    std::vector<std::byte*> addresses;  ///< by ValueId; empty until the region first runs
+    bool has_run = false;
+  };
+
+  void prepare(Frame& frame);
+  void run(Frame& frame, std::span<const Operand> inputs, std::span<const Operand> outputs);
+  void run_and_show(Frame& frame, const Step& step);
+  /// Returns whether a kernel did the work.
+  bool run_step(Frame& frame, const Step& step);
+
+  void run_loops(Frame& frame, NodeId id);
+  /// Computes the bounds of those outputs of a node of the main region that the run returns.
+  void compute_bounds(const Call& op, Loops loops);
+  /// Runs the kernel into spare memory, and compares that with what the loops have left.
+  bool cross_check(Frame& frame, NodeId last, const kernels::Kernel* kernel);
+  void write_variable(const Value& variable, const std::byte* contents);
+
+  const Program& program_;
+  kernels::Machine machine_;
+  std::vector<Frame> frames_;
+  const Observer* observer_ = nullptr;
+  /// What each variable held before this run first wrote it, for when the run fails.
+  std::vector<std::optional<Variable>> overwritten_;
+  struct Bounded {
+    Buffer result;  ///< a copy, which the bounds may change without harm to later nodes
+    Buffer bounds;
+  };
+  /// Each region has its own declaration of a variable. This is the one that stands for all.
+  [[nodiscard]] const Value* identity(const Value& value) const;
+  /// Has each output whose bounds are wanted. Its entry is empty unless its last writer gives some.
+  std::unordered_map<const Value*, Bounded> bounded_;
+  Index depth_ = 0;
+};
+
+}  // namespace tosaref

@@ -1,0 +1,66 @@
+#include "schema/graph/json_form.h"
+
+#include <flatbuffers/idl.h>
+
+#include <cstdlib>
+
+#include "embedded/graph_schema.h"
+#include "schema/graph/format.h"
+
+namespace tosaref {
+namespace {
+
+constexpr Index max_json_bytes = Index{1} << 30;
+
+constexpr Rule json_matches_schema{
+    Verdict::not_run, "graph_file.json",
+    "a TOSA graph as flatc --json writes it, in UTF-8. (A test descriptor is not a graph.)"};
+constexpr Rule json_within_limit{Verdict::not_run, "graph_file.json_size",
+                                 "at most 1 GiB of JSON; use the binary form for larger graphs"};
+
+class JsonCodec : public flatbuffers::Parser {
+ public:
+  JsonCodec() { Parse(embedded::graph_schema.front().text); }
+};
+
+/// The number after the first `key` and its colon, or -1.
+int number_after(const std::string& text, std::string_view key) {
+  const std::size_t colon = text.find(':', text.find(key));
+  if (colon == std::string::npos) return -1;
+  return static_cast<int>(std::strtol(&text[colon + 1], nullptr, 10));
+}
+
+}  // namespace
+
+Buffer flatbuffer_from_json(std::string_view text) {
+  if (std::ssize(text) > max_json_bytes) {
+    fail(json_within_limit, "{}", size_text(static_cast<double>(text.size())));
+  }
+  const std::string terminated(text);
+  JsonCodec codec;
+  if (!codec.ParseJson(terminated.c_str())) {
+    // Another version's file fails on some name that has changed; the version is the real cause.
+    const Version version{number_after(terminated, "_major"), number_after(terminated, "_minor"),
+                          number_after(terminated, "_patch")};
+    if (version.major >= 0) require_readable_version(version);
+    fail(json_matches_schema, "line {}", printable(codec.error_));
+  }
+  const auto& builder = codec.builder_;
+  return Buffer::copy_of(std::as_bytes(std::span(builder.GetBufferPointer(), builder.GetSize())));
+}
+
+std::string json_from_flatbuffer(const Buffer& binary) {
+  if (binary.size() > max_json_bytes) {
+    fail(json_within_limit, "{}", size_text(static_cast<double>(binary.size())));
+  }
+  JsonCodec codec;
+  codec.opts.strict_json = true;
+  codec.opts.natural_utf8 = true;
+  std::string text;
+  if (!flatbuffers::GenerateText(codec, binary.data(), &text)) {
+    fail(json_matches_schema, "a name that is not UTF-8");
+  }
+  return text;
+}
+
+}  // namespace tosaref

@@ -1,0 +1,268 @@
+#include "schema/graph/reader.h"
+
+#include <algorithm>
+#include <memory_resource>
+#include <tuple>
+#include <unordered_map>
+
+#include "core/planes.h"
+#include "schema/graph/format.h"
+#include "schema/tensor/packing.h"
+
+namespace tosaref {
+namespace {
+
+using flatbuffers::Offset;
+using flatbuffers::String;
+using flatbuffers::Vector;
+
+constexpr Rule file_is_whole{Verdict::not_run, "graph_file.whole",
+                             "a complete file: copy or export it again"};
+constexpr Rule features_are_known{
+    Verdict::not_run, "graph_file.features",
+    "a file that tosa-tools 2026.8.0 can read: export it without the newer features"};
+constexpr Rule expansion_is_bounded{
+    Verdict::not_run, "graph_file.expansion",
+    "a file that is at most 64 times as large once its shared parts are written out"};
+
+std::string_view text_of(const String* text) {
+  return text == nullptr ? std::string_view() : text->string_view();
+}
+
+template <class T>
+const Vector<T>& or_empty(const Vector<T>* list) {
+  static constexpr flatbuffers::uoffset_t zero_length = 0;
+  return list != nullptr ? *list : *reinterpret_cast<const Vector<T>*>(&zero_length);
+}
+
+class GraphReader {
+ public:
+  explicit GraphReader(Buffer file) : file_(std::move(file)) {}
+
+  Graph read() {
+    const tosa::TosaGraph& root = verified_root();
+    Graph graph{.version = version_of(*root.version())};
+    for (const tosa::TosaRegion* region : or_empty(root.regions())) {
+      graph.regions.push_back(read_region(*region, graph.regions.empty()));
+    }
+    return graph;
+  }
+
+ private:
+  using Names = std::pmr::unordered_map<std::string_view, ValueId>;
+
+  static Version version_of(const tosa::Version& version) {
+    return {version._major(), version._minor(), version._patch(), version._draft()};
+  }
+
+  const tosa::TosaGraph& verified_root() const {
+    // A flatbuffer ends within 2 GB. Whatever lies beyond is constants, checked in locate().
+    const auto size = std::min<std::size_t>(file_.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
+    flatbuffers::Verifier verifier(file_.as<std::uint8_t>(), size,
+                                   {.max_tables = static_cast<flatbuffers::uoffset_t>(size)});
+
+    // The version comes first: the rest of another version's file would fail to verify.
+    const auto* table = flatbuffers::GetRoot<flatbuffers::Table>(file_.data());
+    const auto* root = tosa::GetTosaGraph(file_.data());
+    const bool has_version = verifier.VerifyOffset(0) != 0 && table->VerifyTableStart(verifier) &&
+                             table->VerifyOffsetRequired(verifier, tosa::TosaGraph::VT_VERSION) &&
+                             verifier.VerifyTable(root->version());
+    if (has_version) require_readable_version(version_of(*root->version()));
+    if (!has_version || !tosa::VerifyTosaGraphBuffer(verifier)) {
+      fail(file_is_whole, "a TOSA flatbuffer of {} bytes that is truncated or damaged",
+           file_.size());
+    }
+    if (root->compatibility() != nullptr) require_known_features(*root->compatibility());
+    return *root;
+  }
+
+  static void require_known_features(const tosa::SerializationCompatibility& needs) {
+    if (const tosa::SoftwareVersion* reader = needs.min_reader_version()) {
+      if (std::tuple(reader->_major(), reader->_minor(), reader->_micro()) >
+          std::tuple(2026, 8, 0)) {
+        fail(features_are_known, "a file that needs the format of tosa-tools {}.{}.{}",
+             reader->_major(), reader->_minor(), reader->_micro());
+      }
+    }
+    if (needs.features() >> (static_cast<int>(tosa::CompatibilityFeature::MAX) + 1) != 0) {
+      fail(features_are_known, "the feature mask {:#x}", needs.features());
+    }
+  }
+
+  /// A flatbuffer may point at one table many times, so a small file can describe a huge graph.
+  void charge(std::size_t bytes) {
+    budget_ -= static_cast<Index>(bytes);
+    if (budget_ < 0) fail(expansion_is_bounded, "parts that are shared too many times");
+  }
+
+  std::string copy_of(const String* text) {
+    charge(text_of(text).size());
+    return std::string(text_of(text));
+  }
+
+  Shape copy_of(const Vector<std::int32_t>* list) {
+    charge(or_empty(list).size() * sizeof(Index));
+    return {or_empty(list).begin(), or_empty(list).end()};
+  }
+
+  Region read_region(const tosa::TosaRegion& source, bool is_first) {
+    charge(sizeof(Region));
+    Region region{.name = copy_of(source.name())};
+    const auto& blocks = or_empty(source.blocks());
+    if (blocks.size() == 0) return region;
+    const auto main = std::find_if(blocks.begin(), blocks.end(), [&](const auto* block) {
+      return is_first && text_of(block->name()) == "main";
+    });
+    const tosa::TosaBasicBlock& block = main == blocks.end() ? *blocks[0] : **main;
+
+    const std::size_t value_count =
+        or_empty(block.tensors()).size() + or_empty(block.shapes()).size();
+    const std::size_t node_count = or_empty(block.operators()).size();
+    charge(value_count * sizeof(Value) + node_count * sizeof(Node));
+    region.values.reserve(value_count);
+    region.nodes.reserve(node_count);
+    std::pmr::monotonic_buffer_resource pool;
+    Names names(value_count, &pool);
+
+    // A name that is declared twice resolves to the first. The graph check reports the second.
+    const auto declare = [&](const String* name, Value value) {
+      value.name = copy_of(name);
+      value.is_duplicate = !names.emplace(text_of(name), region.values.size()).second;
+      region.values.push_back(std::move(value));
+    };
+    for (const auto* tensor : or_empty(block.tensors())) declare(tensor->name(), read(*tensor));
+    for (const auto* shape : or_empty(block.shapes())) declare(shape->name(), read(*shape));
+
+    const auto resolve = [&](const Vector<Offset<String>>* list) {
+      std::vector<ValueId> ids;
+      ids.reserve(or_empty(list).size());
+      for (const String* name : or_empty(list)) {
+        charge(sizeof(ValueId) + name->size());
+        auto found = names.find(text_of(name));
+        if (found == names.end()) {
+          declare(name, {.is_declared = false});
+          found = names.find(text_of(name));
+        }
+        ids.push_back(found->second);
+      }
+      return ids;
+    };
+    region.inputs = resolve(block.inputs());
+    region.outputs = resolve(block.outputs());
+    for (const tosa::TosaOperator* op : or_empty(block.operators())) {
+      Node& node = region.nodes.emplace_back(read(*op));
+      node.inputs = resolve(op->inputs());
+      node.outputs = resolve(op->outputs());
+      // A VARIABLE only names its tensor, and writers differ on the side.
+      if (node.op == Op::VARIABLE && node.inputs.empty()) node.inputs.swap(node.outputs);
+      // ExecuTorch gives every shape operator a result, even this one.
+      if (node.op == Op::ASSERT_EQUAL_SHAPE && node.outputs.size() == 1 &&
+          region.values[node.outputs.front()].type.dtype == DType::Size)
+        node.outputs.clear();
+    }
+    return region;
+  }
+
+  Buffer slice_of(const Vector<std::uint8_t>* bytes) const {
+    if (bytes == nullptr || bytes->size() == 0) return {};
+    return file_.slice(bytes->data() - file_.as<std::uint8_t>(), bytes->size());
+  }
+
+  /// Inside the flatbuffer, or else at an offset in the file.
+  Buffer locate(const tosa::TosaTensor& tensor, const Vector<std::uint8_t>* inside,
+                std::uint64_t offset, std::uint64_t size) const {
+    if (or_empty(inside).size() > 0 || size == 0) return slice_of(inside);
+    const auto file_size = static_cast<std::uint64_t>(file_.size());
+    if (offset > file_size || size > file_size - offset) {
+      fail(file_is_whole, "{} has {} bytes at offset {}, but the file ends at {}",
+           quote(text_of(tensor.name())), size, offset, file_size);
+    }
+    return file_.slice(static_cast<Index>(offset), static_cast<Index>(size));
+  }
+
+  Buffer elements_of(DType dtype, const Buffer& packed) {
+    if (packed.empty() || !is_supported(dtype)) return packed;
+    Buffer elements = unpack(dtype, packed);
+    if (elements.data() != packed.data() || dtype == DType::Bool) charge(elements.size());
+    return elements;
+  }
+
+  static DType dtype_of(const tosa::TosaTensor& tensor) {
+    const auto values =
+        tensor.type() <= tosa::DType::MAX ? static_cast<DType>(tensor.type()) : DType::Unknown;
+    if (tensor.scale_type() == tosa::DType::UNKNOWN &&
+        tensor.block_shape() == tosa::BlockShape::UNKNOWN)
+      return values;
+    const bool is_mx = tensor.scale_type() == tosa::DType::FP8UE8M0 &&
+                       tensor.block_shape() == tosa::BlockShape::BLOCK_SHAPE_32;
+    return is_mx ? block_scaled_type(values) : DType::Unknown;
+  }
+
+  Buffer data_of(const tosa::TosaTensor& tensor, DType dtype) {
+    Buffer values = elements_of(value_type(dtype),
+                                locate(tensor, tensor.data(), tensor.offset(), tensor.size()));
+    if (!is_block_scaled(dtype)) return values;
+    const Buffer scales =
+        locate(tensor, tensor.scale_data(), tensor.scale_offset(), tensor.scale_size());
+    if (values.empty() && scales.empty()) return {};
+    // Half an element, so that a variable with only one of the two counts as incomplete.
+    if (values.empty() || scales.empty()) return file_.slice(0, 1);
+    const Index count = std::min(values.size(), scales.size() * block_size);
+    charge(count * element_size(dtype));
+    return join_planes({{{value_type(dtype), {count}}, values}, {.data = scales}}).data;
+  }
+
+  Value read(const tosa::TosaTensor& tensor) {
+    const DType dtype = dtype_of(tensor);
+    Shape shape = tensor.is_unranked() ? Shape{} : copy_of(tensor.shape());
+    for (Index& size : shape) size = std::max<Index>(size, -1);
+    return {.type = {dtype, std::move(shape)},
+            .data = data_of(tensor, dtype),
+            .is_variable = tensor.variable(),
+            .is_unranked = tensor.is_unranked(),
+            .variable_name = copy_of(tensor.variable_name())};
+  }
+
+  Value read(const tosa::TosaShape& shape) {
+    return {.type = {DType::Size, {Index{shape.rank()}}},
+            .data = elements_of(DType::Size, slice_of(shape.data()))};
+  }
+
+  Node read(const tosa::TosaOperator& source) {
+    Node node;
+    node.op = static_cast<Op>(source.op());
+    if (source.location() != nullptr) node.location = copy_of(source.location()->text());
+    const auto* table = static_cast<const flatbuffers::Table*>(source.attribute());
+    const auto owner = static_cast<Op>(source.attribute_type());
+    if (table == nullptr || !has_attribute_table(owner)) return node;
+
+    node.attribute_table = owner;
+    if (attribute_table_of(owner).num_elems == 0) return node;
+    charge(sizeof(Attributes) / 4);
+    Attributes attributes;
+    for_each_attribute_field(owner, attributes, [&]<class T>(auto field, T& member) {
+      if constexpr (std::is_same_v<T, std::string>) {
+        member = copy_of(table->GetPointer<const String*>(field));
+      } else if constexpr (std::is_same_v<T, Shape>) {
+        member = copy_of(table->GetPointer<const Vector<std::int32_t>*>(field));
+      } else if constexpr (std::is_same_v<T, Bytes>) {
+        const auto bytes = slice_of(table->GetPointer<const Vector<std::uint8_t>*>(field)).bytes();
+        charge(bytes.size());
+        member.assign(bytes.begin(), bytes.end());
+      } else {
+        member = static_cast<T>(table->GetField<WireScalar<T>>(field, 0));
+      }
+    });
+    node.set_attributes(std::move(attributes));
+    return node;
+  }
+
+  Buffer file_;
+  Index budget_ = 64 * file_.size() + (1 << 20);
+};
+
+}  // namespace
+
+Graph read_flatbuffer(Buffer file) { return GraphReader(std::move(file)).read(); }
+
+}  // namespace tosaref
