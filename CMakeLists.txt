@@ -4,6 +4,7 @@ project(tosaref VERSION 0.1.0 LANGUAGES C CXX)
 option(TOSAREF_BUILD_TESTS "Build the tests" ON)
 option(TOSAREF_BUILD_PYTHON "Build the Python module, as pip does" OFF)
 option(TOSAREF_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
+option(TOSAREF_UNITY_BUILD "Compile the files of each folder as one" ON)
 option(TOSAREF_SANITIZE "Build with the sanitizers that TOSAREF_SANITIZERS lists" OFF)
 set(TOSAREF_SANITIZERS "address,undefined" CACHE STRING "What -fsanitize gets")
 

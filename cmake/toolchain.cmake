@@ -34,6 +34,19 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
       ${CMAKE_COMMAND} -E env CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
 endif()
 
+# Most of a small file's time goes into the templates of its headers, so the files of a folder are
+# compiled as one. Their private names must therefore differ.
+function(tosaref_compile_by_folder target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${TOSAREF_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+endfunction()
+
 # The library for the current folder, made of every .cpp file in it and named after it.
 function(tosaref_add_layer)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "PUBLIC;PRIVATE;EXCLUDE")
@@ -45,6 +58,7 @@ function(tosaref_add_layer)
   add_library(tosaref_${folder} STATIC ${sources})
   target_include_directories(tosaref_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(tosaref_${folder} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  tosaref_compile_by_folder(tosaref_${folder})
 endfunction()
 
 # Gives the target a header embedded/NAME.h, in which embedded::NAME lists the files with their text.

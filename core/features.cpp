@@ -10,13 +10,13 @@
 namespace tosaref {
 namespace {
 
-struct Facts {
+struct FeatureFacts {
   Features feature;
   std::string_view name;
   Features extends;
 };
 
-constexpr auto all_facts = std::to_array<Facts>({
+constexpr auto feature_facts = std::to_array<FeatureFacts>({
     {pro_int, "PRO-INT", {}},
     {pro_fp, "PRO-FP", {}},
     {ext_int16, "EXT-INT16", pro_int},
@@ -47,7 +47,7 @@ constexpr auto all_facts = std::to_array<Facts>({
 Features implied_by(Features requirement) {
   const bool offers_a_choice = (requirement & any_profile) == any_profile;
   Features implied = offers_a_choice ? requirement.without(any_profile) : requirement;
-  for (const Facts& facts : all_facts) {
+  for (const FeatureFacts& facts : feature_facts) {
     if (!(requirement & facts.feature).empty()) implied = implied | facts.extends;
   }
   return implied;
@@ -82,7 +82,7 @@ Features unmet(Features requirement, Features offered) {
 
 std::vector<std::string> names_of(Features features) {
   std::vector<std::string> names;
-  for (const Facts& facts : all_facts) {
+  for (const FeatureFacts& facts : feature_facts) {
     if (!(features & facts.feature).empty()) names.emplace_back(facts.name);
   }
   return names;
@@ -101,7 +101,7 @@ std::optional<Features> parse_feature(std::string_view name) {
   std::string wanted = upper_case(name);
   std::ranges::replace(wanted, '_', '-');
   if (wanted.starts_with("TOSA-")) wanted.erase(0, std::size("TOSA-") - 1);
-  for (const Facts& facts : all_facts) {
+  for (const FeatureFacts& facts : feature_facts) {
     const std::string_view short_name = facts.name.substr(facts.name.find('-') + 1);
     if (wanted == facts.name || wanted == short_name) return facts.feature;
   }

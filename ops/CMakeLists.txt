@@ -1,4 +1,3 @@
 tosaref_add_layer(PUBLIC tosaref_quant)
-target_precompile_headers(tosaref_ops PRIVATE precompiled.h)
 # The loops are made of small helpers, which GCC's usual limit leaves as calls.
 target_compile_options(tosaref_ops PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=max-inline-insns-auto=60>)

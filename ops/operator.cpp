@@ -2,9 +2,11 @@
 
 namespace tosaref {
 
+// Each operator's file has a namespace of its name.
 #define TOSAREF_DECLARE(NAME) \
-  template <>                 \
-  Operator define<Op::NAME>();
+  namespace ops::NAME {       \
+  Operator define();          \
+  }
 TOSAREF_OPERATORS(TOSAREF_DECLARE)
 #undef TOSAREF_DECLARE
 
@@ -22,9 +24,9 @@ Operator completed(Operator definition) {
 }
 
 // Built on first use: a run should not pay for operators that its graph lacks.
-template <Op op>
+template <Operator (*Define)()>
 const Operator* definition() {
-  static const Operator built = completed(define<op>());
+  static const Operator built = completed(Define());
   return &built;
 }
 
@@ -56,7 +58,7 @@ bool Operator::broadcasts() const {
 const Operator* find_operator(Op op) {
   switch (op) {
 #define TOSAREF_CASE(NAME) \
-  case Op::NAME: return definition<Op::NAME>();
+  case Op::NAME: return definition<ops::NAME::define>();
     TOSAREF_OPERATORS(TOSAREF_CASE)
 #undef TOSAREF_CASE
     default: return nullptr;

@@ -179,10 +179,6 @@ struct Operator {
   Features (*needs)(const Attributes& attributes) = nullptr;
 };
 
-/// Each operator's file specialises this.
-template <Op>
-Operator define();
-
 /// Null for a number that is no operator's.
 const Operator* find_operator(Op op);
 

@@ -1,16 +1,16 @@
 #include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
 
 #include "cli/model_flags.h"
 #include "cli/tosaref/commands.h"
 #include "core/stopwatch.h"
 #include "reference_model/files/test_files.h"
+#include "schema/json.h"
 
 namespace tosaref::cli {
 namespace {
 
-constexpr const char* introduction = R"(Usage: tosaref bench desc.json
+constexpr const char* bench_help = R"(Usage: tosaref bench desc.json
 
 Loads a test once, runs it repeatedly, and prints the median time of one inference. A table shows
 where the time goes; operators that run as one fused step share a row. No file is written.
@@ -92,7 +92,7 @@ int bench_command(const Words& words) {
   const FlagGroup own{"Benchmark",
                       {{"runs", "N", "The default is as many as fit one second, and at least 3"},
                        {"json", "", "Print JSON"}}};
-  const Flags flags(introduction, {own, device_flags(), engine_flags(), limit_flags()}, words);
+  const Flags flags(bench_help, {own, device_flags(), engine_flags(), limit_flags()}, words);
   if (flags.answer_help()) return 0;
   const Options options = options_from(flags);
   const TestFiles files =

@@ -6,7 +6,7 @@
 namespace tosaref::cli {
 namespace {
 
-constexpr const char* introduction = R"(Usage: tosaref hex DESCRIPTOR --output_dir DIR
+constexpr const char* hex_help = R"(Usage: tosaref hex DESCRIPTOR --output_dir DIR
 
 Runs a test, and writes its inputs and outputs as DIR/NAME.hex for Verilog's $readmemh.
 
@@ -22,7 +22,7 @@ int hex_command(const Words& words) {
       {{"output_dir", "DIR", "Where the files go"},
        {"ofm_name", "LIST", "The tensors to write besides the inputs, constants too"},
        {"per_line", "N", "Elements in each word, the first in its lowest bits (default 1)"}}};
-  const Flags flags(introduction, {own, device_flags(), engine_flags(), limit_flags()}, words);
+  const Flags flags(hex_help, {own, device_flags(), engine_flags(), limit_flags()}, words);
   if (flags.answer_help()) return 0;
 
   const Path descriptor = flags.operands(1, 1, "one test descriptor").front();

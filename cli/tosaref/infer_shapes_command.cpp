@@ -14,7 +14,7 @@
 namespace tosaref::cli {
 namespace {
 
-constexpr const char* introduction = R"(Usage: tosaref infer-shapes GRAPH NAME=SIZES...
+constexpr const char* infer_shapes_help = R"(Usage: tosaref infer-shapes GRAPH NAME=SIZES...
        tosaref infer-shapes SHAPES.json
 
 Gives a graph with open sizes its inputs' shapes, derives all the others, and writes the result as
@@ -99,7 +99,7 @@ Graph resolved(const Request& request, Options options) {
 
 int infer_shapes_command(const Words& words) {
   const Flags flags(
-      introduction,
+      infer_shapes_help,
       {{"Result", {{"output", "FILE", "Write there instead; as JSON if it ends in .json"}}},
        limit_flags()},
       words);

@@ -13,7 +13,7 @@
 namespace tosaref::cli {
 namespace {
 
-constexpr const char* introduction = R"(Usage: tosaref info GRAPH
+constexpr const char* info_help = R"(Usage: tosaref info GRAPH
 
 Prints a graph's inputs, outputs and operators, and the version, profile, extensions and level
 that it needs.
@@ -66,7 +66,7 @@ void print_needs(const CheckedGraph& checked) {
 }  // namespace
 
 int info_command(const Words& words) {
-  const Flags flags(introduction,
+  const Flags flags(info_help,
                     {{"Other",
                       {{"custom_op_lib_path", "FILE", "A plug-in that implements CUSTOM operators"},
                        {"tensors", "", "Also list every tensor that the main region computes"}}},

@@ -4,7 +4,7 @@
 namespace tosaref::cli {
 namespace {
 
-constexpr const char* introduction = R"(Usage: tosaref op [OPERATOR]
+constexpr const char* op_help = R"(Usage: tosaref op [OPERATOR]
 
 Prints an operator's page of the manual, or without one the list of operators.
 
@@ -14,7 +14,7 @@ Prints an operator's page of the manual, or without one the list of operators.
 }  // namespace
 
 int op_command(const Words& words) {
-  const Flags flags(introduction, {{"Other", {}}}, words);
+  const Flags flags(op_help, {{"Other", {}}}, words);
   if (flags.answer_help()) return 0;
   const Words named = flags.operands(0, 1, "at most one operator");
   const std::optional<std::string> page =

@@ -11,7 +11,7 @@
 namespace tosaref::cli {
 namespace {
 
-constexpr const char* introduction = R"(Usage: tosaref run GRAPH INPUT... --output_dir DIR
+constexpr const char* run_help = R"(Usage: tosaref run GRAPH INPUT... --output_dir DIR
 
 Loads a graph once, and runs it on many samples, spread over the cores.
 
@@ -51,7 +51,7 @@ int run_command(const Words& words) {
   const FlagGroup own{"Result",
                       {{"output_dir", "DIR", "Where the outputs go. Nothing there is overwritten"},
                        {"ofm_name", "LIST", "The tensors to save (default: the graph's outputs)"}}};
-  const Flags flags(introduction, {own, device_flags(), engine_flags(), limit_flags()}, words);
+  const Flags flags(run_help, {own, device_flags(), engine_flags(), limit_flags()}, words);
   if (flags.answer_help()) return 0;
 
   const Words operands =

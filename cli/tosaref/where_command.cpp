@@ -7,7 +7,7 @@
 namespace tosaref::cli {
 namespace {
 
-constexpr const char* introduction = R"text(Usage: tosaref where [PROGRAM]
+constexpr const char* where_help = R"text(Usage: tosaref where [PROGRAM]
 
 Prints the paths of tosa_reference_model, tosa_verify and infer_shapes, or of one of them. The
 Python package keeps them off the PATH, where Arm's programs of those names may be.
@@ -18,7 +18,7 @@ Python package keeps them off the PATH, where Arm's programs of those names may 
 }  // namespace
 
 int where_command(const Words& words) {
-  const Flags flags(introduction, {{"Other", {}}}, words);
+  const Flags flags(where_help, {{"Other", {}}}, words);
   if (flags.answer_help()) return 0;
 
   const Words programs{"tosa_reference_model", "tosa_verify", "infer_shapes"};

@@ -3,7 +3,7 @@
 #include "ops/common/elementwise.h"
 #include "quant/ordering.h"
 
-namespace tosaref {
+namespace tosaref::ops::CLAMP {
 namespace {
 
 constexpr Rule bounds_present{"bounds_present", SIGNATURE{"min_val and max_val are of in_out_t"},
@@ -50,8 +50,7 @@ constexpr auto loops = []<class T>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::CLAMP>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .operation = Operation::clip,
@@ -73,4 +72,4 @@ Operator define<Op::CLAMP>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::CLAMP

@@ -7,7 +7,7 @@
 #include "quant/convert.h"
 #include "quant/maths.h"
 
-namespace tosaref {
+namespace tosaref::ops::ERF {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
@@ -18,8 +18,7 @@ Accuracy accuracy(const Arguments& /*op*/) { return within_ulps(5); }
 
 }  // namespace
 
-template <>
-Operator define<Op::ERF>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .inputs = {{"input", "in_out_t"}},
@@ -36,4 +35,4 @@ Operator define<Op::ERF>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::ERF

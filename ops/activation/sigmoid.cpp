@@ -7,7 +7,7 @@
 #include "quant/convert.h"
 #include "quant/maths.h"
 
-namespace tosaref {
+namespace tosaref::ops::SIGMOID {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
@@ -23,8 +23,7 @@ void bounds(Call& op, const PreciseRun& /*precise*/) {
 
 }  // namespace
 
-template <>
-Operator define<Op::SIGMOID>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .inputs = {{"input", "in_out_t"}},
@@ -43,4 +42,4 @@ Operator define<Op::SIGMOID>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::SIGMOID

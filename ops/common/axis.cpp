@@ -10,6 +10,13 @@ bool check_axis(Check& op) {
   return false;
 }
 
+Shapes shape_without_axis(Check& op) {
+  if (!check_axis(op)) return {};
+  Shape shape = op.inputs.front().shape();
+  shape.erase(shape.begin() + op.attributes.axis);
+  return {shape};
+}
+
 Shapes reduced_shape(Check& op) {
   if (!check_axis(op)) return {};
   Shape shape = op.inputs.front().shape();

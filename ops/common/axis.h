@@ -15,6 +15,9 @@ bool check_axis(Check& op);
 /// The check of a reduction: the axis shrinks to size 1.
 Shapes reduced_shape(Check& op);
 
+/// The same for an operator that drops the axis.
+Shapes shape_without_axis(Check& op);
+
 /// The elements along the axis, for one position on all the other axes.
 template <class T>
 struct Line {

@@ -3,7 +3,7 @@
 #include "ops/common/elementwise.h"
 #include "quant/convert.h"
 
-namespace tosaref {
+namespace tosaref::ops::EQUAL {
 namespace {
 
 constexpr auto loops = []<class In, class Out>(Call& op) {
@@ -12,8 +12,7 @@ constexpr auto loops = []<class In, class Out>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::EQUAL>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .operation = Operation::test_equality,
@@ -33,4 +32,4 @@ Operator define<Op::EQUAL>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::EQUAL

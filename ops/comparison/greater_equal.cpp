@@ -3,7 +3,7 @@
 #include "ops/common/elementwise.h"
 #include "quant/convert.h"
 
-namespace tosaref {
+namespace tosaref::ops::GREATER_EQUAL {
 namespace {
 
 constexpr auto loops = []<class In, class Out>(Call& op) {
@@ -12,8 +12,7 @@ constexpr auto loops = []<class In, class Out>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::GREATER_EQUAL>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .inputs = {{"input1", "in_t"}, {"input2", "in_t"}},
@@ -32,4 +31,4 @@ Operator define<Op::GREATER_EQUAL>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::GREATER_EQUAL

@@ -2,7 +2,7 @@
 
 #include "ops/control_flow/subgraph.h"
 
-namespace tosaref {
+namespace tosaref::ops::COND_IF {
 namespace {
 
 Shapes check(Check& op) {
@@ -26,8 +26,7 @@ void loops(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::COND_IF>() {
+Operator define() {
   return {
       .family = Family::control,
       .operation = Operation::branch,
@@ -41,4 +40,4 @@ Operator define<Op::COND_IF>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::COND_IF

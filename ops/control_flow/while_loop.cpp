@@ -3,7 +3,7 @@
 
 #include "ops/control_flow/subgraph.h"
 
-namespace tosaref {
+namespace tosaref::ops::WHILE_LOOP {
 namespace {
 
 constexpr Rule lists_match{
@@ -66,8 +66,7 @@ void loops(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::WHILE_LOOP>() {
+Operator define() {
   return {
       .family = Family::control,
       .operation = Operation::loop,
@@ -82,4 +81,4 @@ Operator define<Op::WHILE_LOOP>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::WHILE_LOOP

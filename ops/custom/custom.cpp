@@ -4,7 +4,7 @@
 
 #include "ops/operator.h"
 
-namespace tosaref {
+namespace tosaref::ops::CUSTOM {
 namespace {
 
 constexpr Rule precise_mode_off{Verdict::not_run, "precise_mode_off",
@@ -36,8 +36,7 @@ void loops(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::CUSTOM>() {
+Operator define() {
   return {
       .family = Family::custom,
       .inputs = {tensor_list("input_list")},
@@ -49,4 +48,4 @@ Operator define<Op::CUSTOM>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::CUSTOM

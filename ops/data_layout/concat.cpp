@@ -3,7 +3,7 @@
 #include "ops/common/axis.h"
 #include "ops/common/movement.h"
 
-namespace tosaref {
+namespace tosaref::ops::CONCAT {
 namespace {
 
 constexpr Rule list_not_empty{"list_not_empty", ERROR_IF{"length(input list) == 0"},
@@ -40,8 +40,7 @@ void loops(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::CONCAT>() {
+Operator define() {
   return {
       .family = Family::movement,
       .inputs = {tensor_list("input1", "in_out_t", rank_from(1))},
@@ -67,4 +66,4 @@ Operator define<Op::CONCAT>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::CONCAT

@@ -3,7 +3,7 @@
 
 #include "ops/common/movement.h"
 
-namespace tosaref {
+namespace tosaref::ops::PAD {
 namespace {
 
 constexpr Rule padding_not_negative{"padding_not_negative", ERROR_IF{"padding[i] < 0"},
@@ -38,8 +38,7 @@ void loops(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::PAD>() {
+Operator define() {
   return {
       .family = Family::movement,
       .inputs = {{"input1", "in_out_t", rank_from(1)},
@@ -65,4 +64,4 @@ Operator define<Op::PAD>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::PAD

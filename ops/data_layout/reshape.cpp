@@ -4,10 +4,9 @@
 
 #include "ops/common/movement.h"
 
-namespace tosaref {
+namespace tosaref::ops::RESHAPE {
 
-template <>
-Operator define<Op::RESHAPE>() {
+Operator define() {
   return {
       .family = Family::movement,
       .operation = Operation::copy,
@@ -33,4 +32,4 @@ Operator define<Op::RESHAPE>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::RESHAPE

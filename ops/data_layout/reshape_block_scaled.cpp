@@ -3,7 +3,7 @@
 #include "ops/common/blocks.h"
 #include "ops/data_layout/reshape.h"
 
-namespace tosaref {
+namespace tosaref::ops::RESHAPE_BLOCK_SCALED {
 namespace {
 
 Shapes check(Check& op) { return moved_with_scales(op, "input", "scales", reshaped(op).front()); }
@@ -19,8 +19,7 @@ TypeRow scaled_row() {
 
 }  // namespace
 
-template <>
-Operator define<Op::RESHAPE_BLOCK_SCALED>() {
+Operator define() {
   return {
       .family = Family::movement,
       .operation = Operation::copy,
@@ -56,4 +55,4 @@ Operator define<Op::RESHAPE_BLOCK_SCALED>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::RESHAPE_BLOCK_SCALED

@@ -3,7 +3,7 @@
 #include "ops/common/axis.h"
 #include "ops/common/movement.h"
 
-namespace tosaref {
+namespace tosaref::ops::REVERSE {
 namespace {
 
 Shapes check(Check& op) {
@@ -22,8 +22,7 @@ void loops(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::REVERSE>() {
+Operator define() {
   return {
       .family = Family::movement,
       .inputs = {{"input1", "in_out_t", rank_from(1)}},
@@ -49,4 +48,4 @@ Operator define<Op::REVERSE>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::REVERSE

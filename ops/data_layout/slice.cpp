@@ -2,7 +2,7 @@
 
 #include "ops/common/movement.h"
 
-namespace tosaref {
+namespace tosaref::ops::SLICE {
 namespace {
 
 constexpr Rule start_not_negative{"start_not_negative", ERROR_IF{"start[i] < 0"},
@@ -44,8 +44,7 @@ void loops(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::SLICE>() {
+Operator define() {
   return {
       .family = Family::movement,
       .inputs = {{"input1", "in_out_t", rank_from(1)},
@@ -73,4 +72,4 @@ Operator define<Op::SLICE>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::SLICE

@@ -2,7 +2,7 @@
 
 #include "ops/common/movement.h"
 
-namespace tosaref {
+namespace tosaref::ops::TILE {
 namespace {
 
 Shapes check(Check& op) {
@@ -23,8 +23,7 @@ void loops(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::TILE>() {
+Operator define() {
   return {
       .family = Family::movement,
       .inputs = {{"input1", "in_out_t", rank_from(1)},
@@ -50,4 +49,4 @@ Operator define<Op::TILE>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::TILE

@@ -2,7 +2,7 @@
 
 #include "ops/common/movement.h"
 
-namespace tosaref {
+namespace tosaref::ops::TRANSPOSE {
 namespace {
 
 constexpr Rule perms_in_range{"perms_in_range",
@@ -48,8 +48,7 @@ void loops(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::TRANSPOSE>() {
+Operator define() {
   return {
       .family = Family::movement,
       .inputs = {{"input1", "in_out_t", rank_from(1)}},
@@ -75,4 +74,4 @@ Operator define<Op::TRANSPOSE>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::TRANSPOSE

@@ -2,7 +2,7 @@
 
 #include "ops/operator.h"
 
-namespace tosaref {
+namespace tosaref::ops::CONST {
 namespace {
 
 Shapes check(Check& /*op*/) { return {}; }
@@ -12,8 +12,7 @@ void loops(Call& /*op*/) {}
 
 }  // namespace
 
-template <>
-Operator define<Op::CONST>() {
+Operator define() {
   return {
       .family = Family::constant,
       .outputs = {{"output", "out_t"}},
@@ -43,4 +42,4 @@ Operator define<Op::CONST>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::CONST

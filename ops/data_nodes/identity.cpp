@@ -6,7 +6,7 @@
 #include "ops/common/elementwise.h"
 #include "ops/variable/access.h"
 
-namespace tosaref {
+namespace tosaref::ops::IDENTITY {
 namespace {
 
 void loops(Call& op) {
@@ -16,8 +16,7 @@ void loops(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::IDENTITY>() {
+Operator define() {
   return {
       .family = Family::movement,
       .operation = Operation::copy,
@@ -45,4 +44,4 @@ Operator define<Op::IDENTITY>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::IDENTITY

@@ -4,7 +4,7 @@
 #include "ops/common/elementwise.h"
 #include "quant/arithmetic.h"
 
-namespace tosaref {
+namespace tosaref::ops::ADD {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
@@ -13,8 +13,7 @@ constexpr auto loops = []<class T>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::ADD>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .operation = Operation::add,
@@ -35,4 +34,4 @@ Operator define<Op::ADD>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::ADD

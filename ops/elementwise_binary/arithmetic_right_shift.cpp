@@ -4,7 +4,7 @@
 #include "ops/common/elementwise.h"
 #include "ops/common/shift.h"
 
-namespace tosaref {
+namespace tosaref::ops::ARITHMETIC_RIGHT_SHIFT {
 namespace {
 
 Features needs(const Attributes& attributes) { return attributes.round ? pro_int : Features{}; }
@@ -19,8 +19,7 @@ constexpr auto loops = []<class T>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::ARITHMETIC_RIGHT_SHIFT>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .inputs = {{"input1", "in_out_t"}, shift_amount_argument},
@@ -40,4 +39,4 @@ Operator define<Op::ARITHMETIC_RIGHT_SHIFT>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::ARITHMETIC_RIGHT_SHIFT

@@ -2,7 +2,7 @@
 
 #include "ops/common/elementwise.h"
 
-namespace tosaref {
+namespace tosaref::ops::BITWISE_XOR {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
@@ -11,8 +11,7 @@ constexpr auto loops = []<class T>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::BITWISE_XOR>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .inputs = {{"input1", "in_out_t"}, {"input2", "in_out_t"}},
@@ -30,4 +29,4 @@ Operator define<Op::BITWISE_XOR>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::BITWISE_XOR

@@ -3,7 +3,7 @@
 #include "ops/common/elementwise.h"
 #include "quant/arithmetic.h"
 
-namespace tosaref {
+namespace tosaref::ops::INTDIV {
 namespace {
 
 constexpr Rule divisor_not_zero{"divisor_not_zero", REQUIRE{"value2 != 0"},
@@ -27,8 +27,7 @@ constexpr auto loops = []<class T>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::INTDIV>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .operation = Operation::divide,
@@ -46,4 +45,4 @@ Operator define<Op::INTDIV>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::INTDIV

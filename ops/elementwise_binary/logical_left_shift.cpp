@@ -3,7 +3,7 @@
 #include "ops/common/elementwise.h"
 #include "ops/common/shift.h"
 
-namespace tosaref {
+namespace tosaref::ops::LOGICAL_LEFT_SHIFT {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
@@ -15,8 +15,7 @@ constexpr auto loops = []<class T>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::LOGICAL_LEFT_SHIFT>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .inputs = {{"input1", "in_out_t"}, shift_amount_argument},
@@ -34,4 +33,4 @@ Operator define<Op::LOGICAL_LEFT_SHIFT>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::LOGICAL_LEFT_SHIFT

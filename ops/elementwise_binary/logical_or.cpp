@@ -2,15 +2,14 @@
 
 #include "ops/common/elementwise.h"
 
-namespace tosaref {
+namespace tosaref::ops::LOGICAL_OR {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) { elementwise(op, [](T a, T b) { return a || b; }); };
 
 }  // namespace
 
-template <>
-Operator define<Op::LOGICAL_OR>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .inputs = {{"input1", "in_out_t"}, {"input2", "in_out_t"}},
@@ -22,4 +21,4 @@ Operator define<Op::LOGICAL_OR>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::LOGICAL_OR

@@ -4,7 +4,7 @@
 #include "ops/common/elementwise.h"
 #include "ops/common/shift.h"
 
-namespace tosaref {
+namespace tosaref::ops::LOGICAL_RIGHT_SHIFT {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
@@ -16,8 +16,7 @@ constexpr auto loops = []<class T>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::LOGICAL_RIGHT_SHIFT>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .inputs = {{"input1", "in_out_t"}, shift_amount_argument},
@@ -35,4 +34,4 @@ Operator define<Op::LOGICAL_RIGHT_SHIFT>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::LOGICAL_RIGHT_SHIFT

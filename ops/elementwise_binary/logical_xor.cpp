@@ -2,15 +2,14 @@
 
 #include "ops/common/elementwise.h"
 
-namespace tosaref {
+namespace tosaref::ops::LOGICAL_XOR {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) { elementwise(op, [](T a, T b) { return a != b; }); };
 
 }  // namespace
 
-template <>
-Operator define<Op::LOGICAL_XOR>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .inputs = {{"input1", "in_out_t"}, {"input2", "in_out_t"}},
@@ -22,4 +21,4 @@ Operator define<Op::LOGICAL_XOR>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::LOGICAL_XOR

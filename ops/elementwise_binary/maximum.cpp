@@ -3,7 +3,7 @@
 #include "ops/common/elementwise.h"
 #include "quant/ordering.h"
 
-namespace tosaref {
+namespace tosaref::ops::MAXIMUM {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
@@ -12,8 +12,7 @@ constexpr auto loops = []<class T>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::MAXIMUM>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .operation = Operation::maximum,
@@ -34,4 +33,4 @@ Operator define<Op::MAXIMUM>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::MAXIMUM

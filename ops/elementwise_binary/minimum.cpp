@@ -3,7 +3,7 @@
 #include "ops/common/elementwise.h"
 #include "quant/ordering.h"
 
-namespace tosaref {
+namespace tosaref::ops::MINIMUM {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
@@ -12,8 +12,7 @@ constexpr auto loops = []<class T>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::MINIMUM>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .operation = Operation::minimum,
@@ -34,4 +33,4 @@ Operator define<Op::MINIMUM>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::MINIMUM

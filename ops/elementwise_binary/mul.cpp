@@ -7,7 +7,7 @@
 #include "ops/common/elementwise.h"
 #include "quant/arithmetic.h"
 
-namespace tosaref {
+namespace tosaref::ops::MUL {
 namespace {
 
 constexpr Rule shift_in_range{"shift_in_range", REQUIRE{"0 <= shift && shift <= 63"},
@@ -54,8 +54,7 @@ constexpr auto loops = []<class In, class Out>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::MUL>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .operation = Operation::multiply,
@@ -80,4 +79,4 @@ Operator define<Op::MUL>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::MUL

@@ -9,7 +9,7 @@
 #include "quant/maths.h"
 #include "quant/number_format.h"
 
-namespace tosaref {
+namespace tosaref::ops::POW {
 namespace {
 
 constexpr Rule operands_finite{"operands_finite", REQUIRE{"is_finite(value1) && is_finite(value2)"},
@@ -58,8 +58,7 @@ void bounds(Call& op, const PreciseRun& /*precise*/) {
 
 }  // namespace
 
-template <>
-Operator define<Op::POW>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .operation = Operation::power,
@@ -81,4 +80,4 @@ Operator define<Op::POW>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::POW

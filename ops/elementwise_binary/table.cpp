@@ -7,7 +7,7 @@
 #include "ops/common/view.h"
 #include "quant/convert.h"
 
-namespace tosaref {
+namespace tosaref::ops::TABLE {
 namespace {
 
 constexpr Rule table_length{"table_length", REQUIRE{"length(table) == TABLE_SIZE"},
@@ -46,8 +46,7 @@ constexpr auto loops = []<class In, class Entry, class Out>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::TABLE>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .inputs = {{"input1", "in_t"}, constant_vector("table", "table_t", Role::table)},
@@ -63,4 +62,4 @@ Operator define<Op::TABLE>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::TABLE

@@ -2,7 +2,7 @@
 
 #include "ops/common/elementwise.h"
 
-namespace tosaref {
+namespace tosaref::ops::SELECT {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
@@ -11,8 +11,7 @@ constexpr auto loops = []<class T>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::SELECT>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .inputs = {{"input1", DType::Bool, any_rank, Role::condition},
@@ -36,4 +35,4 @@ Operator define<Op::SELECT>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::SELECT

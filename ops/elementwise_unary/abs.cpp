@@ -5,7 +5,7 @@
 #include "ops/common/elementwise.h"
 #include "quant/arithmetic.h"
 
-namespace tosaref {
+namespace tosaref::ops::ABS {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
@@ -20,8 +20,7 @@ constexpr auto loops = []<class T>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::ABS>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .operation = Operation::absolute,
@@ -42,4 +41,4 @@ Operator define<Op::ABS>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::ABS

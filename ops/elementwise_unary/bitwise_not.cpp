@@ -2,7 +2,7 @@
 
 #include "ops/common/elementwise.h"
 
-namespace tosaref {
+namespace tosaref::ops::BITWISE_NOT {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
@@ -11,8 +11,7 @@ constexpr auto loops = []<class T>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::BITWISE_NOT>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .inputs = {{"input1", "in_out_t"}},
@@ -29,4 +28,4 @@ Operator define<Op::BITWISE_NOT>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::BITWISE_NOT

@@ -4,7 +4,7 @@
 
 #include "ops/common/elementwise.h"
 
-namespace tosaref {
+namespace tosaref::ops::CLZ {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
@@ -15,8 +15,7 @@ constexpr auto loops = []<class T>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::CLZ>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .operation = Operation::count_bits,
@@ -32,4 +31,4 @@ Operator define<Op::CLZ>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::CLZ

@@ -7,7 +7,7 @@
 #include "quant/convert.h"
 #include "quant/maths.h"
 
-namespace tosaref {
+namespace tosaref::ops::COS {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
@@ -28,8 +28,7 @@ void bounds(Call& op, const PreciseRun& /*precise*/) {
 
 }  // namespace
 
-template <>
-Operator define<Op::COS>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .inputs = {{"input1", "in_out_t"}},
@@ -48,4 +47,4 @@ Operator define<Op::COS>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::COS

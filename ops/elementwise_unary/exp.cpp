@@ -7,7 +7,7 @@
 #include "quant/convert.h"
 #include "quant/maths.h"
 
-namespace tosaref {
+namespace tosaref::ops::EXP {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
@@ -25,8 +25,7 @@ void bounds(Call& op, const PreciseRun& /*precise*/) {
 
 }  // namespace
 
-template <>
-Operator define<Op::EXP>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .inputs = {{"input1", "in_out_t"}},
@@ -45,4 +44,4 @@ Operator define<Op::EXP>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::EXP

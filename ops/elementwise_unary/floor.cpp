@@ -6,7 +6,7 @@
 #include "ops/common/elementwise.h"
 #include "quant/convert.h"
 
-namespace tosaref {
+namespace tosaref::ops::FLOOR {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
@@ -15,8 +15,7 @@ constexpr auto loops = []<class T>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::FLOOR>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .inputs = {{"input1", "in_out_t"}},
@@ -34,4 +33,4 @@ Operator define<Op::FLOOR>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::FLOOR

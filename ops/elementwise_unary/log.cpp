@@ -7,7 +7,7 @@
 #include "quant/convert.h"
 #include "quant/maths.h"
 
-namespace tosaref {
+namespace tosaref::ops::LOG {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
@@ -25,8 +25,7 @@ void bounds(Call& op, const PreciseRun& /*precise*/) {
 
 }  // namespace
 
-template <>
-Operator define<Op::LOG>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .operation = Operation::logarithm,
@@ -46,4 +45,4 @@ Operator define<Op::LOG>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::LOG

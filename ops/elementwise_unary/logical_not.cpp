@@ -2,15 +2,14 @@
 
 #include "ops/common/elementwise.h"
 
-namespace tosaref {
+namespace tosaref::ops::LOGICAL_NOT {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) { elementwise(op, [](T value) { return !value; }); };
 
 }  // namespace
 
-template <>
-Operator define<Op::LOGICAL_NOT>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .inputs = {{"input1", "in_out_t"}},
@@ -21,4 +20,4 @@ Operator define<Op::LOGICAL_NOT>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::LOGICAL_NOT

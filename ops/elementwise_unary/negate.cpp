@@ -6,7 +6,7 @@
 #include "ops/common/zero_point.h"
 #include "quant/arithmetic.h"
 
-namespace tosaref {
+namespace tosaref::ops::NEGATE {
 namespace {
 
 Shapes check(Check& op) {
@@ -30,8 +30,7 @@ constexpr auto loops = []<class T, class Acc>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::NEGATE>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .operation = Operation::negate,
@@ -56,4 +55,4 @@ Operator define<Op::NEGATE>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::NEGATE

@@ -4,7 +4,7 @@
 #include "ops/common/elementwise.h"
 #include "quant/convert.h"
 
-namespace tosaref {
+namespace tosaref::ops::RECIPROCAL {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
@@ -15,8 +15,7 @@ Accuracy accuracy(const Arguments& /*op*/) { return within_ulps(1); }
 
 }  // namespace
 
-template <>
-Operator define<Op::RECIPROCAL>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .inputs = {{"input1", "in_out_t"}},
@@ -34,4 +33,4 @@ Operator define<Op::RECIPROCAL>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::RECIPROCAL

@@ -8,7 +8,7 @@
 #include "ops/common/elementwise.h"
 #include "quant/convert.h"
 
-namespace tosaref {
+namespace tosaref::ops::RSQRT {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
@@ -19,8 +19,7 @@ Accuracy accuracy(const Arguments& /*op*/) { return within_ulps(2); }
 
 }  // namespace
 
-template <>
-Operator define<Op::RSQRT>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .inputs = {{"input1", "in_out_t"}},
@@ -38,4 +37,4 @@ Operator define<Op::RSQRT>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::RSQRT

@@ -10,7 +10,7 @@
 #include "quant/maths.h"
 #include "quant/number_format.h"
 
-namespace tosaref {
+namespace tosaref::ops::SIN {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
@@ -32,8 +32,7 @@ void bounds(Call& op, const PreciseRun& /*precise*/) {
 
 }  // namespace
 
-template <>
-Operator define<Op::SIN>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .inputs = {{"input1", "in_out_t"}},
@@ -52,4 +51,4 @@ Operator define<Op::SIN>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::SIN

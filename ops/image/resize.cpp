@@ -8,7 +8,7 @@
 #include "ops/common/view.h"
 #include "quant/arithmetic.h"
 
-namespace tosaref {
+namespace tosaref::ops::RESIZE {
 namespace {
 
 constexpr Rule entry_counts{
@@ -209,8 +209,7 @@ Accuracy accuracy(const Arguments& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::RESIZE>() {
+Operator define() {
   return {
       .family = Family::resampling,
       .inputs = {{"input", "in_t", rank(4)},
@@ -241,4 +240,4 @@ Operator define<Op::RESIZE>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::RESIZE

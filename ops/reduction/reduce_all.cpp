@@ -2,7 +2,7 @@
 
 #include "ops/common/axis.h"
 
-namespace tosaref {
+namespace tosaref::ops::REDUCE_ALL {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
@@ -15,8 +15,7 @@ constexpr auto loops = []<class T>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::REDUCE_ALL>() {
+Operator define() {
   return {
       .family = Family::reduction,
       .inputs = {{"input", "in_out_t", rank_from(1)}},
@@ -29,4 +28,4 @@ Operator define<Op::REDUCE_ALL>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::REDUCE_ALL

@@ -3,7 +3,7 @@
 #include "ops/common/axis.h"
 #include "quant/ordering.h"
 
-namespace tosaref {
+namespace tosaref::ops::REDUCE_MIN {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
@@ -17,8 +17,7 @@ constexpr auto loops = []<class T>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::REDUCE_MIN>() {
+Operator define() {
   return {
       .family = Family::reduction,
       .operation = Operation::minimum,
@@ -41,4 +40,4 @@ Operator define<Op::REDUCE_MIN>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::REDUCE_MIN

@@ -4,7 +4,7 @@
 #include "ops/common/axis.h"
 #include "quant/arithmetic.h"
 
-namespace tosaref {
+namespace tosaref::ops::REDUCE_PRODUCT {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
@@ -22,8 +22,7 @@ Accuracy accuracy(const Arguments& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::REDUCE_PRODUCT>() {
+Operator define() {
   return {
       .family = Family::reduction,
       .operation = Operation::multiply,
@@ -43,4 +42,4 @@ Operator define<Op::REDUCE_PRODUCT>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::REDUCE_PRODUCT

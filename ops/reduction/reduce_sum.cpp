@@ -4,7 +4,7 @@
 #include "ops/common/axis.h"
 #include "quant/arithmetic.h"
 
-namespace tosaref {
+namespace tosaref::ops::REDUCE_SUM {
 namespace {
 
 constexpr auto loops = []<class T, class Acc>(Call& op) {
@@ -23,8 +23,7 @@ Accuracy accuracy(const Arguments& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::REDUCE_SUM>() {
+Operator define() {
   return {
       .family = Family::reduction,
       .operation = Operation::add,
@@ -47,4 +46,4 @@ Operator define<Op::REDUCE_SUM>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::REDUCE_SUM

@@ -3,7 +3,7 @@
 #include "ops/common/view.h"
 #include "ops/scatter_gather/indices.h"
 
-namespace tosaref {
+namespace tosaref::ops::GATHER {
 namespace {
 
 constexpr Rule shapes_match{"shapes_match", SIGNATURE{"values is [N, K, C] && indices is [N, W]"},
@@ -39,8 +39,7 @@ constexpr auto loops = []<class IndexType, class T>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::GATHER>() {
+Operator define() {
   return {
       .family = Family::indexed,
       .inputs = {{"values", "in_out_t", rank(3)}, indices_argument(Role::index)},
@@ -73,4 +72,4 @@ Operator define<Op::GATHER>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::GATHER

@@ -4,7 +4,7 @@
 
 #include "ops/scatter_gather/indices.h"
 
-namespace tosaref {
+namespace tosaref::ops::ROW_GATHER {
 namespace {
 
 constexpr TypeSet value_types = TypeSet{DType::Bool,  DType::Int8, DType::Int16, DType::Int32,
@@ -13,8 +13,7 @@ constexpr TypeSet value_types = TypeSet{DType::Bool,  DType::Int8, DType::Int16,
 
 }  // namespace
 
-template <>
-Operator define<Op::ROW_GATHER>() {
+Operator define() {
   return {
       .family = Family::indexed,
       .versions = since_1_1,
@@ -29,4 +28,4 @@ Operator define<Op::ROW_GATHER>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::ROW_GATHER

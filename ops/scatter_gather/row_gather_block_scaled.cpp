@@ -4,7 +4,7 @@
 #include "ops/scatter_gather/indices.h"
 #include "ops/scatter_gather/row_gather.h"
 
-namespace tosaref {
+namespace tosaref::ops::ROW_GATHER_BLOCK_SCALED {
 namespace {
 
 Shapes check(Check& op) {
@@ -39,8 +39,7 @@ Rows rows_for(Features wide) {
 
 }  // namespace
 
-template <>
-Operator define<Op::ROW_GATHER_BLOCK_SCALED>() {
+Operator define() {
   return {
       .family = Family::indexed,
       .versions = dropped_from_1_1,
@@ -59,4 +58,4 @@ Operator define<Op::ROW_GATHER_BLOCK_SCALED>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::ROW_GATHER_BLOCK_SCALED

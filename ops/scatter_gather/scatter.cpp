@@ -3,7 +3,7 @@
 #include "ops/common/view.h"
 #include "ops/scatter_gather/indices.h"
 
-namespace tosaref {
+namespace tosaref::ops::SCATTER {
 namespace {
 
 constexpr Rule shapes_match{
@@ -54,8 +54,7 @@ constexpr auto loops = []<class IndexType, class T>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::SCATTER>() {
+Operator define() {
   return {
       .family = Family::indexed,
       .inputs = {{"values_in", "in_out_t", rank(3)},
@@ -90,4 +89,4 @@ Operator define<Op::SCATTER>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::SCATTER

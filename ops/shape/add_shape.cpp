@@ -2,7 +2,7 @@
 
 #include "ops/shape/entrywise.h"
 
-namespace tosaref {
+namespace tosaref::ops::ADD_SHAPE {
 namespace {
 
 void loops(Call& op) {
@@ -12,9 +12,8 @@ void loops(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::ADD_SHAPE>() {
+Operator define() {
   return entrywise_operator(Operation::add, {"input1", "input2"}, loops, {entries_within_level});
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::ADD_SHAPE

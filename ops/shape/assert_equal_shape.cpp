@@ -3,7 +3,7 @@
 
 #include "ops/shape/entrywise.h"
 
-namespace tosaref {
+namespace tosaref::ops::ASSERT_EQUAL_SHAPE {
 namespace {
 
 constexpr Rule entries_agree{
@@ -27,8 +27,7 @@ void loops(Call& /*op*/) {}
 
 }  // namespace
 
-template <>
-Operator define<Op::ASSERT_EQUAL_SHAPE>() {
+Operator define() {
   return {
       .family = Family::shape,
       .operation = Operation::test_equality,
@@ -41,4 +40,4 @@ Operator define<Op::ASSERT_EQUAL_SHAPE>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::ASSERT_EQUAL_SHAPE

@@ -3,7 +3,7 @@
 #include "ops/common/movement.h"
 #include "ops/shape/entrywise.h"
 
-namespace tosaref {
+namespace tosaref::ops::CONCAT_SHAPE {
 namespace {
 
 constexpr Rule list_not_empty{"list_not_empty", ERROR_IF{"length(input list) == 0"},
@@ -32,8 +32,7 @@ void loops(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::CONCAT_SHAPE>() {
+Operator define() {
   return {
       .family = Family::shape,
       .versions = since_1_1,
@@ -49,4 +48,4 @@ Operator define<Op::CONCAT_SHAPE>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::CONCAT_SHAPE

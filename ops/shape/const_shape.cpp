@@ -2,7 +2,7 @@
 
 #include "ops/shape/entrywise.h"
 
-namespace tosaref {
+namespace tosaref::ops::CONST_SHAPE {
 namespace {
 
 Shapes check(Check& op) {
@@ -21,8 +21,7 @@ void loops(Call& /*op*/) {}
 
 }  // namespace
 
-template <>
-Operator define<Op::CONST_SHAPE>() {
+Operator define() {
   return {
       .family = Family::constant,
       .outputs = {{"output", DType::Size, rank(1)}},
@@ -32,4 +31,4 @@ Operator define<Op::CONST_SHAPE>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::CONST_SHAPE

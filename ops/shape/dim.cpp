@@ -2,7 +2,7 @@
 
 #include "ops/common/axis.h"
 
-namespace tosaref {
+namespace tosaref::ops::DIM {
 namespace {
 
 Shapes check(Check& op) {
@@ -23,8 +23,7 @@ Rows block_scaled_rows() {
 
 }  // namespace
 
-template <>
-Operator define<Op::DIM>() {
+Operator define() {
   return {
       .family = Family::shape,
       .operation = Operation::measure,
@@ -57,4 +56,4 @@ Operator define<Op::DIM>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::DIM

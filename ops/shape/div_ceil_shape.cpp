@@ -2,7 +2,7 @@
 
 #include "ops/shape/entrywise.h"
 
-namespace tosaref {
+namespace tosaref::ops::DIV_CEIL_SHAPE {
 namespace {
 
 void loops(Call& op) {
@@ -14,10 +14,9 @@ void loops(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::DIV_CEIL_SHAPE>() {
+Operator define() {
   return entrywise_operator(Operation::divide, {"input1", "input2"}, loops,
                             {dividend_not_negative, divisor_positive});
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::DIV_CEIL_SHAPE

@@ -2,7 +2,7 @@
 
 #include "ops/shape/entrywise.h"
 
-namespace tosaref {
+namespace tosaref::ops::EXP2_SHAPE {
 namespace {
 
 constexpr Rule exponent_in_range{"exponent_in_range",
@@ -22,9 +22,8 @@ void loops(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::EXP2_SHAPE>() {
+Operator define() {
   return entrywise_operator(Operation::power, {"input"}, loops, {exponent_in_range});
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::EXP2_SHAPE

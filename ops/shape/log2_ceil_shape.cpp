@@ -2,7 +2,7 @@
 
 #include "ops/shape/entrywise.h"
 
-namespace tosaref {
+namespace tosaref::ops::LOG2_CEIL_SHAPE {
 namespace {
 
 void loops(Call& op) {
@@ -14,9 +14,8 @@ void loops(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::LOG2_CEIL_SHAPE>() {
+Operator define() {
   return entrywise_operator(Operation::logarithm, {"input"}, loops, {logarithm_exists});
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::LOG2_CEIL_SHAPE

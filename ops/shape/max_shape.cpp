@@ -2,7 +2,7 @@
 
 #include "ops/shape/entrywise.h"
 
-namespace tosaref {
+namespace tosaref::ops::MAX_SHAPE {
 namespace {
 
 void loops(Call& op) {
@@ -11,9 +11,6 @@ void loops(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::MAX_SHAPE>() {
-  return entrywise_operator(Operation::maximum, {"input1", "input2"}, loops);
-}
+Operator define() { return entrywise_operator(Operation::maximum, {"input1", "input2"}, loops); }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::MAX_SHAPE

@@ -2,7 +2,7 @@
 
 #include "ops/shape/entrywise.h"
 
-namespace tosaref {
+namespace tosaref::ops::MIN_SHAPE {
 namespace {
 
 void loops(Call& op) {
@@ -11,9 +11,6 @@ void loops(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::MIN_SHAPE>() {
-  return entrywise_operator(Operation::minimum, {"input1", "input2"}, loops);
-}
+Operator define() { return entrywise_operator(Operation::minimum, {"input1", "input2"}, loops); }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::MIN_SHAPE

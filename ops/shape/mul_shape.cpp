@@ -2,7 +2,7 @@
 
 #include "ops/shape/entrywise.h"
 
-namespace tosaref {
+namespace tosaref::ops::MUL_SHAPE {
 namespace {
 
 void loops(Call& op) {
@@ -13,10 +13,9 @@ void loops(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::MUL_SHAPE>() {
+Operator define() {
   return entrywise_operator(Operation::multiply, {"input1", "input2"}, loops,
                             {entries_within_level});
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::MUL_SHAPE

@@ -3,7 +3,7 @@
 #include "ops/common/movement.h"
 #include "ops/shape/entrywise.h"
 
-namespace tosaref {
+namespace tosaref::ops::SLICE_SHAPE {
 namespace {
 
 constexpr Rule start_not_negative{"start_not_negative", ERROR_IF{"start < 0"},
@@ -34,8 +34,7 @@ void loops(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::SLICE_SHAPE>() {
+Operator define() {
   return {
       .family = Family::shape,
       .versions = since_1_1,
@@ -48,4 +47,4 @@ Operator define<Op::SLICE_SHAPE>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::SLICE_SHAPE

@@ -2,7 +2,7 @@
 
 #include "ops/shape/entrywise.h"
 
-namespace tosaref {
+namespace tosaref::ops::SUB_SHAPE {
 namespace {
 
 void loops(Call& op) {
@@ -13,10 +13,9 @@ void loops(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::SUB_SHAPE>() {
+Operator define() {
   return entrywise_operator(Operation::subtract, {"input1", "input2"}, loops,
                             {entries_within_level});
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::SUB_SHAPE

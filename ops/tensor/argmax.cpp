@@ -7,15 +7,8 @@
 #include "ops/common/axis.h"
 #include "quant/ordering.h"
 
-namespace tosaref {
+namespace tosaref::ops::ARGMAX {
 namespace {
-
-Shapes check(Check& op) {
-  if (!check_axis(op)) return {};
-  Shape shape = op.input("input").shape();
-  shape.erase(shape.begin() + op.attributes.axis);
-  return {shape};
-}
 
 template <class T>
 bool is_above(T a, T b, NanMode nan_mode) {
@@ -35,8 +28,7 @@ constexpr auto loops = []<class In, class Out>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::ARGMAX>() {
+Operator define() {
   return {
       .family = Family::reduction,
       .operation = Operation::maximum,
@@ -64,8 +56,8 @@ Operator define<Op::ARGMAX>() {
               row<Fp32, Int64>(loops, pro_fp | ext_int64),
           },
       .rules = {axis_in_range},
-      .check = check,
+      .check = shape_without_axis,
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::ARGMAX

@@ -7,7 +7,7 @@
 #include "quant/arithmetic.h"
 #include "quant/scale.h"
 
-namespace tosaref {
+namespace tosaref::ops::AVG_POOL2D {
 namespace {
 
 Shapes check(Check& op) {
@@ -57,8 +57,7 @@ Accuracy accuracy(const Arguments& op) { return dot_product_accuracy(op, op.attr
 
 }  // namespace
 
-template <>
-Operator define<Op::AVG_POOL2D>() {
+Operator define() {
   return {
       .family = Family::window,
       .operation = Operation::mean,
@@ -88,4 +87,4 @@ Operator define<Op::AVG_POOL2D>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::AVG_POOL2D

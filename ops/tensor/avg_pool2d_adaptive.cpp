@@ -2,11 +2,8 @@
 
 #include "ops/tensor/window.h"
 
-namespace tosaref {
+namespace tosaref::ops::AVG_POOL2D_ADAPTIVE {
 
-template <>
-Operator define<Op::AVG_POOL2D_ADAPTIVE>() {
-  return with_window_as_inputs(*find_operator(Op::AVG_POOL2D));
-}
+Operator define() { return with_window_as_inputs(*find_operator(Op::AVG_POOL2D)); }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::AVG_POOL2D_ADAPTIVE

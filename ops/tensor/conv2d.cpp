@@ -3,7 +3,7 @@
 #include "ops/common/view.h"
 #include "ops/tensor/convolution.h"
 
-namespace tosaref {
+namespace tosaref::ops::CONV2D {
 namespace {
 
 Shapes check(Check& op) {
@@ -52,8 +52,7 @@ Rows rows_of_arms_suite() {
 
 }  // namespace
 
-template <>
-Operator define<Op::CONV2D>() {
+Operator define() {
   return {
       .family = Family::product,
       .operation = Operation::convolution,
@@ -84,4 +83,4 @@ Operator define<Op::CONV2D>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::CONV2D

@@ -6,7 +6,7 @@
 #include "ops/common/blocks.h"
 #include "ops/tensor/convolution.h"
 
-namespace tosaref {
+namespace tosaref::ops::CONV2D_BLOCK_SCALED {
 namespace {
 
 Shapes check(Check& op) {
@@ -64,8 +64,7 @@ TypeRow row_for() {
 
 }  // namespace
 
-template <>
-Operator define<Op::CONV2D_BLOCK_SCALED>() {
+Operator define() {
   return {
       .family = Family::product,
       .operation = Operation::convolution,
@@ -93,4 +92,4 @@ Operator define<Op::CONV2D_BLOCK_SCALED>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::CONV2D_BLOCK_SCALED

@@ -4,7 +4,7 @@
 #include "ops/common/view.h"
 #include "ops/tensor/convolution.h"
 
-namespace tosaref {
+namespace tosaref::ops::CONV3D {
 namespace {
 
 Shapes check(Check& op) {
@@ -49,8 +49,7 @@ constexpr auto loops = []<class In, class Weight, class Out, class Acc>(Call& op
 
 }  // namespace
 
-template <>
-Operator define<Op::CONV3D>() {
+Operator define() {
   return {
       .family = Family::product,
       .operation = Operation::convolution,
@@ -81,4 +80,4 @@ Operator define<Op::CONV3D>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::CONV3D

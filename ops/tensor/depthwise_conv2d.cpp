@@ -4,7 +4,7 @@
 #include "ops/common/view.h"
 #include "ops/tensor/convolution.h"
 
-namespace tosaref {
+namespace tosaref::ops::DEPTHWISE_CONV2D {
 namespace {
 
 Shapes check(Check& op) {
@@ -46,8 +46,7 @@ constexpr auto loops = []<class In, class Weight, class Out, class Acc>(Call& op
 
 }  // namespace
 
-template <>
-Operator define<Op::DEPTHWISE_CONV2D>() {
+Operator define() {
   return {
       .family = Family::product,
       .operation = Operation::convolution,
@@ -79,4 +78,4 @@ Operator define<Op::DEPTHWISE_CONV2D>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::DEPTHWISE_CONV2D

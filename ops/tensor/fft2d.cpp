@@ -5,7 +5,7 @@
 #include "ops/tensor/fourier.h"
 #include "quant/convert.h"
 
-namespace tosaref {
+namespace tosaref::ops::FFT2D {
 namespace {
 
 constexpr Rule parts_match{"parts_match", SIGNATURE{"both inputs are [N, H, W]"},
@@ -48,8 +48,7 @@ constexpr auto loops = []<class T>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::FFT2D>() {
+Operator define() {
   return {
       .family = Family::transform,
       .inputs = {{"input_real", "in_out_t", rank(3)}, {"input_imag", "in_out_t", rank(3)}},
@@ -64,4 +63,4 @@ Operator define<Op::FFT2D>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::FFT2D

@@ -2,7 +2,7 @@
 
 #include "ops/tensor/matmul.h"
 
-namespace tosaref {
+namespace tosaref::ops::MATMUL {
 namespace {
 
 constexpr Rule shapes_match{"shapes_match", SIGNATURE{"A is [N, H, C] && B is [N, C, W]"},
@@ -41,8 +41,7 @@ constexpr auto loops = []<class A, class B, class Out>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::MATMUL>() {
+Operator define() {
   return {
       .family = Family::product,
       .operation = Operation::matrix_product,
@@ -70,4 +69,4 @@ Operator define<Op::MATMUL>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::MATMUL

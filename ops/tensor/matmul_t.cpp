@@ -3,7 +3,7 @@
 
 #include "ops/tensor/matmul.h"
 
-namespace tosaref {
+namespace tosaref::ops::MATMUL_T {
 namespace {
 
 Shapes check(Check& op) {
@@ -46,8 +46,7 @@ constexpr TypeSet all_floats = up_to_bf16 | fp16 | TypeSet{DType::Fp32};
 
 }  // namespace
 
-template <>
-Operator define<Op::MATMUL_T>() {
+Operator define() {
   return {
       .family = Family::product,
       .operation = Operation::matrix_product,
@@ -71,4 +70,4 @@ Operator define<Op::MATMUL_T>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::MATMUL_T

@@ -5,7 +5,7 @@
 #include "ops/common/blocks.h"
 #include "ops/tensor/matmul.h"
 
-namespace tosaref {
+namespace tosaref::ops::MATMUL_T_BLOCK_SCALED {
 namespace {
 
 Shapes check(Check& op) {
@@ -49,8 +49,7 @@ TypeRow row_for() {
 
 }  // namespace
 
-template <>
-Operator define<Op::MATMUL_T_BLOCK_SCALED>() {
+Operator define() {
   return {
       .family = Family::product,
       .operation = Operation::matrix_product,
@@ -72,4 +71,4 @@ Operator define<Op::MATMUL_T_BLOCK_SCALED>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::MATMUL_T_BLOCK_SCALED

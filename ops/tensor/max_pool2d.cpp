@@ -4,7 +4,7 @@
 #include "ops/tensor/window.h"
 #include "quant/ordering.h"
 
-namespace tosaref {
+namespace tosaref::ops::MAX_POOL2D {
 namespace {
 
 constexpr auto loops = []<class T>(Call& op) {
@@ -32,8 +32,7 @@ constexpr auto loops = []<class T>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::MAX_POOL2D>() {
+Operator define() {
   return {
       .family = Family::window,
       .operation = Operation::maximum,
@@ -57,4 +56,4 @@ Operator define<Op::MAX_POOL2D>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::MAX_POOL2D

@@ -2,11 +2,8 @@
 
 #include "ops/tensor/window.h"
 
-namespace tosaref {
+namespace tosaref::ops::MAX_POOL2D_ADAPTIVE {
 
-template <>
-Operator define<Op::MAX_POOL2D_ADAPTIVE>() {
-  return with_window_as_inputs(*find_operator(Op::MAX_POOL2D));
-}
+Operator define() { return with_window_as_inputs(*find_operator(Op::MAX_POOL2D)); }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::MAX_POOL2D_ADAPTIVE

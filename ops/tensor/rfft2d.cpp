@@ -5,7 +5,7 @@
 #include "ops/tensor/fourier.h"
 #include "quant/convert.h"
 
-namespace tosaref {
+namespace tosaref::ops::RFFT2D {
 namespace {
 
 Shapes check(Check& op) {
@@ -47,8 +47,7 @@ constexpr auto loops = []<class T>(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::RFFT2D>() {
+Operator define() {
   return {
       .family = Family::transform,
       .inputs = {{"input_real", "in_out_t", rank(3)}},
@@ -63,4 +62,4 @@ Operator define<Op::RFFT2D>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::RFFT2D

@@ -7,7 +7,7 @@
 #include "ops/common/view.h"
 #include "ops/tensor/convolution.h"
 
-namespace tosaref {
+namespace tosaref::ops::TRANSPOSE_CONV2D {
 namespace {
 
 constexpr Rule crop_within_kernel{"crop_within_kernel",
@@ -67,8 +67,7 @@ constexpr auto loops = []<class In, class Weight, class Out, class Acc>(Call& op
 
 }  // namespace
 
-template <>
-Operator define<Op::TRANSPOSE_CONV2D>() {
+Operator define() {
   return {
       .family = Family::product,
       .operation = Operation::transposed_convolution,
@@ -99,4 +98,4 @@ Operator define<Op::TRANSPOSE_CONV2D>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::TRANSPOSE_CONV2D

@@ -8,7 +8,7 @@
 #include "ops/common/elementwise.h"
 #include "quant/convert.h"
 
-namespace tosaref {
+namespace tosaref::ops::CAST {
 namespace {
 
 constexpr Rule nan_has_no_integer{"nan_has_no_integer",
@@ -94,8 +94,7 @@ void bounds(Call& op, const PreciseRun& precise) {
 
 }  // namespace
 
-template <>
-Operator define<Op::CAST>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .operation = Operation::cast,
@@ -166,4 +165,4 @@ Operator define<Op::CAST>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::CAST

@@ -3,7 +3,7 @@
 #include "ops/common/blocks.h"
 #include "quant/arithmetic.h"
 
-namespace tosaref {
+namespace tosaref::ops::CAST_FROM_BLOCK_SCALED {
 namespace {
 
 Shapes check(Check& op) {
@@ -37,8 +37,7 @@ TypeRow row_for() {
 
 }  // namespace
 
-template <>
-Operator define<Op::CAST_FROM_BLOCK_SCALED>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .operation = Operation::cast,
@@ -70,4 +69,4 @@ Operator define<Op::CAST_FROM_BLOCK_SCALED>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::CAST_FROM_BLOCK_SCALED

@@ -3,7 +3,7 @@
 
 #include "ops/common/blocks.h"
 
-namespace tosaref {
+namespace tosaref::ops::CAST_TO_BLOCK_SCALED {
 namespace {
 
 Shapes check(Check& op) {
@@ -32,8 +32,7 @@ TypeRow row_for(Features more = {}) {
 
 }  // namespace
 
-template <>
-Operator define<Op::CAST_TO_BLOCK_SCALED>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .operation = Operation::cast,
@@ -64,4 +63,4 @@ Operator define<Op::CAST_TO_BLOCK_SCALED>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::CAST_TO_BLOCK_SCALED

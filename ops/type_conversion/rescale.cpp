@@ -14,7 +14,7 @@
 #include "quant/number_format.h"
 #include "quant/scale.h"
 
-namespace tosaref {
+namespace tosaref::ops::RESCALE {
 namespace {
 
 constexpr Rule multiplier_type{"multiplier_type", SIGNATURE{"mul_t == (scale32 ? i32_t : i16_t)"},
@@ -191,8 +191,7 @@ void bounds(Call& op, const PreciseRun& precise) {
 
 }  // namespace
 
-template <>
-Operator define<Op::RESCALE>() {
+Operator define() {
   return {
       .family = Family::elementwise,
       .operation = Operation::rescale,
@@ -232,4 +231,4 @@ Operator define<Op::RESCALE>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::RESCALE

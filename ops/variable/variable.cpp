@@ -5,7 +5,7 @@
 
 #include "ops/variable/access.h"
 
-namespace tosaref {
+namespace tosaref::ops::VARIABLE {
 namespace {
 
 Shapes check(Check& op) {
@@ -18,8 +18,7 @@ void loops(Call& /*op*/) {}
 
 }  // namespace
 
-template <>
-Operator define<Op::VARIABLE>() {
+Operator define() {
   return {
       .family = Family::variable,
       .operation = Operation::declare,
@@ -36,4 +35,4 @@ Operator define<Op::VARIABLE>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::VARIABLE

@@ -2,7 +2,7 @@
 
 #include "ops/variable/access.h"
 
-namespace tosaref {
+namespace tosaref::ops::VARIABLE_READ {
 namespace {
 
 Shapes check(Check& op) {
@@ -17,8 +17,7 @@ void loops(Call& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::VARIABLE_READ>() {
+Operator define() {
   return {
       .family = Family::variable,
       .operation = Operation::copy,
@@ -36,4 +35,4 @@ Operator define<Op::VARIABLE_READ>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::VARIABLE_READ

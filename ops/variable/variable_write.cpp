@@ -3,7 +3,7 @@
 #include "ops/common/movement.h"
 #include "ops/variable/access.h"
 
-namespace tosaref {
+namespace tosaref::ops::VARIABLE_WRITE {
 namespace {
 
 Shapes check(Check& op) {
@@ -13,8 +13,7 @@ Shapes check(Check& op) {
 
 }  // namespace
 
-template <>
-Operator define<Op::VARIABLE_WRITE>() {
+Operator define() {
   return {
       .family = Family::variable,
       .operation = Operation::copy,
@@ -32,4 +31,4 @@ Operator define<Op::VARIABLE_WRITE>() {
   };
 }
 
-}  // namespace tosaref
+}  // namespace tosaref::ops::VARIABLE_WRITE

@@ -6,7 +6,7 @@
 namespace tosaref {
 namespace {
 
-using Json = nlohmann::json;
+using SortedJson = nlohmann::json;
 
 constexpr Index max_descriptor_bytes = Index{256} << 20;
 
@@ -23,7 +23,7 @@ constexpr Rule descriptor_nesting{Verdict::not_run, "limit.nesting",
                                   "less nesting, or a higher --max_nesting"};
 
 /// Keeps the top-level keys that a Descriptor has, and skips the rest however large they are.
-class DescriptorParser : public nlohmann::json_sax<Json> {
+class DescriptorParser : public nlohmann::json_sax<SortedJson> {
  public:
   explicit DescriptorParser(const Limits& limits) : max_depth_(limits.nesting) {}
 
@@ -74,7 +74,7 @@ class DescriptorParser : public nlohmann::json_sax<Json> {
   }
 
   bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
-                   const Json::exception& error) override {
+                   const SortedJson::exception& error) override {
     const std::string_view message = error.what();  // "[json.exception.name.number] cause"
     fail(descriptor_is_json, "{}", printable(message.substr(message.find(' ') + 1)));
   }
@@ -118,8 +118,8 @@ Descriptor read_descriptor(const Path& path, const Limits& limits) {
     if (as_text(file).find("TOSA") == 4 && as_text(file)[3] == '\0')
       fail(descriptor_is_json, "a graph file, in place of the descriptor that names one");
     DescriptorParser parser(limits);
-    Json::sax_parse(as_text(file), &parser, Json::input_format_t::json, /*strict=*/true,
-                    /*ignore_comments=*/true);
+    SortedJson::sax_parse(as_text(file), &parser, SortedJson::input_format_t::json, /*strict=*/true,
+                          /*ignore_comments=*/true);
     return parser.descriptor;
   });
 }

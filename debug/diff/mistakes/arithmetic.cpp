@@ -42,7 +42,7 @@ Result cut_to_32_bits(LoneOperator& lone) {
   return result_of(lone);
 }
 
-constexpr auto all = std::to_array<Mistake>({
+constexpr auto arithmetic_mistakes = std::to_array<Mistake>({
     {"equal without the input zero point", [](S& s) { return without(s, Role::input_zero_point); }},
     {"equal without the weight zero point",
      [](S& s) { return without(s, Role::weight_zero_point); }},
@@ -106,6 +106,6 @@ constexpr auto all = std::to_array<Mistake>({
 
 }  // namespace
 
-std::span<const Mistake> in_arithmetic() { return all; }
+std::span<const Mistake> in_arithmetic() { return arithmetic_mistakes; }
 
 }  // namespace tosaref::mistakes

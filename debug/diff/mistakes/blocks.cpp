@@ -68,7 +68,7 @@ Result scaled_by_exponent(LoneOperator& lone) {
   return is_block_scaled(type.dtype) ? join_planes(planes) : planes.values;
 }
 
-constexpr auto all = std::to_array<Mistake>({
+constexpr auto block_mistakes = std::to_array<Mistake>({
     {"equal if a block's scale comes from its largest exponent, and the values saturate",
      scaled_by_exponent, true},
     {"equal without the scales of the blocks",
@@ -104,6 +104,6 @@ constexpr auto all = std::to_array<Mistake>({
 
 }  // namespace
 
-std::span<const Mistake> in_blocks() { return all; }
+std::span<const Mistake> in_blocks() { return block_mistakes; }
 
 }  // namespace tosaref::mistakes

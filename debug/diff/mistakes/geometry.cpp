@@ -78,7 +78,7 @@ Result inverse_permutation(LoneOperator& lone) {
   return Tensor{lone.outputs[0].type, transposed(lone.inputs.front(), inverse).data};
 }
 
-constexpr auto all = std::to_array<Mistake>({
+constexpr auto geometry_mistakes = std::to_array<Mistake>({
     {"equal if padding is counted",
      [](S& s) {
        return s.is(Operation::mean) ? padded_with(s, number_at(s["input_zp"], 0)) : none;
@@ -133,6 +133,6 @@ constexpr auto all = std::to_array<Mistake>({
 
 }  // namespace
 
-std::span<const Mistake> in_geometry() { return all; }
+std::span<const Mistake> in_geometry() { return geometry_mistakes; }
 
 }  // namespace tosaref::mistakes

@@ -142,7 +142,7 @@ Result saturated(LoneOperator& lone) {
                      [&](double x) { return std::clamp(x, format.lowest, format.highest); });
 }
 
-constexpr auto all = std::to_array<Mistake>({
+constexpr auto rounding_mistakes = std::to_array<Mistake>({
     {"equal under DOUBLE_ROUND", [](S& s) { return under(s, Rounding::DOUBLE_ROUND); }, true},
     {"equal under SINGLE_ROUND", [](S& s) { return under(s, Rounding::SINGLE_ROUND); }, true},
     {"equal if truncated downwards, not rounded", [](S& s) { return rounding(s, Halves::down); },
@@ -167,6 +167,6 @@ constexpr auto all = std::to_array<Mistake>({
 
 }  // namespace
 
-std::span<const Mistake> in_rounding() { return all; }
+std::span<const Mistake> in_rounding() { return rounding_mistakes; }
 
 }  // namespace tosaref::mistakes

@@ -57,7 +57,7 @@ Result last_of_equals(LoneOperator& lone) {
                  [&](double at) { return static_cast<double>(shape[axis]) - 1 - at; });
 }
 
-constexpr auto all = std::to_array<Mistake>({
+constexpr auto selection_mistakes = std::to_array<Mistake>({
     {"equal if the operator is skipped",
      [](S& s) -> Result {
        const TensorType& type = s.outputs[0].type;
@@ -114,6 +114,6 @@ constexpr auto all = std::to_array<Mistake>({
 
 }  // namespace
 
-std::span<const Mistake> in_selection() { return all; }
+std::span<const Mistake> in_selection() { return selection_mistakes; }
 
 }  // namespace tosaref::mistakes
