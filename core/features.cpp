@@ -40,6 +40,7 @@ constexpr auto feature_facts = std::to_array<FeatureFacts>({
     {ext_mx_fp8e5m2, "EXT-MX-FP8E5M2", pro_fp | draft},
     {ext_mx_int8, "EXT-MX-INT8", pro_fp | draft},
     {ext_mxfp_conv, "EXT-MXFP-CONV", pro_fp | draft},
+    {ext_argmin, "EXT-ARGMIN", draft},
 });
 
 }  // namespace

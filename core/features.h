@@ -48,8 +48,9 @@ inline constexpr Features ext_mx_fp8e4m3{1U << 19};
 inline constexpr Features ext_mx_fp8e5m2{1U << 20};
 inline constexpr Features ext_mx_int8{1U << 21};
 inline constexpr Features ext_mxfp_conv{1U << 22};
+inline constexpr Features ext_argmin{1U << 23};
 /// Whatever TOSA 1.0.2 lacks. Each of the draft's own extensions implies it.
-inline constexpr Features draft{1U << 23};
+inline constexpr Features draft{1U << 24};
 
 inline constexpr Features any_profile = pro_int | pro_fp;
 inline constexpr Features all_features{(draft.bits << 1) - 1};

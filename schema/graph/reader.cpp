@@ -20,7 +20,7 @@ constexpr Rule file_is_whole{Verdict::not_run, "graph_file.whole",
                              "a complete file: copy or export it again"};
 constexpr Rule features_are_known{
     Verdict::not_run, "graph_file.features",
-    "a file that tosa-tools 2026.8.0 can read: export it without the newer features"};
+    "a file that tosa-tools 2026.11.0 can read: export it without the newer features"};
 constexpr Rule expansion_is_bounded{
     Verdict::not_run, "graph_file.expansion",
     "a file that is at most 64 times as large once its shared parts are written out"};
@@ -79,7 +79,7 @@ class GraphReader {
   static void require_known_features(const tosa::SerializationCompatibility& needs) {
     if (const tosa::SoftwareVersion* reader = needs.min_reader_version()) {
       if (std::tuple(reader->_major(), reader->_minor(), reader->_micro()) >
-          std::tuple(2026, 8, 0)) {
+          std::tuple(2026, 11, 0)) {
         fail(features_are_known, "a file that needs the format of tosa-tools {}.{}.{}",
              reader->_major(), reader->_minor(), reader->_micro());
       }

@@ -140,6 +140,23 @@ TEST_CASE("draft: int64 keeps all its bits, and its overflow is found") {
   CHECK(rules_broken_by([] { long_result(Op::ABS, {INT64_MIN}); }) == "ABS.no_overflow");
 }
 
+TEST_CASE("draft: ARGMIN takes the first of the smallest, and follows nan_mode") {
+  const auto position = [](DType dtype, const Numbers& values, NanMode nan_mode) {
+    return apply(Op::ARGMIN, {list(dtype, values)}, {Int64, {}}, {.nan_mode = nan_mode})
+        .numbers.front();
+  };
+  CHECK(position(Int8, {-127, -128, 5, -128}, NanMode::PROPAGATE) == 1);
+  for (const DType dtype : {Fp8E4M3, Fp8E5M2, Fp16, Bf16, Fp32}) {
+    CHECK(position(dtype, {1, 0, -0.0}, NanMode::PROPAGATE) == 1);
+    CHECK(position(dtype, {-2, nan, -3, nan}, NanMode::PROPAGATE) == 1);
+    CHECK(position(dtype, {nan, 4, nan, 3}, NanMode::IGNORE) == 3);
+    CHECK(position(dtype, {nan, nan}, NanMode::IGNORE) == 0);
+  }
+  CHECK(position(Fp32, {nan, inf}, NanMode::IGNORE) == 1);
+  CHECK(apply(Op::ARGMIN, {tensor_of({Int16, {2, 3}}, {4, 1, 7, 3, 1, 8})}, {Int32, {3}},
+              {.nan_mode = NanMode::IGNORE}) == are({1, 0, 0}));
+}
+
 TEST_CASE("draft: the shape operators") {
   const std::vector<Tensor> pair{shape_of({7, 8}), shape_of({2, 9})};
   CHECK(entries(Op::ADD_SHAPE, pair, 2) == Shape{9, 17});
