@@ -35,8 +35,7 @@ bool allows_any_answer(const Recipe& recipe) {
          recipe.rule == &graph_rules::region_name_distinct;
 }
 
-/// A test of another profile's operator can still be refused, so a broken test keeps its row's
-/// needs.
+/// The check of a broken graph may stop before it finds the type row, so the row's needs are added.
 Features needs_of(const Recipe& recipe, const CheckedGraph& checked) {
   const Features needs = checked.needs | implied_by(recipe.needs);
   return (needs & any_profile).empty() ? needs | any_profile : needs;

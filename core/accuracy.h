@@ -42,7 +42,8 @@ struct Accuracy {
     return mode != exact && mode != ulps && mode != max_relative && mode != reduce_product;
   }
 
-  /// Also sets the two bounds that the specification derives from it.
+  /// ksb is the specification's length of a dot product, with its bias. Both error bounds follow
+  /// from it.
   void set_ksb(Index value) {
     ksb = value;
     abs_bound = 2 * value;

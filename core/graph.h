@@ -57,7 +57,7 @@ class Node {
   std::vector<ValueId> outputs;
   std::string location;  ///< in the exporter's source, in the exporter's words
 
-  /// Whose attributes the file gives the node: normally those of `op`, UNKNOWN for none.
+  /// The operator whose attribute table the file gives the node: normally `op`. UNKNOWN for none.
   Op attribute_table = Op::UNKNOWN;
 
   [[nodiscard]] const Attributes& attributes() const;

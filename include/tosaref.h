@@ -53,7 +53,7 @@ tosaref_error* tosaref_model_load(const char* path, const tosaref_options* optio
                                   tosaref_model** model);
 tosaref_error* tosaref_model_parse(const void* bytes, size_t size, const tosaref_options* options,
                                    tosaref_model** model);
-/* For a graph that leaves the shape of an input open: a new model in which that input has this
+/* For a graph that leaves the shape of an input dynamic: a new model in which that input has this
  * shape, in place of any earlier one. It shares the constants. */
 tosaref_error* tosaref_model_specialise(const tosaref_model* model, const char* input_name,
                                         const int64_t* sizes, size_t rank,
@@ -68,7 +68,7 @@ const tosaref_tensor* tosaref_model_tensor(const tosaref_model* model, int32_t r
 
 const char* tosaref_tensor_name(const tosaref_tensor* tensor);
 int32_t tosaref_tensor_dtype(const tosaref_tensor* tensor);
-/* These three give -1 for what is open. */
+/* These three give -1 for what is dynamic. */
 int64_t tosaref_tensor_rank(const tosaref_tensor* tensor);
 int64_t tosaref_tensor_dimension(const tosaref_tensor* tensor, int64_t axis);
 int64_t tosaref_tensor_element_count(const tosaref_tensor* tensor);

@@ -57,8 +57,8 @@ class Error : public std::runtime_error {
 struct TensorInfo {
   std::string name;
   tosaref_dtype dtype;
-  std::vector<std::int64_t> shape;  ///< -1 for an open size
-  std::size_t element_count;        ///< 0 while the shape is open
+  std::vector<std::int64_t> shape;  ///< -1 for a dynamic size
+  std::size_t element_count;        ///< 0 while the shape is dynamic
   std::size_t element_size;
 };
 
@@ -137,7 +137,7 @@ class Model {
     return Model(handle);
   }
 
-  /// For a graph that leaves an input's shape open. The new model shares the constants.
+  /// For a graph that leaves an input's shape dynamic. The new model shares the constants.
   [[nodiscard]] Model specialised(const std::string& input,
                                   const std::vector<std::int64_t>& shape) const {
     tosaref_model* handle = nullptr;

@@ -95,7 +95,7 @@ std::unique_ptr<const Kernel> make_fold(const RegionView& view, const Node& node
   } else {
     set_reduction(job, shape, node.attributes().axis);
   }
-  // Beyond this, a count is not exact in fp32.
+  // A mean divides by the window's count in fp32, which is exact only up to 2^24.
   if (*fold == Fold::mean && FoldKernel::window_size(job) > 1 << 24) return nullptr;
   return std::make_unique<FoldKernel>(job, node);
 }

@@ -22,7 +22,7 @@ class Kernel {
   virtual ~Kernel() = default;
 
   /// Fills the last node's output. Returns false on any suspicion that a REQUIRE fails; the output
-  /// is then spoilt, and the inputs are intact.
+  /// is then undefined, and the inputs are intact.
   [[nodiscard]] virtual bool run(Addresses addresses, Machine& machine) const = 0;
 };
 

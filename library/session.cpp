@@ -24,7 +24,7 @@ constexpr Rule value_fits{Verdict::not_run, "library.value",
 constexpr Rule inputs_set{Verdict::not_run, "library.inputs_set",
                           "a value for every element of every input, before the run"};
 constexpr Rule shapes_known{Verdict::not_run, "library.specialised",
-                            "a model that is specialised for each input with an open shape"};
+                            "a model that is specialised for each input with a dynamic shape"};
 constexpr Rule has_run{Verdict::not_run, "library.has_run",
                        "a valid run, before its outputs are read"};
 

@@ -36,8 +36,8 @@ class Operand {
   /// Whether the elements can be read. Before a run, only those of constants can.
   [[nodiscard]] bool is_known() const { return data_ != nullptr || count() == 0; }
 
-  /// For the static check. It also holds of a constant whose value a lazy test supplies as an
-  /// input.
+  /// True for the output of a CONST, even in a test with lazily generated data, where its value
+  /// arrives as an input.
   [[nodiscard]] bool is_compile_time_constant() const { return has_constant_node_ || is_known(); }
 
   template <class T>

@@ -5,7 +5,8 @@
 namespace tosaref {
 
 Rows operator+(Rows rows, const Rows& more) {
-  // Only the rows that are written out can come again, and a run should not compare hundreds.
+  // Rows from sets repeat only rows that are written out, so the search can skip the hundreds of
+  // others.
   const auto is_written_out = [](const TypeRow& each) { return !each.is_from_sets; };
   const Index written_out = std::ranges::count_if(rows, is_written_out);
   for (const TypeRow& each : more) {

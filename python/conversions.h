@@ -38,10 +38,10 @@ nb::list to_python(const std::vector<Tensor>& tensors);
 Shape shape_of(nb::handle sizes);
 Tensor tensor_of(nb::handle triple);
 
-/// A tensor of a graph crosses as (type name, shape, name). An open rank makes the shape None.
+/// A tensor of a graph crosses as (type name, shape, name). A dynamic rank makes the shape None.
 nb::list describe(const std::vector<const Value*>& values, bool as_declared = false);
 
-/// One for each input, from its bytes alone unless the input's shape is open.
+/// One for each input, from its bytes alone unless the input's shape is dynamic.
 std::vector<Tensor> inputs_of(const std::vector<const Value*>& inputs, const nb::list& arrays);
 
 /// A watchdog for a run without the GIL: it lets Python handle signals, such as Ctrl-C.

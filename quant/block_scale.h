@@ -27,7 +27,8 @@ double calc_block_scale(std::span<const double> block, DType value_type);
 template <class Value>
 Value scaled_down(double number, double scale) {
   if constexpr (width_of<Value> < 8 || std::is_same_v<Value, MxInt8>) {
-    // These have no NaN, and under a NaN scale any value is right. This is the one of Arm's model.
+    // These have no NaN, and under a NaN scale any value is right. We give the bits that Arm's
+    // model gives.
     if (is_nan(scale)) return Value::nearest(is_nan(number) ? number : scale);
   }
   noted(static_cast<float>(number / scale), "scale", "{} / {}", number, scale);

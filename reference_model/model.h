@@ -18,8 +18,8 @@ class Model {
   /// Throws a Failure that lists all the rules that the graph breaks.
   explicit Model(Graph graph, Options options = {});
 
-  /// Whether an input's shape is open. The rules that need it are yet to be applied, and a Session
-  /// specialises the model for the tensors that it is given.
+  /// Whether an input's shape is dynamic. The rules that need it are yet to be applied, and a
+  /// Session specialises the model for the tensors that it is given.
   [[nodiscard]] bool is_generic() const;
   /// With these shapes for some inputs, in place of any earlier ones. It shares the constants.
   [[nodiscard]] Model specialised(InputShapes shapes) const;
@@ -39,7 +39,7 @@ class Model {
  private:
   friend class Session;
   std::shared_ptr<const Program> program_;
-  std::shared_ptr<const Graph> generic_graph_;  ///< null if the file leaves no input open
+  std::shared_ptr<const Graph> generic_graph_;  ///< null if no input has a dynamic shape
   InputShapes shapes_;
 };
 

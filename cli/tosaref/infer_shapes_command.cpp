@@ -17,7 +17,7 @@ namespace {
 constexpr const char* infer_shapes_help = R"(Usage: tosaref infer-shapes GRAPH NAME=SIZES...
        tosaref infer-shapes SHAPES.json
 
-Gives a graph with open sizes its inputs' shapes, derives all the others, and writes the result as
+Gives a graph with dynamic sizes its inputs' shapes, derives all the others, and writes the result as
 resolved_GRAPH beside the graph. The other commands do not need this: they take the shapes from
 the inputs' files.
 
@@ -31,7 +31,7 @@ constexpr Rule request_valid{
     Verdict::not_run, "shapes.json",
     R"(an object like {"tosa_file": "net.tosa", "shapes": {"x": [5, 3]}})"};
 constexpr Rule shapes_complete{Verdict::not_run, "shapes.complete",
-                               "a shape for each input that has an open one"};
+                               "a shape for each input that has a dynamic one"};
 constexpr Rule graph_is_kept{Verdict::not_run, "shapes.output",
                              "an --output other than the graph itself"};
 

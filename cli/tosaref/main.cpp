@@ -16,7 +16,7 @@ constexpr std::array subcommands{
     Subcommand{"info", info_command,
                "What a graph takes and gives, and what a device needs to run it"},
     Subcommand{"infer-shapes", infer_shapes_command,
-               "Write a graph with all its open sizes filled in"},
+               "Write a graph with all its dynamic sizes filled in"},
     Subcommand{"run", run_command, "Run a graph on many samples"},
     Subcommand{"bench", bench_command, "The steady time of one inference, by operator"},
     Subcommand{"generate", generate_command, "Write a conformance suite"},

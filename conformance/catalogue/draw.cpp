@@ -68,7 +68,8 @@ class Drawing {
     Shape sizes = shape(
         std::clamp(geometry_.rank, std::max<Index>(ranks.least, step_ > 1 ? 1 : 0), ranks.most));
     if (step_ > 1) sizes.back() = last_size();
-    // An entry of DIM's result must stay within its witness.
+    // A test shows DIM's result by using it as an index, which must stay below
+    // Sketch::largest_entry.
     for (Index& each : sizes)
       each = sketch.is(Operation::measure) ? std::min<Index>(each, 96) : each;
     return sizes;

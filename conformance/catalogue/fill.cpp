@@ -21,7 +21,7 @@ double random_value(DType dtype, const NumberFormat& format, Random& random) {
   if (is_floating_point(dtype)) {
     const auto exponent = static_cast<int>(random.between(-3, 3));
     if (dtype == DType::Fp8UE8M0) return std::ldexp(1, exponent);
-    // fp4 and fp6 have little range to spare.
+    // fp4 and fp6 have so few values that the whole range is used.
     return random.uniform(-1, 1) *
            (format.has_nan || is_block_scaled(dtype) ? std::ldexp(1, exponent) : format.highest);
   }
@@ -44,7 +44,8 @@ void fill_special_blocks(const Tensor& tensor, Random& random) {
 }
 
 void fill_special(Sketch& sketch, Random& random) {
-  // One value that is not finite spoils a block, so each block has fractions of just one of them.
+  // One infinity or NaN makes a whole block NaN. So each block holds one special value, times
+  // powers of two.
   const bool makes_blocks =
       sketch.last_axis_step() == block_size && sketch.accuracy().mode == Accuracy::ulps;
   const auto has_result_shape = [&](const Slot* slot) {

@@ -153,7 +153,8 @@ void keep_predictable(Sketch& sketch) {
 void keep_unambiguous(Sketch& sketch) {
   const Accuracy::Mode mode = sketch.accuracy().mode;
   const bool is_transform = sketch.is(Family::transform);
-  // Among zeros, a local bound can rest on sin(pi) alone, which no fp32 weight comes close to.
+  // With mostly zeros as inputs, a local bound can be as small as fp64's sin(pi). No fp32 device
+  // meets that.
   if (is_transform) sketch.attributes.local_bound = false;
   for (const Slot* slot : data_of(sketch)) {
     const DType dtype = slot->type.dtype;
@@ -165,7 +166,9 @@ void keep_unambiguous(Sketch& sketch) {
     change_each(*slot, [&](double value, Index) {
       const double magnitude = std::fabs(value);
       if (!std::isfinite(value)) {
-        // An infinity times a weight of almost zero is anything. So is one relative to itself.
+        // An infinity has no fair check in a transform, whose weights can be almost zero, nor under
+        // a
+        // tolerance that is relative to the largest input.
         const bool is_unclear = is_transform || mode == Accuracy::max_relative;
         return is_unclear ? 1 : value;
       }

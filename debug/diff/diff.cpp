@@ -147,7 +147,8 @@ class Comparison {
     if (moment.failure != nullptr || undumped.any_undefined) return;
 
     row.added = difference_of(found.tensor, ours);
-    // Correct rounding fixes a float but for fusion, which is too small to excuse a wrong integer.
+    // Even correctly rounded floats can differ when a device fuses operators. That is too little to
+    // excuse a wrong integer result.
     const bool needs_estimate =
         is_floating_point(ours.type.dtype) ? undumped.any_inexact : undumped.any_approximate;
     if (row.added.count == 0 && found.unannounced_layout.empty()) {
@@ -245,7 +246,8 @@ class Comparison {
       explained.insert(position);
       wanted.insert(row.suspects.begin(), row.suspects.end());
     }
-    // Each keeps its own inputs: a result that the device gives is not the one that others read.
+    // Each suspect keeps copies of its own inputs, because the device's tensors replace our
+    // results.
     std::map<Index, Recorded> recorded;
     const auto record = [&](const Moment& moment) {
       if (wanted.contains(moment.number)) recorded.emplace(moment.number, Recording().add(moment));

@@ -144,7 +144,8 @@ Allowance::Allowance(const Tensor& ours, const Tensor& disturbed) {
     return error_of(number_at(disturbed, i), number_at(ours, i));
   };
 
-  // One element's change is one sample. It borrows those of all that are not much larger.
+  // One element's change under noise is a poor estimate. So its limit comes from the largest change
+  // among all elements of about its magnitude or less.
   std::map<int, double> largest{{exponent_of(0), 0}};
   for (Index i : range(count)) {
     double& known = largest[exponent_of(number_at(ours, i))];

@@ -46,7 +46,8 @@ class Magnitudes {
     return {inputs_[input].elements<double>(), static_cast<std::size_t>(inputs_[input].count())};
   }
 
-  /// Raises every element of an input to the largest, as an operator without local_bound asks.
+  /// Raises every element of an input to the largest, as the specification does without
+  /// local_bound.
   void level_out(std::initializer_list<Index> inputs) const;
 
  private:

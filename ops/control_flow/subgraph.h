@@ -41,7 +41,8 @@ const Region* check_subgraph(Check& op, const std::string& name, std::span<const
 /// Checks that a region gives the node's outputs.
 void check_subgraph_outputs(Check& op, const Region& region);
 
-/// The depth counts only for an operator that a run reaches.
+/// Applies the limits on nesting. They are checked in a run, since a branch that is not taken may
+/// nest deeper.
 void require_room_to_nest(const Call& op);
 
 }  // namespace tosaref

@@ -33,7 +33,8 @@ Shapes same_length(Check& op);
 Operator entrywise_operator(Operation operation, std::initializer_list<const char*> inputs,
                             Loops loops, const Rules& rules = {});
 
-/// The exact result of a step, which must fit the level's tensor_size_t.
+/// Narrows an exact result to an entry, with a REQUIRE that it fits the level's tensor_size_t.
+/// `step` and `formula` are for `explain`.
 Index as_entry(const Call& op, Int128 exact, const char* step, const char* formula, Index a,
                Index b);
 

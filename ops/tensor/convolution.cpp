@@ -18,7 +18,8 @@ Index channel_of(const Arguments& op, Index offset) {
   return offset / (op.input("weight").count() / channels);
 }
 
-/// Every weight meets the largest input, in the padding too, so a channel has one bound.
+/// Counts the padding as if it held the largest input. All outputs of a channel then have one
+/// bound.
 void bounds_with_full_padding(const Call& op, const Magnitudes& magnitudes) {
   const double largest = magnitudes.of(input_position).front();
   const std::span<const double> weights = magnitudes.of(weight_position);

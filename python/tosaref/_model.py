@@ -134,10 +134,10 @@ class Model:
         return self._variables
 
     def specialised(self, input_shapes: Mapping[str, Sequence[int]]) -> "Model":
-        """A model in which these open inputs have these shapes, and all that follows is checked.
+        """A model in which these dynamic inputs have these shapes, and all that follows is checked.
 
         It shares the constants, and starts with the graph's own variables. run() does not need
-        this: it takes open shapes from its arrays.
+        this: it takes dynamic shapes from its arrays.
         """
         model = object.__new__(Model)
         model.__dict__.update(self.__dict__)

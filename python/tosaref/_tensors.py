@@ -54,7 +54,7 @@ DTYPES |= {
 class TensorInfo:
     """An input, an output or a variable. `type` is TOSA's name for its elements.
 
-    An open size is -1, and an open rank makes the shape None.
+    A dynamic size is -1, and a dynamic rank makes the shape None.
     """
 
     name: str

@@ -1,6 +1,6 @@
 #pragma once
 
-// A graph may leave sizes or ranks open. Those of its inputs come from outside, and the check
+// A graph may have dynamic sizes or ranks. Those of its inputs come from outside, and the check
 // derives the rest.
 
 #include <map>
@@ -18,7 +18,7 @@ bool has_dynamic_inputs(const Graph& graph);
 void set_input_shapes(Graph& graph, const InputShapes& shapes);
 
 /// The type of a tensor that is read from this .npy file, after `skipped` leading axes. What is
-/// open comes from the file.
+/// dynamic comes from the file.
 TensorType type_in_file(const Path& path, const Value& value, Index skipped = 0);
 
 }  // namespace tosaref

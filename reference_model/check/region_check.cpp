@@ -93,7 +93,8 @@ class RegionCheck {
                : pass_shapes_through(checked_, region_, node, {});
   }
 
-  /// An operator's rules read its inputs, but only compare its outputs.
+  /// A faulty input would mislead an operator's rules. A faulty output is only compared with a
+  /// shape.
   [[nodiscard]] bool has_usable_operands(const Node& node) const {
     const bool reads_outputs = is_constant_node(node.op) || is_of(node.op, Family::custom);
     return std::ranges::all_of(node.inputs, [&](ValueId id) { return is_usable_[id]; }) &&

@@ -42,7 +42,7 @@ std::vector<Path> npy_files_in(const Path& folder) {
   return files;
 }
 
-/// Those of a block-scaled input's scales are no samples.
+/// The files with a block-scaled input's scales are not samples of their own.
 void drop_scale_files(std::vector<Path>& files) {
   std::set<Path> scales;
   for (const Path& file : files) scales.insert(scale_path(file));

@@ -38,7 +38,8 @@ std::set<Path> files_listed_in(const Path& index_file) {
   return is_ours ? files : std::set<Path>{};
 }
 
-/// The index goes first and comes last, so a dump that has one is whole.
+/// The old index is removed first and the new one is moved in last, so a dump that has one is
+/// whole.
 void replace_files(const Path& folder, const std::set<Path>& ours, const Path& source,
                    const std::vector<Path>& files) {
   Json interim{{"format", dump_format}, {"tensors", Json::array()}};

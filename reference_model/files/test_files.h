@@ -17,11 +17,11 @@ struct TestFiles {
   /// Both folders start as the descriptor's own.
   static TestFiles read(const Path& descriptor_path, const Limits& limits);
 
-  /// Reads and checks the graph. The outputs are those that ofm_name lists. Open shapes come from
-  /// the inputs' files, unless those are not to be read.
+  /// Reads and checks the graph. The outputs are those that ofm_name lists. Dynamic shapes come
+  /// from the inputs' files, unless those are not to be read.
   [[nodiscard]] Model load_model(Options options, bool reads_inputs = true) const;
 
-  /// Gives each open input the shape of its file.
+  /// Gives each dynamic input the shape of its file.
   void resolve_input_shapes(Graph& graph) const;
 
   /// In the order of Model::inputs().

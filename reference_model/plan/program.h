@@ -12,7 +12,7 @@ struct Program {
   Program(Graph graph, Options options);
 
   CheckedGraph checked;
-  std::vector<Plan> plans;  ///< for each region; without steps while an input is open
+  std::vector<Plan> plans;  ///< for each region; without steps while an input is dynamic
 };
 
 }  // namespace tosaref

@@ -133,7 +133,7 @@ class StepPlanner {
     return facts_[a].epoch == facts_[b].epoch && facts_[a].runs_once == facts_[b].runs_once;
   }
 
-  /// Offers a kernel each product with the nodes that follow it in single file, longest first.
+  /// Offers a kernel each product with the run of single users that follows it, longest run first.
   void fuse_epilogues() {
     for (const NodeId head : checked_.flow.order) {
       if (!facts_[head].is_plain || !kernels::takes_epilogue(node(head).op)) continue;

@@ -78,7 +78,8 @@ class Executor final : public Context {
     Buffer result;  ///< a copy, which the bounds may change without harm to later nodes
     Buffer bounds;
   };
-  /// Each region has its own declaration of a variable. This is the one that stands for all.
+  /// Each region has its own declaration of a variable. This maps them all to one, for use as a
+  /// key.
   [[nodiscard]] const Value* identity(const Value& value) const;
   /// Has each output whose bounds are wanted. Its entry is empty unless its last writer gives some.
   std::unordered_map<const Value*, Bounded> bounded_;

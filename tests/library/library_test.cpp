@@ -56,7 +56,7 @@ std::string rule_broken_by(Work work) {
   return "";
 }
 
-TEST_CASE("library: a model with an open size is specialised, and then again") {
+TEST_CASE("library: a model with a dynamic size is specialised, and then again") {
   const Model generic = parse(graph_with(R"("inputs": ["x"], "outputs": ["y"],
     "tensors": [{"name": "x", "type": "INT64", "shape": [-1]},
                 {"name": "y", "type": "INT64", "shape": [-1]}],

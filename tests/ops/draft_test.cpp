@@ -128,6 +128,57 @@ TEST_CASE("draft: MATMUL_T_BLOCK_SCALED sums a block before it meets the others"
               result, {.block_size = block_size}) == are({0x1p24 + 32}));
 }
 
+TEST_CASE("draft: the adaptive pools take their window from inputs") {
+  const Tensor image = tensor_of({Int8, {1, 3, 3, 1}}, {1, -2, 3, -4, -5, -6, 7, 8, 12});
+  const Tensor kernel = shape_of({2, 3});
+  const Tensor stride = shape_of({2, 1});
+  const Tensor pad = shape_of({1, 0, 0, 1});
+  const TensorType result{Int8, {1, 2, 2, 1}};
+  // The windows hold {1, -2, 3}, {-2, 3}, {-4, -5, -6, 7, 8, 12} and {-5, -6, 8, 12}.
+  CHECK(apply(Op::MAX_POOL2D_ADAPTIVE, {image, kernel, stride, pad}, result,
+              {.nan_mode = NanMode::PROPAGATE}) == are({3, 3, 12, 12}));
+  // Less the zero point of 1, their means are -1/3, -1/2, 1 and 5/4.
+  CHECK(apply(Op::AVG_POOL2D_ADAPTIVE,
+              {image, scalar(Int8, 1), scalar(Int8, 10), kernel, stride, pad}, result,
+              {.acc_type = Int32}) == are({10, 9, 11, 11}));
+}
+
+TEST_CASE("draft: CONV2D_BLOCK_SCALED scales each block, and skips the padding") {
+  const Tensor input = tensor_of({Fp4E2M1, {1, 1, 3, 32}}, {1, 2});
+  const Tensor weight = tensor_of({Fp4E2M1, {1, 1, 2, 32}}, {3, -1});
+  // Each block sums to 16 * (3 - 2). With a dilation of 2, the outputs meet pixel 1, and pixels 0
+  // and 2.
+  CHECK(apply(Op::CONV2D_BLOCK_SCALED,
+              {input, tensor_of({Fp8UE8M0, {1, 1, 3, 1}}, {1, 2, 4}), weight,
+               tensor_of({Fp8UE8M0, {1, 1, 2, 1}}, {0.5, 8}), scalar(Fp32, 0.25),
+               shape_of({0, 0, 1, 0}), shape_of({1, 1}), shape_of({1, 2})},
+              {Fp32, {1, 1, 2, 1}},
+              {.block_size = 32}) == are({16 * 2 * 8 + 0.25, 16 * (0.5 + 4 * 8) + 0.25}));
+}
+
+TEST_CASE("draft: RESHAPE_BLOCK_SCALED and ROW_GATHER_BLOCK_SCALED move values and scales alike") {
+  const Tensor values = Tensor::allocate({Fp8E4M3, {1, 4, 32}});
+  fill_with(values, [](Index i) { return i / 32 + 1; });
+  const Tensor scales = tensor_of({Fp8UE8M0, {1, 4, 1}}, {1, 2, 4, 8});
+  const auto check = [](const LoneOperator& lone, const Numbers& rows, const Numbers& row_scales) {
+    const std::vector<Tensor> results = lone.run();
+    Numbers expected;
+    for (const double each : rows) expected.insert(expected.end(), 32, each);
+    CHECK(Exactly(results[0]) == are(expected));
+    CHECK(Exactly(results[1]) == are(row_scales));
+  };
+  check({Op::RESHAPE_BLOCK_SCALED,
+         {values, scales, shape_of({2, 64})},
+         {{Fp8E4M3, {2, 64}}, {Fp8UE8M0, {2, 2}}},
+         {.block_size = 32}},
+        {1, 2, 3, 4}, {1, 2, 4, 8});
+  check({Op::ROW_GATHER_BLOCK_SCALED,
+         {values, scales, tensor_of({Int32, {1, 2}}, {2, 1}), scalar(Int32, 2)},
+         {values.type, scales.type},
+         {.block_size = 32}},
+        {3, 4, 2, 3}, {4, 8, 2, 4});
+}
+
 TEST_CASE("draft: int64 keeps all its bits, and its overflow is found") {
   constexpr Index big = (Index{1} << 62) + 1;
   CHECK(long_result(Op::ADD, {big, 2}) == big + 2);

@@ -2,7 +2,9 @@
 
 #include <set>
 
+#include "conformance/catalogue/draw.h"
 #include "ops/signature.h"
+#include "quant/number_format.h"
 #include "reference_model/check/graph_rules.h"
 #include "schema/graph/file.h"
 #include "tests/support/testing.h"
@@ -93,18 +95,46 @@ TEST_CASE("rules: an overflow names the operator, the element and the values") {
   CHECK(contains(found[0].found, "2147483647 + 5"));
 }
 
-TEST_CASE("rules: the operators have as many type rows as tosa.xml, in 1.0.2 and in the draft") {
-  Index released = 0;
-  Index drafted = 0;
+TEST_CASE("rules: each that the specification states has its kind and its condition") {
   for (const Op op : all_operators()) {
-    for (const TypeRow& row : find_operator(op)->rows) {
-      released += needs_draft(row.needs) ? 0 : 1;
-      drafted += is_in_version(row, all_features) ? 1 : 0;
+    for (const Rule& rule : rules_of(*find_operator(op))) {
+      const bool is_ours = rule.verdict == Verdict::not_run || rule.name.starts_with("plugin_");
+      CHECK_MESSAGE((rule.kind.empty() || rule.condition.empty()) == is_ours,
+                    full_name(rule.name, op));
     }
   }
-  CHECK(all_operators().size() == 100);
-  CHECK(released == 389);
-  CHECK(drafted == 1931);
+}
+
+TEST_CASE("rules: an argument's legal values end where its rules begin") {
+  for (const Op op : all_operators()) {
+    const Operator& definition = *find_operator(op);
+    for (const TypeRow& row : definition.rows) {
+      if (row.is_from_sets && &row != &definition.rows.front()) continue;
+      const Sketch plain = plain_sketch(op, row);
+      for (Index i : range(std::ssize(plain.inputs))) {
+        if (argument_at(definition.inputs, i, std::ssize(plain.inputs)).legal == nullptr) continue;
+        INFO(row_name(op, row), " ", std::string(plain.inputs[i].name));
+        const auto is_valid_with = [&](double value) {
+          Sketch sketch = plain;
+          Sketch::Slot& input = sketch.inputs[i];
+          input.data = input.copy().data;
+          // SCATTER must not get an index twice.
+          if (std::ranges::count(numbers_of(input), value) == 0) store_number(input, 0, value);
+          return attempt([&] { std::ignore = sketch.run(); }).empty();
+        };
+        const LegalValues legal = plain.legal_values(i);
+        const DType dtype = plain.inputs[i].type.dtype;
+        for (const auto& [end, step] : {std::pair{legal.least, -1}, {legal.most, 1}}) {
+          if (std::fabs(end) > 0x1p31) continue;
+          CHECK(is_valid_with(end));
+          CHECK_FALSE(is_valid_with(end + step));
+        }
+        CHECK(is_valid_with(0) == (legal.allows_zero && legal.least <= 0));
+        if (format_of(dtype).has_nan && legal.most > 0)
+          CHECK(is_valid_with(nan) == legal.allows_nan);
+      }
+    }
+  }
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-"""The 1.1 draft's types and open shapes. ml_dtypes is the oracle for the conversions."""
+"""The 1.1 draft's types and dynamic shapes. ml_dtypes is the oracle for the conversions."""
 
 import pickle
 

@@ -3,6 +3,9 @@
 add_executable(digest EXCLUDE_FROM_ALL digest.cpp)
 target_link_libraries(digest PRIVATE tosaref_conformance)
 
+add_executable(describe_operators EXCLUDE_FROM_ALL describe_operators.cpp)
+target_link_libraries(describe_operators PRIVATE tosaref_ops tosaref_schema)
+
 add_library(tosaref_random_graph STATIC EXCLUDE_FROM_ALL ../support/random_graph.cpp)
 target_link_libraries(tosaref_random_graph PUBLIC tosaref_conformance)
 add_executable(random_graphs EXCLUDE_FROM_ALL random_graphs.cpp)

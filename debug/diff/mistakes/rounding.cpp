@@ -123,7 +123,7 @@ Result wrapped(LoneOperator& lone) {
   return changed(input, [&](double x) { return zero_points - x; });
 }
 
-/// The sum may then wrap or saturate. This takes it to saturate.
+/// Clips the result, adds the output zero point, and clips again.
 Result clipped_early(LoneOperator& lone) {
   if (!lone.is(Operation::rescale) && !lone.is(Operation::mean)) return none;
   const double zero_point = number_at(lone["output_zp"], 0);

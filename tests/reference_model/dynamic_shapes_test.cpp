@@ -1,4 +1,4 @@
-// Graphs that leave sizes open, and the limit to TOSA 1.0.2.
+// Graphs that leave sizes dynamic, and the limit to TOSA 1.0.2.
 
 #include "schema/graph/file.h"
 #include "tests/support/testing.h"
@@ -19,7 +19,7 @@ Graph flattening() {
   return graph_of(main);
 }
 
-TEST_CASE("open shapes: one session takes inputs of any size, and refuses what is not open") {
+TEST_CASE("dynamic shapes: one session takes inputs of any size, and refuses what is not dynamic") {
   Session session{Model(flattening())};
   CHECK(Exactly(session.run({{tensor_of({Int32, {1, 2}}, {1, 2})}})[0]) == are({2, 4}));
   CHECK(session.run({{tensor_of({Int32, {3, 2}}, {1})}})[0].type.shape == Shape{6});
@@ -27,7 +27,7 @@ TEST_CASE("open shapes: one session takes inputs of any size, and refuses what i
   CHECK(session.run({{tensor_of({Int32, {2, 2}}, {1})}})[0].type.shape == Shape{4});
 }
 
-TEST_CASE("open shapes: a specialised model has every shape, and the level's limits") {
+TEST_CASE("dynamic shapes: a specialised model has every shape, and the level's limits") {
   const Model generic(flattening());
   CHECK(generic.is_generic());
   const Model model = generic.specialised({{"x", {5, 2}}});
@@ -38,13 +38,13 @@ TEST_CASE("open shapes: a specialised model has every shape, and the level's lim
         })) == Verdict::unpredictable);
 }
 
-TEST_CASE("open shapes: they pass into a subgraph, and ASSERT_EQUAL_SHAPE sees them") {
-  const TensorType open{Int32, {-1}};
+TEST_CASE("dynamic shapes: they pass into a subgraph, and ASSERT_EQUAL_SHAPE sees them") {
+  const TensorType dynamic{Int32, {-1}};
   RegionBuilder branch("branch");
-  branch.output(branch.add(Op::TILE, {branch.input(open), branch.shape({2})}, open));
+  branch.output(branch.add(Op::TILE, {branch.input(dynamic), branch.shape({2})}, dynamic));
   RegionBuilder main;
-  const ValueId y = main.add(Op::COND_IF, {main.constant(scalar(Bool, 1)), main.input(open)}, open,
-                             {.then_graph = "branch", .else_graph = "branch"});
+  const ValueId y = main.add(Op::COND_IF, {main.constant(scalar(Bool, 1)), main.input(dynamic)},
+                             dynamic, {.then_graph = "branch", .else_graph = "branch"});
   main.connect(Op::ASSERT_EQUAL_SHAPE, {main.add(Op::DIM, {y}, {Size, {1}}), main.shape({4})}, {});
   main.output(y);
   const Graph graph{.regions = {main.region, branch.region}};
@@ -54,7 +54,7 @@ TEST_CASE("open shapes: they pass into a subgraph, and ASSERT_EQUAL_SHAPE sees t
         }) == "ASSERT_EQUAL_SHAPE.entries_agree");
 }
 
-TEST_CASE_FIXTURE(Folder, "open shapes: the commands take them from the inputs' files") {
+TEST_CASE_FIXTURE(Folder, "dynamic shapes: the commands take them from the inputs' files") {
   write_graph(path / "net.tosa", flattening());
   write("x.npy", tensor_of({Int32, {2, 2}}, {1, 2, 3, 4}));
   write("desc.json", R"({"tosa_file": "net.tosa", "ifm_name": ["x"], "ifm_file": ["x.npy"],
@@ -96,13 +96,13 @@ TEST_CASE_FIXTURE(Folder, "version: the label limits nothing, the flag does, and
   }
 }
 
-TEST_CASE("open shapes: they hide neither an extension nor the variables' size") {
-  const TensorType open{Int32, {-1}};
+TEST_CASE("dynamic shapes: they hide neither an extension nor the variables' size") {
+  const TensorType dynamic{Int32, {-1}};
   RegionBuilder main;
   const ValueId zero = main.constant(scalar(Int32, 0));
   main.output(main.add(Op::RESCALE,
-                       {main.input(open), zero, main.constant(scalar(Int8, 40)), zero, zero}, open,
-                       {.scale32 = true, .rounding_mode = Rounding::DOUBLE_ROUND}));
+                       {main.input(dynamic), zero, main.constant(scalar(Int8, 40)), zero, zero},
+                       dynamic, {.scale32 = true, .rounding_mode = Rounding::DOUBLE_ROUND}));
   CHECK(rules_broken_by([&] { return Model(graph_of(main), {.offered = pro_int | draft}); }) ==
         "RESCALE.offered_by_device");
   main.output(main.add(Op::IDENTITY, {main.variable("v", {Int8, {4096}})}, {Int8, {-1}}));
@@ -111,7 +111,7 @@ TEST_CASE("open shapes: they hide neither an extension nor the variables' size")
         })) == Verdict::not_run);
 }
 
-TEST_CASE("open shapes: the sizes beside an open one cannot overflow") {
+TEST_CASE("dynamic shapes: the sizes beside a dynamic one cannot overflow") {
   const auto with_input = [](const Shape& shape, bool is_unranked) {
     RegionBuilder main;
     const ValueId x = main.input({Int32, shape});
@@ -127,24 +127,24 @@ TEST_CASE("open shapes: the sizes beside an open one cannot overflow") {
                  "size_within_level"));
 }
 
-TEST_CASE("open shapes: a subgraph may come before its caller") {
-  const TensorType open{Int32, {-1}};
+TEST_CASE("dynamic shapes: a subgraph may come before its caller") {
+  const TensorType dynamic{Int32, {-1}};
   const auto call = [&](RegionBuilder& caller, ValueId argument, const std::string& callee) {
-    caller.output(caller.add(Op::COND_IF, {caller.constant(scalar(Bool, 1)), argument}, open,
+    caller.output(caller.add(Op::COND_IF, {caller.constant(scalar(Bool, 1)), argument}, dynamic,
                              {.then_graph = callee, .else_graph = callee}));
   };
   RegionBuilder inner("inner");
-  inner.output(inner.add(Op::ABS, {inner.input(open)}, open));
+  inner.output(inner.add(Op::ABS, {inner.input(dynamic)}, dynamic));
   RegionBuilder outer("outer");
-  outer.input(open);
+  outer.input(dynamic);
   call(outer, outer.constant(list(Int32, {-1, 2})), "inner");
   RegionBuilder main;
-  call(main, main.input(open), "outer");
+  call(main, main.input(dynamic), "outer");
   CHECK(Exactly(run({.regions = {main.region, inner.region, outer.region}},
                     {scalar(Int32, 0)})[0]) == are({1, 2}));
 }
 
-TEST_CASE("open shapes: ASSERT_EQUAL_SHAPE may have the result that ExecuTorch gives it") {
+TEST_CASE("dynamic shapes: ASSERT_EQUAL_SHAPE may have the result that ExecuTorch gives it") {
   RegionBuilder main;
   main.add(Op::ASSERT_EQUAL_SHAPE, {main.shape({6}), main.shape({6})}, {Size, {1}});
   main.output(main.constant(scalar(Int32, 7)));
