@@ -16,8 +16,8 @@ class History {
   struct Undumped {
     bool any_inexact = false;
     bool any_approximate = false;  ///< it may be further off than correct rounding
-    bool any_undefined =
-        false;  ///< it broke a REQUIRE, or read a constant that the device has wrong
+    /// It broke a REQUIRE, or read a constant that the device has wrong.
+    bool any_undefined = false;
   };
 
   /// Events come in run order. `is_given` has an entry for each output.
@@ -29,9 +29,9 @@ class History {
     return entries_[event].before;
   }
 
-  /// The event, and those whose results reach it without being dumped, in run order. Ranges in a
-  /// loop can each reach back to its start, so this repeats only the nearest of those that `listed`
-  /// has.
+  /// The event, and those whose results reach it without being dumped, in run order. In a loop,
+  /// each range can reach back to its start. To keep the total size linear, a range takes only a
+  /// few of the events that are in `listed` already.
   [[nodiscard]] std::vector<Index> range_of(Index last, std::set<Index>& listed) const;
 
   std::vector<Event> events;
