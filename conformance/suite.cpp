@@ -113,7 +113,7 @@ SuiteSummary write_suite(const Path& folder, const SuiteOptions& options) {
         const CheckedGraph checked = check_graph(test.graph, {});
         const TypeRow* row = row_under_test(checked, recipe.op);
         Features needs = needs_of(recipe, checked);
-        // A profile that the draft adds to a row is named only for a device that has no other.
+        // If the selection lacks the row's usual profile, the test asks for the one that the draft adds.
         if (!selection.allows(needs) && row != nullptr && !row->draft_profile.empty())
           needs = needs.without(any_profile) | row->draft_profile | draft;
         if (needs_draft(needs)) test.graph.version = draft_version;

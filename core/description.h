@@ -11,7 +11,7 @@ namespace tosaref {
 
 /// Which elements of the inputs meet in one element of the output.
 enum class Family {
-  elementwise,  ///< those at the same position, after any broadcasting
+  elementwise,  ///< those at the same position, after any broadcasting, and their block's scale
   window,       ///< those under a window that slides over an image: the pools
   product,      ///< those of a dot product with weights: convolutions and matrix products
   reduction,    ///< those along one axis

@@ -4,6 +4,7 @@
 
 #include "core/region_builder.h"
 #include "harness/test_folder.h"
+#include "schema/json.h"
 
 namespace tosaref {
 namespace {
@@ -48,8 +49,9 @@ class ExcerptBuilder {
   }
 
  private:
-  /// A variable is a new tensor after each write.
-  std::string claim(std::string name) {
+  /// A variable is a new tensor after each write. The descriptor is JSON, so a name must be UTF-8.
+  std::string claim(const std::string& wanted) {
+std::string name = Json::parse(one_line(wanted));
     while (!names_.insert(name).second) name += fmt::format("_{}", names_.size());
     return name;
   }

@@ -135,7 +135,7 @@ class Reducer {
                                               output_dir, options_.timeout_seconds, options_.stop);
     latest_output_ = outcome.last_output;
     while (latest_output_.ends_with('\n')) latest_output_.pop_back();
-    // These two are the shell's.
+    // The shell gives these codes for a command that it cannot start.
     if (outcome.exit_code == 126 || outcome.exit_code == 127)
       fail(device_starts, "it {}: {}", outcome.ending, printable(latest_output_));
     if (outcome.exit_code != 0) return outcome.ending;

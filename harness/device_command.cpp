@@ -77,11 +77,11 @@ ProcessOutcome run_device(std::string_view command, const Path& descriptor, cons
       describe(*ending, outcome);
       break;
     }
-    // Once the pipe is closed it no longer makes us wait.
+    // A closed pipe is always ready, so without a sleep this would spin.
     if (!is_talking) platform::sleep_for(std::min(watch.seconds() / 50, 0.02));
   }
 
-  // A wrapper may have a board to release.
+  // SIGTERM comes first, so that a wrapper script can release its hardware.
   if (!child.ending()) child.ask_to_end();
   for (const Stopwatch grace; !child.ending() && grace.seconds() < grace_seconds;) {
     if (!keep_end_of_output(child, outcome.last_output, 0)) platform::sleep_for(0.005);

@@ -96,7 +96,7 @@ class ProductKernel final : public Kernel {
     const simd::Routines& routines = machine.routines;
     const Index parts =
         machine.parts_for(matrices_ * (rows() + 16) * job.columns * (product_.length + 32) / 32);
-    // Parts that split the rows each pack all the weights, and the reverse. The longer side is cut.
+    // A split by rows packs the weights again in every part, and one by columns the inputs. So the longer side is split.
     const bool cuts_columns =
         matrices_ == 1 && job.columns > rows() && job.columns >= parts * routines.tile_columns;
     const Index input_count = rows() * job.channels;

@@ -60,7 +60,7 @@ struct Argument {
   ElementType type;
   Ranks ranks;
   Role role = Role::data;
-  const Legal* legal = nullptr;  ///< null if no value is illegal by itself
+  const Legal* legal = nullptr;  ///< for values that do not decide a shape; null if all are legal
   bool is_list = false;          ///< takes all the remaining operands
   bool is_scalar = false;        ///< has shape [1]
   bool is_constant = false;      ///< a compile-time constant, unless the device has EXT-DYNAMIC

@@ -249,7 +249,7 @@ class Drawing {
     Shape offsets;
     Shape borders;
     for (const Index axis : {1, 2}) {
-      // A large numerator makes the fractions fine.
+      // Some numerators are large, to test finely spaced positions.
       const Index n =
           scale.emplace_back(choose(1, 0, 3) == 0 ? choose(0, 9, 2048) : choose(2, 1, 8));
       const Index d = scale.emplace_back(choose(1, divide_up(n, 3), 2 * n));

@@ -13,7 +13,7 @@ bool suits(const Boundary& boundary, const Rule& rule, Op op, const TypeRow& row
   const auto matches = [](DType wanted, DType given) {
     return wanted == DType::Unknown || wanted == given;
   };
-  // Only a row that some device lacks can be refused by one.
+  // A row that every device has cannot break this rule.
   if (&rule == &signature_rules::offered_by_device && row.needs == any_profile) return false;
   // The other limits are written for small tensors, and do not depend on the scales.
   const bool has_choice = !has_scales(op, find_operator(op)->rows.front());

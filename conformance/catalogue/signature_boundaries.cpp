@@ -45,7 +45,7 @@ void mistype(Sketch& sketch, Index over) {
     static_cast<Tensor&>(slot) = tensor_of({dtype, slot.type.shape}, {1});
     return;
   }
-  // It takes a tensor of any type, so it takes a shape_t to be wrong.
+  // The argument accepts every tensor type, so only a shape_t is wrong.
   slot.source = Slot::constant;
   static_cast<Tensor&>(slot) = shape_of({1});
 }
@@ -123,7 +123,7 @@ const std::vector<Boundary>& signature_boundaries() {
       {"list_within_level", lengthen_list},
       {"offered_by_device", withhold_feature},
       {"compile_time_constant", supply_constants},
-      // These are the operators' own, but deriving the shapes again would undo the edits.
+      // Rules of single operators. They are here because deriving the shapes would undo their edits.
       {"entry_counts",
        [](Sketch& sketch, Index over) { sketch.set_entries("stride", Shape(2 + over, 1)); },
        any_with<Role::stride>},

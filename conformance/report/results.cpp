@@ -69,7 +69,7 @@ TestResult result_from(const Json& json) {
 }
 
 Json parse(std::string_view text) {
-  // A parser with a callback searches a list after each object in it, unless it keeps none.
+  // This pass checks only the depth. It drops every value, since keeping them makes the parser quadratic.
   std::ignore = Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
     if (depth > 8) fail(results_readable, "JSON that is nested too deep");
     return false;

@@ -146,7 +146,7 @@ class Tile {
         index[axis] = 0;
       }
     }
-    // Lanes past the end repeat the last element, so that they raise no suspicion of their own.
+    // Unused lanes repeat the last element, so that they cannot raise a false overflow.
     if (count_ % lanes != 0) store(splat(result[count_ - 1]), result + count_);
     return {result, lanes};
   }

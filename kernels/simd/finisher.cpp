@@ -144,7 +144,7 @@ void Finisher::finish(const int64_t* sums, Index stride, Index first_row, Index 
 
 bool Finisher::is_sound() const {
   if (job_->epilogue.sum_type != DType::Int32) return is_wide_sound_;
-  // The sums themselves fit, so adding the bias has wrapped exactly if taking it off does.
+  // Subtracting the bias again overflows exactly where adding it did.
   Ints suspect = hn::Or(scaler_.out_of_range(least_), scaler_.out_of_range(most_));
   apply_sub_s(least_, bias_, suspect);
   apply_sub_s(most_, bias_, suspect);

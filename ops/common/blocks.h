@@ -17,7 +17,7 @@ inline constexpr Rule one_scale_per_block{
     "one_scale_per_block", ERROR_IF{"scale_shape != shape, with shape[-1] / block_size last"},
     "scales with the values' shape, but for a last axis that is 32 times shorter"};
 inline constexpr Rule scales_on_both_sides{
-    "scales_on_both_sides", ERROR_IF{"length(outputs) != length(inputs)"},
+    "scales_on_both_sides", ERROR_IF{"output_len != input_len, of the lists of values and scales"},
     "scales among the outputs exactly if they are among the inputs"};
 
 void check_block_size(Check& op, bool has_scales = true);

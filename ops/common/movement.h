@@ -34,7 +34,7 @@ void copy_each_element(Call& op, Source source, Index output = 0) {
 inline void copy_input(Call& op) { op.output().assign(op.inputs.front()); }
 
 inline constexpr Rule one_entry_per_axis{
-    "one_entry_per_axis", SIGNATURE{"length(list) == rank(input), or twice that for padding"},
+    "one_entry_per_axis", ERROR_IF{"length(list) != rank(shape1), or twice that for padding"},
     "one entry for each axis of the input (PAD: two)"};
 
 /// Reports a list that does not have `per_axis` entries for each axis of the first input.

@@ -11,6 +11,7 @@
 namespace tosaref::ops::CAST {
 namespace {
 
+// The specification says this in the operator's text, and not in its pseudocode.
 constexpr Rule nan_has_no_integer{"nan_has_no_integer",
                                   REQUIRE{"!is_a_NaN(in) || !is_integer<out_t>()"},
                                   "no NaN where the output is an integer"};

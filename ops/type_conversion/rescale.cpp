@@ -52,6 +52,7 @@ constexpr Legal legal_shifts{
       return {least_scale_shift, most_scale_shift};
     }};
 
+// A range cannot hold the lone 32768, so it has only the 0.
 constexpr Legal legal_zero_points{"0, unless it has 8 bits; also 32768 for an unsigned int16",
                                   zero_unless_int8};
 

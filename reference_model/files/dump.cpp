@@ -60,7 +60,7 @@ DumpNames::DumpNames(const Graph& graph) : graph_(graph) {
   for (const Region& region : graph.regions) {
     const std::string prefix = stems_.empty() ? "" : region.name + "-";
     std::vector<std::string>& stems = stems_.emplace_back(region.values.size());
-    // A name that needs no change keeps it, whatever others become.
+    // Names that are valid file names come first, so that a sanitised name cannot take one of them.
     for (const bool takes_plain : {true, false}) {
       for (Index id : range(std::ssize(stems))) {
         const std::string wanted = prefix + region.values[id].name;

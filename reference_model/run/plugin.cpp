@@ -70,7 +70,7 @@ void require_in_range(Call& op, const Operand& output) {
 
 Plugin::Plugin(const Path& path) {
   concerning_file(path.string(), [&] {
-    // Arm's plug-ins need symbols of Arm's executable, so loading one would fail without the cause.
+    // A plug-in for Arm's model would fail to load with a missing symbol, which explains nothing.
     const Buffer file = map_file(path);
     const auto mentions = [&](const char* symbol) {
       return as_text(file).find(symbol) != std::string_view::npos;

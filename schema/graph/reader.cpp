@@ -153,7 +153,7 @@ class GraphReader {
       Node& node = region.nodes.emplace_back(read(*op));
       node.inputs = resolve(op->inputs());
       node.outputs = resolve(op->outputs());
-      // A VARIABLE only names its tensor, and writers differ on the side.
+      // Some writers list a VARIABLE's tensor as its output.
       if (node.op == Op::VARIABLE && node.inputs.empty()) node.inputs.swap(node.outputs);
       // ExecuTorch gives every shape operator a result, even this one.
       if (node.op == Op::ASSERT_EQUAL_SHAPE && node.outputs.size() == 1 &&
@@ -205,7 +205,7 @@ class GraphReader {
     const Buffer scales =
         locate(tensor, tensor.scale_data(), tensor.scale_offset(), tensor.scale_size());
     if (values.empty() && scales.empty()) return {};
-    // Half an element, so that a variable with only one of the two counts as incomplete.
+    // With only values or only scales, one byte makes the check report incomplete data, and not absent data.
     if (values.empty() || scales.empty()) return file_.slice(0, 1);
     const Index count = std::min(values.size(), scales.size() * block_size);
     charge(count * element_size(dtype));

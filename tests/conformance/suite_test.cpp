@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "tests/support/testing.h"
+#include <regex>
 
 namespace tosaref::testing {
 namespace {

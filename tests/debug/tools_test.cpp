@@ -161,6 +161,16 @@ TEST_CASE_FIXTURE(Bench, "debug: every operator can be explained, extracted and 
   CHECK(seen.size() > 150);
 }
 
+TEST_CASE_FIXTURE(Bench, "extract: a name that is not UTF-8 is no internal error") {
+  RegionBuilder main;
+  const Tensor x = list(DType::Int32, {-3});
+  const ValueId middle = main.add(Op::ABS, {main.input(x.type)}, x.type);
+  main.region.values[middle].name = "caf\xE9";
+  main.output(main.add(Op::CLZ, {middle}, x.type), "y");
+  write_test(path / "test", {graph_of(main), {x}}, {});
+  CHECK(run("tosaref extract test/desc.json --tensor y --output_dir one && tosaref conform one").exit_code == 0);
+}
+
 TEST_CASE_FIXTURE(Bench, "extract: a range has its operators, its real input and its result") {
   prepare(quantized_network, {});
   CHECK(run("tosaref extract test/desc.json --from pool --tensor mix/out --output_dir cut").text ==
