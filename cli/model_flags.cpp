@@ -34,9 +34,9 @@ FlagGroup limit_flags() {
 std::vector<std::string> operators_from(const Flags& flags, std::string_view name) {
   std::vector<std::string> operators = flags.list(name);
   for (std::string& each : operators) {
-    each = upper_case(each);
-    if (parse_op(each) == Op::UNKNOWN)
-      flags.refuse(name, "names of TOSA operators, such as CONV2D,RESCALE");
+    const Op op = parse_op(upper_case(each));
+    if (op == Op::UNKNOWN) flags.refuse(name, "names of TOSA operators, such as CONV2D,RESCALE");
+    each = to_string(op);
   }
   return operators;
 }

@@ -19,6 +19,8 @@ int run_program(int (*command)(const Words& words), int argc, char** argv) {
   return failures.empty() ? exit_code : conclude(failures);
 }
 
+void warn(const std::vector<Diagnostic>& warnings) { conclude(warnings); }
+
 int conclude(const std::vector<Diagnostic>& diagnostics) {
   constexpr Index most_shown = 100;
   for (Index i : range(std::min(std::ssize(diagnostics), most_shown))) {

@@ -10,6 +10,8 @@ namespace tosaref::cli {
 /// The body of main().
 int run_program(int (*command)(const Words& words), int argc, char** argv);
 
+void warn(const std::vector<Diagnostic>& warnings);
+
 /// Prints the diagnostics to standard error, and returns the exit code.
 int conclude(const std::vector<Diagnostic>& diagnostics);
 

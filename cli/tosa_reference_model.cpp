@@ -26,7 +26,8 @@ constexpr const char* introduction =
   Ask whether an integer-only device can run a graph, and keep the answer:
     tosa_reference_model --tosa_file net.tosa --validate_only --profile PRO-INT --report why.json
 
-Exit codes: 0 valid, 1 unpredictable, 2 error, 3 not run. Only a valid run writes outputs.
+Exit codes: 0 valid, 1 unpredictable, 2 error, 3 not run, 70 a fault in tosaref.
+Only a valid run writes outputs.
 )";
 
 std::vector<FlagGroup> flag_groups() {
@@ -44,7 +45,8 @@ std::vector<FlagGroup> flag_groups() {
         {"ofm_file", "LIST", "Their files"},
         {"variable_name", "LIST", "The variables to save after the run"},
         {"variable_file", "LIST", "Their files"},
-        {"initialize_variable_tensor_from_numpy", "", "Also load those variables before the run"},
+        {"initialize_variable_tensor_from_numpy", "",
+         "Also load those variables before the run, and save them back there"},
         {"report", "FILE", "Write the verdict and the diagnostics as JSON"}}},
       {"Run",
        {{"validate_only", "", "Apply every static check, and read no input"},
@@ -109,8 +111,28 @@ Session::Reference run_with_dump(Dump& dump, const Observer& log, Run run) {
   return results;
 }
 
+/// The files of a valid run appear together with its report.
+void finish(const Flags& flags, OutputFiles& written) {
+  if (flags.has("report")) written.add(flags.text("report"), {as_bytes(report_json({}))});
+  written.commit();
+}
+
+/// The test's own folder may be read-only. The state is then still in the output folder.
+void save_state(const TestFiles& files, const Session& session) {
+  std::vector<Diagnostic> faults = attempt([&] {
+    OutputFiles state;
+    files.add_state(session, state);
+    state.commit();
+  });
+  for (Diagnostic& each : faults) {
+    each.verdict = Verdict::valid;
+    each.found += ", so the next run will start from the old state again";
+  }
+  warn(faults);
+}
+
 /// Clears `may_report` if the report would land on a file of the test.
-void run(const Flags& flags, OutputFiles& written, bool& may_report) {
+void run(const Flags& flags, bool& may_report) {
   const auto require_own_files = [&](const TestFiles& files) {
     if (!flags.has("report") && !flags.has("logfile")) return;
     const FileSet used = files.used_files();
@@ -132,14 +154,16 @@ void run(const Flags& flags, OutputFiles& written, bool& may_report) {
   log.describe(options);
   log.describe(files);
 
+  OutputFiles written;
   const Model model = files.load_model(options, /*reads_inputs=*/!flags.is_on("validate_only"));
-  if (flags.is_on("validate_only")) return;
+  if (flags.is_on("validate_only")) return finish(flags, written);
   const bool writes = flags.is_on("eval", true) && flags.is_on("output_tensors", true);
   const std::vector<Tensor> inputs = files.read_inputs(model);
+  warn(files.input_warnings(model));
   if (writes) files.check_result_lists(model);
   Session session(model);
   if (flags.is_on("initialize_variable_tensor_from_numpy")) files.load_variables(model, session);
-  if (!flags.is_on("eval", true)) return;
+  if (!flags.is_on("eval", true)) return finish(flags, written);
 
   const auto run_graph = [&](const Observer& observer) {
     return concerning_file(files.graph_path(), [&] {
@@ -152,7 +176,12 @@ void run(const Flags& flags, OutputFiles& written, bool& may_report) {
   if (flags.has("dump_dir")) dump.emplace(model.graph(), files, flags.required("dump_dir"), dumped);
   const Session::Reference results =
       dump ? run_with_dump(*dump, log.observer(), run_graph) : run_graph(log.observer());
-  if (writes) files.add_results(results, session, written);
+  if (writes) {
+    warn(files.overwrite_warnings());
+    files.add_results(results, session, written);
+  }
+  finish(flags, written);
+  if (writes && flags.is_on("initialize_variable_tensor_from_numpy")) save_state(files, session);
 }
 
 int reference_model_command(const Words& words) {
@@ -164,12 +193,7 @@ int reference_model_command(const Words& words) {
   }
 
   bool may_report = true;
-  const std::vector<Diagnostic> diagnostics = outcome_of([&] {
-    OutputFiles written;
-    run(flags, written, may_report);
-    if (flags.has("report")) written.add(flags.text("report"), {as_bytes(report_json({}))});
-    written.commit();
-  });
+  const std::vector<Diagnostic> diagnostics = outcome_of([&] { run(flags, may_report); });
   const int exit_code = conclude(diagnostics);
   // Scripts written for Arm's model look for these lines.
   const Verdict verdict = verdict_of(diagnostics);

@@ -59,7 +59,7 @@ Judgement verify(const Flags& flags) {
     return found->second;
   });
 
-  const Accuracy& accuracy = compliance.accuracy;
+  const Accuracy accuracy = compliance.accuracy.given_bounds(flags.has("bnd_result_file"));
   const Path first_file = std::filesystem::exists(reference_files)
                               ? reference_files
                               : reference_files.substr(0, reference_files.find(','));

@@ -1,7 +1,6 @@
 # Everything comes from the system. scripts/packages.sh has the names of Debian's packages.
 
 find_package(cxxopts REQUIRED)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(FlatBuffers REQUIRED NAMES FlatBuffers Flatbuffers flatbuffers)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)

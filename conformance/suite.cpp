@@ -47,6 +47,15 @@ bool gains_a_profile(Op op) {
                              [](const TypeRow& row) { return !row.draft_profile.empty(); });
 }
 
+/// What the draft has removed is tested only if a filter spells out its name.
+bool is_wanted_if_removed(const Recipe& recipe, const Selection& selection) {
+  const auto has_name = [&](const std::string& filter) {
+    return lower_case(filter).find(recipe.removed) != std::string::npos;
+  };
+  return recipe.removed.empty() || std::ranges::any_of(selection.operators, has_name) ||
+         std::ranges::any_of(selection.names, has_name);
+}
+
 TestMeta meta_of(const Recipe& recipe, const TestCase& test, Features needs) {
   const Region& main = test.graph.regions.front();
   TestMeta meta{.expected_failure = recipe.breaks_rule,
@@ -94,7 +103,8 @@ SuiteSummary write_suite(const Path& folder, const SuiteOptions& options) {
   const Selection& selection = options.selection;
   std::vector<Recipe> recipes = catalogue(options.size);
   std::erase_if(recipes, [&](const Recipe& recipe) {
-    return !recipe.suits_any_device || !selection.allows_operator(to_string(recipe.op)) ||
+    return !recipe.suits_any_device || !is_wanted_if_removed(recipe, selection) ||
+           !selection.allows_operator(to_string(recipe.op)) ||
            !selection.allows_name(place_of(recipe)) ||
            !selection.allows(
                recipe.needs.without(gains_a_profile(recipe.op) ? any_profile : Features{}));
@@ -113,7 +123,8 @@ SuiteSummary write_suite(const Path& folder, const SuiteOptions& options) {
         const CheckedGraph checked = check_graph(test.graph, {});
         const TypeRow* row = row_under_test(checked, recipe.op);
         Features needs = needs_of(recipe, checked);
-        // If the selection lacks the row's usual profile, the test asks for the one that the draft adds.
+        // If the selection lacks the row's usual profile, the test asks for the one that the draft
+        // adds.
         if (!selection.allows(needs) && row != nullptr && !row->draft_profile.empty())
           needs = needs.without(any_profile) | row->draft_profile | draft;
         if (needs_draft(needs)) test.graph.version = draft_version;
@@ -148,7 +159,8 @@ SuiteSummary write_suite(const Path& folder, const SuiteOptions& options) {
   } else {
     fs::rename(suite, target);
   }
-  return {tests, std::ssize(rows), std::ssize(rules)};
+  const auto is_removed = [](const TypeRow* row) { return row->versions.is_removed(); };
+  return {tests, std::ssize(rows), std::ranges::count_if(rows, is_removed), std::ssize(rules)};
 }
 
 }  // namespace tosaref

@@ -31,8 +31,9 @@ struct SuiteOptions {
 
 struct SuiteSummary {
   Index tests = 0;
-  Index rows = 0;   ///< type rows with a valid test
-  Index rules = 0;  ///< rules that a test breaks
+  Index rows = 0;          ///< type rows with a valid test
+  Index removed_rows = 0;  ///< those of them that the draft has removed
+  Index rules = 0;         ///< rules that a test breaks
 };
 
 /// What a suite's suite.json says.

@@ -34,12 +34,21 @@ struct Accuracy {
     exact_copy,     ///< RESIZE's NEAREST may change nothing
     whole_ulp,      ///< bf16 sums and products may round either way
     fp32_inputs,    ///< a dot product may be made of three in bf16
-    narrow_inputs,  ///< an fp32 sum of 8-bit products may drop ten bits
+    narrow_inputs,  ///< an fp32 sum of products of 8-bit operands may drop ten bits
+    any_order,      ///< a product may overflow or underflow on the way
   };
 
   /// Whether the check reads a tensor of bounds besides the precise result.
   [[nodiscard]] bool needs_bounds() const {
-    return mode != exact && mode != ulps && mode != max_relative && mode != reduce_product;
+    if (mode == reduce_product) return allows_any_order;
+    return mode != exact && mode != ulps && mode != max_relative;
+  }
+
+  /// No descriptor says which check REDUCE_PRODUCT has. It is the draft's if there are bounds.
+  [[nodiscard]] Accuracy given_bounds(bool has_bounds) const {
+    Accuracy changed = *this;
+    changed.allows_any_order = has_bounds;
+    return changed;
   }
 
   /// ksb is the specification's length of a dot product, with its bias. Both error bounds follow
@@ -54,6 +63,7 @@ struct Accuracy {
     const Index dropped = std::min<Index>(ksb, 64);
     if (draft_slack == exact_copy) mode = exact;
     if (draft_slack == whole_ulp) ulp = 1;
+    if (draft_slack == any_order) allows_any_order = true;
     if (draft_slack == fp32_inputs) abs_bound = 3 * 2 * ksb;
     if (draft_slack == narrow_inputs) {
       abs_bound = 2 * std::max(ksb, dropped << 10);
@@ -87,6 +97,7 @@ struct Accuracy {
 
   // reduce_product
   Index n = 0;
+  bool allows_any_order = false;
 
   // rescale_inexact
   bool unsigned_data = false;

@@ -38,7 +38,9 @@ Diagnostic vdiagnose(const Rule& rule, fmt::string_view found, fmt::format_args 
 }
 
 std::string to_string(const Diagnostic& diagnostic) {
-  std::string text = fmt::format("{}: {}\n", to_string(diagnostic.verdict), diagnostic.rule);
+  std::string text = fmt::format(
+      "{}: {}\n", diagnostic.verdict == Verdict::valid ? "warning" : to_string(diagnostic.verdict),
+      diagnostic.rule);
   const auto add_line = [&](std::string_view label, const std::string& content) {
     if (!content.empty()) text += fmt::format("  {:<9} {}\n", label, content);
   };

@@ -24,7 +24,7 @@ struct Site {
   std::string location;
 };
 
-/// One breach of one rule.
+/// One breach of one rule. If its verdict is valid, it is only a warning.
 struct Diagnostic {
   Verdict verdict;
   std::string rule;

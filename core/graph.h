@@ -7,6 +7,7 @@
 
 #include "core/attributes.h"
 #include "core/op.h"
+#include "core/packed_data.h"
 #include "core/tensor.h"
 
 namespace tosaref {
@@ -27,7 +28,15 @@ struct Value {
   bool is_unranked = false;
   std::string variable_name;  ///< the exporter's own name for a variable
 
-  DType widened_from = DType::Unknown;  ///< set where precise mode has made it fp64
+  DType widened_from = DType::Unknown;       ///< set where precise mode has made it fp64
+  std::shared_ptr<const PackedData> packed;  ///< in place of `data`
+
+  [[nodiscard]] bool has_data() const { return !data.empty() || packed; }
+  /// `data`, or what `packed` expands to.
+  [[nodiscard]] const Buffer& elements() const { return packed ? packed->expanded() : data; }
+  [[nodiscard]] Index elements_present() const {
+    return packed ? packed->count : data.size() / element_size(type.dtype);
+  }
 
   /// Whether it has a dynamic shape: the file does not give its rank, or gives some size as -1.
   [[nodiscard]] bool is_dynamic() const;

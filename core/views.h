@@ -55,6 +55,27 @@ struct Window {
   std::vector<WindowAxis> axes;  ///< depth if there is one, then height and width
 };
 
+/// The axes before the last two of a matrix product's operands. They align at the right, and
+/// broadcast.
+struct Batches {
+  /// Which of its matrices an operand with these batch axes gives to matrix `n` of the output.
+  [[nodiscard]] Index matrix_of(const Shape& operand, Index n) const {
+    Index matrix = 0;
+    Index stride = 1;
+    for (Index axis = output.rank() - 1; axis >= 0; --axis) {
+      if (operand[axis] > 1) matrix += n % output[axis] * stride;
+      n /= output[axis];
+      stride *= operand[axis];
+    }
+    return matrix;
+  }
+
+  // All have the output's rank.
+  Shape input;
+  Shape weight;
+  Shape output;
+};
+
 /// A convolution or a matrix product.
 struct Product {
   [[nodiscard]] bool is_matrix_product() const { return operation == Operation::matrix_product; }
@@ -62,7 +83,8 @@ struct Product {
 
   Operation operation;
   WeightLayout layout;
-  Window window;  ///< without axes in a matrix product
+  Window window;    ///< without axes in a matrix product
+  Batches batches;  ///< without axes in a convolution
   DType accumulator;
   Index length;  ///< KS: the products in each sum
 

@@ -199,7 +199,7 @@ class Translator {
   }
 
   Result cast() {
-    const Result value = number(0);
+    const Result value = attributes_.input_unsigned ? unsigned_input() : number(0);
     if (out_ == DType::Bool)
       return with_constant(
           Code::bit_xor,
@@ -306,8 +306,10 @@ bool is_chainable(const RegionView& view, const Node& node) {
     case Op::ERF:
     case Op::SIGMOID:
     case Op::TANH: return true;
-    // Going through fp32 would round twice.
-    case Op::CAST: return in != DType::Int32 || output.dtype != DType::Bf16;
+    case Op::CAST:
+      // Going through fp32 would round twice, and a lane has no room for a uint32.
+      return in != DType::Int32 ||
+             (output.dtype != DType::Bf16 && !node.attributes().input_unsigned);
     case Op::RESCALE: return node.attributes().rounding_mode != Rounding::INEXACT_ROUND;
     case Op::TABLE:
       return in == DType::Int8 || !entries_with_slopes(view.constant(node, 1)).empty();

@@ -61,6 +61,7 @@ Index Machine::parts_for(Index cycles) const {
 }
 
 bool Machine::run(Index parts, Index scratch_bytes, const Task& task) {
+  if (parts > 1 && threads_ > 1) threads_ = pool_.start() + 1;
   const Index workers = std::min(parts, threads_);
   for (Buffer& scratch : std::span(scratch_).first(workers)) {
     // Generous at once, because each new allocation has to be paged in.

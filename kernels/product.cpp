@@ -21,7 +21,7 @@ class ProductKernel final : public Kernel {
         job_(product_job(view, node, product_)),
         inputs_(node.inputs),
         output_(node.outputs.front()),
-        matrices_(matrices_of(view, node, product_)) {}
+        matrices_(matrices_of(product_)) {}
 
   [[nodiscard]] bool is_possible() const { return is_within_reach(job_, product_); }
 
@@ -96,7 +96,8 @@ class ProductKernel final : public Kernel {
     const simd::Routines& routines = machine.routines;
     const Index parts =
         machine.parts_for(matrices_ * (rows() + 16) * job.columns * (product_.length + 32) / 32);
-    // A split by rows packs the weights again in every part, and one by columns the inputs. So the longer side is split.
+    // A split by rows packs the weights again in every part, and one by columns the inputs. So the
+    // longer side is split.
     const bool cuts_columns =
         matrices_ == 1 && job.columns > rows() && job.columns >= parts * routines.tile_columns;
     const Index input_count = rows() * job.channels;
@@ -111,11 +112,14 @@ class ProductKernel final : public Kernel {
       const Range share = share_of(matrices_ * rows(), routines.tile_rows, part, parts);
       for (Index n : range(share.first / rows(), divide_up(share.last, rows()))) {
         ProductJob one = job;
-        one.input += n * input_count * job.input_type.size;
-        one.weights += n * weight_count * job.weight_type.size;
+        const Batches& batches = product_.batches;
+        const Index input_offset = batches.matrix_of(batches.input, n) * input_count;
+        const Index weight_offset = batches.matrix_of(batches.weight, n) * weight_count;
+        one.input += input_offset * job.input_type.size;
+        one.weights += weight_offset * job.weight_type.size;
         if (job.input_scales != nullptr) {
-          one.input_scales += n * input_count / block_size;
-          one.weight_scales += n * weight_count / block_size;
+          one.input_scales += input_offset / block_size;
+          one.weight_scales += weight_offset / block_size;
         }
         one.output += n * output_bytes;
         const Range own{std::max<Index>(share.first - n * rows(), 0),

@@ -38,9 +38,9 @@ ProductJob matmul_job(const RegionView& view, const Node& node, const Product& p
   ProductJob job{.accumulator = product.accumulator,
                  .is_matmul = true,
                  .has_columns_last = product.layout == WeightLayout::NCW,
-                 .channels = a[2],
-                 .columns = view.output(node).shape[2]};
-  const Index rows = a[0] * a[1] / matrices_of(view, node, product);
+                 .channels = a.back(),
+                 .columns = view.output(node).shape.back()};
+  const Index rows = view.output(node).shape.count() / job.columns / matrices_of(product);
   job.axes[2] = {.input = rows, .output = rows};
   return job;
 }
@@ -90,8 +90,8 @@ ProductJob product_job(const RegionView& view, const Node& node, const Product& 
   return job;
 }
 
-Index matrices_of(const RegionView& view, const Node& node, const Product& product) {
-  return product.is_matrix_product() ? view.input(node, product.weight).shape.front() : 1;
+Index matrices_of(const Product& product) {
+  return product.batches.weight.count() == 1 ? 1 : product.batches.output.count();
 }
 
 bool is_within_reach(const ProductJob& job, const Product& product) {

@@ -38,8 +38,8 @@ std::vector<Sample> samples_along(const RegionView& view, const Node& node, Inde
     if (node.attributes().mode == ResizeMode::NEAREST) {
       sample.offsets[0] = sample.offsets[2 * remainder >= n ? 1 : 0];
     } else if (is_floating_point(dtype)) {
-      const float fraction = rounded_to(
-          dtype, static_cast<float>(position) / static_cast<float>(n) - static_cast<float>(whole));
+      const float fraction = rounded_to(dtype, rounded_to(dtype, static_cast<float>(remainder)) /
+                                                   rounded_to(dtype, static_cast<float>(n)));
       sample.weights[0] = std::bit_cast<std::int32_t>(1 - fraction);
       sample.weights[1] = std::bit_cast<std::int32_t>(fraction);
     }

@@ -33,6 +33,13 @@ class Environment {
                                                           std::string_view name) const = 0;
 };
 
+/// A variable that has no VARIABLE operator in its graph counts as declared.
+struct VariableStatus {
+  bool exists;   ///< this run or an earlier one has declared it
+  bool is_seen;  ///< this run has declared it
+  bool is_written;
+};
+
 /// What exists only during a run.
 class Context {
  public:
@@ -44,7 +51,11 @@ class Context {
                           std::span<const Operand> outputs) = 0;
   /// The control-flow operators around the one that is running.
   [[nodiscard]] virtual Index nesting_depth() const = 0;
-  [[nodiscard]] virtual bool is_written(const Value& variable) const = 0;
+  [[nodiscard]] virtual VariableStatus status_of(const Value& variable) const = 0;
+  /// What a VARIABLE does. The first time, it gives the variable this declaration's initial value.
+  virtual void declare(const Value& variable) = 0;
+  /// Whether a variable that nothing has written may be read as zeros.
+  [[nodiscard]] virtual bool assumes_zeros_in(const Value& variable) const = 0;
   /// Throws if the user wants the run to stop.
   virtual void allow_interruption() const = 0;
 };

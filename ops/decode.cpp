@@ -57,6 +57,20 @@ Window window_of(const Arguments& op) {
   return window;
 }
 
+Batches batches_of(const Arguments& op) {
+  const Shape& a = op.inputs.front().shape();
+  const Shape& b = op.find_input(Role::weight)->shape();
+  const auto batch_axes = [&](const Shape& operand) {
+    Shape sizes(std::max(a.rank(), b.rank()) - operand.rank(), 1);
+    sizes.insert(sizes.end(), operand.begin(), operand.end() - 2);
+    return sizes;
+  };
+  Batches batches{batch_axes(a), batch_axes(b)};
+  for (Index axis : range(batches.input.rank()))
+    batches.output.push_back(std::max(batches.input[axis], batches.weight[axis]));
+  return batches;
+}
+
 Product product_of(const Arguments& op) {
   const Operator& definition = op.definition;
   const int weight = position_of(op, Role::weight);
@@ -64,6 +78,7 @@ Product product_of(const Arguments& op) {
   return {.operation = definition.operation,
           .layout = definition.weight_layout,
           .window = definition.has_window() ? window_of(op) : Window{},
+          .batches = definition.has_window() ? Batches{} : batches_of(op),
           .accumulator =
               definition.has_attribute("acc_type") ? op.attributes.acc_type : op.output().dtype(),
           .length = dot_product_length(op),

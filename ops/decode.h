@@ -10,6 +10,9 @@ namespace tosaref {
 /// Of a pool or a convolution.
 Window window_of(const Arguments& op);
 
+/// Of a matrix product. Where the operands do not broadcast, the output has the larger size.
+Batches batches_of(const Arguments& op);
+
 Product product_of(const Arguments& op);
 Rescale rescale_of(const Arguments& op);
 

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <limits>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -42,6 +43,8 @@ inline constexpr ElementType any_type;
 
 /// The level limits every rank as well.
 struct Ranks {
+  [[nodiscard]] constexpr bool allow(Index rank) const { return least <= rank && rank <= most; }
+
   Index least = 0;
   Index most = std::numeric_limits<Index>::max();
 };
@@ -61,10 +64,11 @@ struct Argument {
   Ranks ranks;
   Role role = Role::data;
   const Legal* legal = nullptr;  ///< for values that do not decide a shape; null if all are legal
-  bool is_list = false;          ///< takes all the remaining operands
-  bool is_scalar = false;        ///< has shape [1]
-  bool is_constant = false;      ///< a compile-time constant, unless the device has EXT-DYNAMIC
-  bool is_optional = false;      ///< present exactly in the rows that have a type in its column
+  std::optional<Ranks> ranks_in_1_0;  ///< where the draft has widened them
+  bool is_list = false;               ///< takes all the remaining operands
+  bool is_scalar = false;             ///< has shape [1]
+  bool is_constant = false;  ///< a compile-time constant, unless the device has EXT-DYNAMIC
+  bool is_optional = false;  ///< present exactly in the rows that have a type in its column
 };
 
 /// The argument of the operand at `position`, where a node has `count` of them.
@@ -114,8 +118,16 @@ struct AttributeUse {
   std::string_view name;
   Index length;             ///< of a list; 0 where the rules decide
   std::string_view column;  ///< set if its bytes are one element of that column's type
-  Versions versions;        ///< where they differ from the operator's
+  /// Where they differ from the operator's. Older files lack such an attribute, and it then has its
+  /// default.
+  Versions versions;
 };
+
+constexpr AttributeUse draft_attribute(const char* name) {
+  AttributeUse use(name);
+  use.versions = since_1_1;
+  return use;
+}
 
 constexpr AttributeUse element_attribute(const char* name, std::string_view column) {
   AttributeUse use(name);

@@ -42,7 +42,7 @@ void check_count(Check& op, const Rule& rule, const std::vector<Argument>& argum
 void check_rank(Check& op, const Argument& argument, const Operand& operand) {
   if (operand.value().is_unranked) return;
   const auto [least, most] = argument.ranks;
-  if (operand.rank() < least || operand.rank() > most) {
+  if (!argument.ranks.allow(operand.rank())) {
     Diagnostic& breach = op.fail(rank_in_range, "{} has shape {}", argument.name, operand.shape());
     breach.expected = fmt::format("rank {}{}", least, least == most ? "" : " or more");
     breach.tensor = operand.value().name;
@@ -52,8 +52,28 @@ void check_rank(Check& op, const Argument& argument, const Operand& operand) {
   }
 }
 
+bool is_draft_attribute(const AttributeUse& use) { return use.versions.is_draft(); }
+
+/// Whether the node uses an attribute or a rank that only the draft has.
+bool uses_draft_arguments(const Arguments& op) {
+  bool found = false;
+  for (const AttributeUse& use : op.definition.attributes) {
+    visit_attribute(op.attributes, use.name, [&]<class T>(const T& value) {
+      found |= is_draft_attribute(use) && value != T{};
+    });
+  }
+  for_each_operand(op, [&](const Argument& argument, const Operand& operand) {
+    found |= argument.ranks_in_1_0 && !operand.value().is_unranked &&
+             !argument.ranks_in_1_0->allow(operand.rank());
+  });
+  return found;
+}
+
 void check_attributes(Check& op) {
   if (op.definition.attributes.empty()) return;
+  if (std::ranges::all_of(op.definition.attributes, is_draft_attribute) &&
+      !uses_draft_arguments(op))
+    return;
   if (op.node.attribute_table != op.node.op) {
     const Op owner = op.node.attribute_table;
     op.fail(attributes_complete, "{}",
@@ -166,7 +186,7 @@ const TypeRow* check_signature(Check& op) {
   check_attributes(op);
   const TypeRow* found = find_row(op);
   if (op.has_error()) return nullptr;
-  op.needs = found->needs;
+  op.needs = found->needs | (uses_draft_arguments(op) ? draft : Features{});
   if (op.definition.needs != nullptr) op.needs = op.needs | op.definition.needs(op.attributes);
   for_each_operand(op.definition.inputs, op.inputs, [&](const auto& argument, const auto& operand) {
     if (argument.is_constant && !operand.is_compile_time_constant())
@@ -237,7 +257,7 @@ Rules rules_of(const Operator& definition) {
   add_if(true, types_supported);
   add_if(any_argument([](const Argument& each) { return each.ranks.least > 0; }), rank_in_range);
   add_if(any_argument([](const Argument& each) { return each.is_scalar; }), scalar_has_one_element);
-  add_if(!definition.attributes.empty(), attributes_complete);
+  add_if(!std::ranges::all_of(definition.attributes, is_draft_attribute), attributes_complete);
   add_if(has_derived_shape, output_shape);
   add_if(has_list(definition.inputs) || has_list(definition.outputs), list_within_level);
   add_if(std::ranges::any_of(definition.rows, is_optional), offered_by_device);

@@ -36,13 +36,12 @@ struct TypeRow {
   Loops precise_loops;  ///< the same, with fp64 for every float
   Versions versions;    ///< stated only where its operator and its extensions do not imply them
   Features draft_profile;
-  bool is_from_sets = false;     ///< every_row() has made it
-  bool is_beyond_draft = false;  ///< only Arm's tools have it, so no device is tested on it
+  bool is_from_sets = false;  ///< every_row() has made it
 };
 
 /// Whether the specification has the row, in the latest version that is offered.
 inline bool is_in_version(const TypeRow& row, Features offered) {
-  return !row.is_beyond_draft && (row.needs & draft).without(offered).empty();
+  return !row.versions.is_removed() && (row.needs & draft).without(offered).empty();
 }
 
 using Rows = std::vector<TypeRow>;

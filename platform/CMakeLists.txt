@@ -1,1 +1,1 @@
-tosaref_add_layer(PUBLIC Threads::Threads PRIVATE Eigen3::Eigen ${CMAKE_DL_LIBS})
+tosaref_add_layer(PUBLIC Threads::Threads PRIVATE ${CMAKE_DL_LIBS})

@@ -7,14 +7,40 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <deque>
 #include <exception>
+#include <future>
 #include <mutex>
 #include <thread>
 #include <tuple>
-#include <unsupported/Eigen/CXX11/ThreadPool>
 #include <vector>
 
 namespace tosaref::platform {
+
+namespace {
+
+/// Each runs work(number). Where the system refuses one, the work goes on with fewer. Their stacks
+/// would then leave no memory for it, so only those that have a core of their own are kept.
+void start_threads(std::int64_t count, std::vector<std::jthread>& threads,
+                   const std::function<void(std::int64_t)>& work) {
+  if (count <= 0) return;
+  std::promise<std::int64_t> kept;
+  const std::shared_future<std::int64_t> count_kept = kept.get_future();
+  try {
+    threads.reserve(count);
+    for (std::int64_t number = 0; number < count; ++number) {
+      threads.emplace_back([=] {
+        if (number < count_kept.get()) work(number);
+      });
+    }
+  } catch (const std::exception&) {
+    count = std::min(std::ssize(threads) / 2, usable_cores() - 1);
+  }
+  kept.set_value(count);
+  threads.resize(count);
+}
+
+}  // namespace
 
 std::int64_t usable_cores() {
   cpu_set_t cores;
@@ -57,9 +83,8 @@ void for_each_in_parallel(std::int64_t count, std::int64_t jobs,
   };
   {
     std::vector<std::jthread> helpers;
-    for (std::int64_t worker = 1; worker < std::min(jobs > 0 ? jobs : usable_cores(), count);
-         ++worker)
-      helpers.emplace_back(take_items, worker);
+    const std::int64_t workers = std::min(jobs > 0 ? jobs : usable_cores(), count);
+    start_threads(workers - 1, helpers, [&](std::int64_t helper) { take_items(helper + 1); });
     take_items(0);
     const auto all_end_soon = [&] {
       std::unique_lock lock(mutex);
@@ -71,9 +96,44 @@ void for_each_in_parallel(std::int64_t count, std::int64_t jobs,
   if (failure) std::rethrow_exception(failure);
 }
 
-struct ThreadPool::Threads : Eigen::ThreadPool {
-  using Eigen::ThreadPool::ThreadPoolTempl;
+struct ThreadPool::Threads {
+  explicit Threads(int size) {
+    start_threads(size, workers, [this](std::int64_t /*number*/) { work(); });
+  }
+
+  ~Threads() {
+    for (std::size_t i = 0; i < workers.size(); ++i) push({});
+  }
+
+  void push(std::function<void()> task) {
+    const std::lock_guard lock(mutex);
+    tasks.push_back(std::move(task));
+    ++waiting;
+    has_task.notify_one();
+  }
+
+  /// An empty task ends it.
+  void work() {
+    while (true) {
+      // The next operator's task often comes sooner than a thread can wake.
+      for (int spin = 0; spin < 200 && waiting == 0; ++spin) yield_core();
+      std::unique_lock lock(mutex);
+      has_task.wait(lock, [&] { return !tasks.empty(); });
+      const std::function<void()> task = std::move(tasks.front());
+      tasks.pop_front();
+      --waiting;
+      lock.unlock();
+      if (!task) return;
+      task();
+    }
+  }
+
   const pid_t process = getpid();
+  std::mutex mutex;
+  std::condition_variable has_task;
+  std::deque<std::function<void()>> tasks;
+  std::atomic<int> waiting = 0;
+  std::vector<std::jthread> workers;  ///< last, so that they end before the rest does
 };
 
 ThreadPool::ThreadPool(int size) : size_(size) {}
@@ -85,10 +145,12 @@ void ThreadPool::drop_inherited_threads() {
   if (threads_ && threads_->process != getpid()) std::ignore = threads_.release();
 }
 
-void ThreadPool::schedule(std::function<void()> task) {
+int ThreadPool::start() {
   drop_inherited_threads();
   if (!threads_) threads_ = std::make_unique<Threads>(size_);
-  threads_->Schedule(std::move(task));
+  return static_cast<int>(threads_->workers.size());
 }
+
+void ThreadPool::schedule(std::function<void()> task) { threads_->push(std::move(task)); }
 
 }  // namespace tosaref::platform

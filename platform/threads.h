@@ -17,17 +17,22 @@ void yield_core();
 /// each core. Worker 0 is the calling thread. Once that has no item left, it calls `while_waiting`
 /// every few milliseconds until the others have finished; this must not throw.
 ///
-/// After an exception no further item starts, and that of the lowest item is thrown again here.
+/// If the system refuses a thread, fewer do the work. After an exception no further item starts,
+/// and that of the lowest item is thrown again here.
 void for_each_in_parallel(std::int64_t count, std::int64_t jobs,
                           const std::function<void(std::int64_t item, std::int64_t worker)>& work,
                           const std::function<void()>& while_waiting = {});
 
-/// Threads that stay ready between tasks. They start with the first task, and again after a fork.
+/// Threads that stay ready between tasks.
 class ThreadPool {
  public:
   explicit ThreadPool(int size);
   ~ThreadPool();
 
+  /// Starts them unless they run, as they do not after a fork. Returns how many the system has
+  /// allowed.
+  int start();
+  /// Only after start() has given some.
   void schedule(std::function<void()> task);
 
  private:

@@ -15,7 +15,7 @@ constexpr Rule has_bounds{Verdict::not_run, "verify.bounds",
 
 nb::tuple verify(nb::handle result, nb::handle reference, nb::handle bounds,
                  const std::string& mode, const std::string& parameters) {
-  const Accuracy accuracy = parse_accuracy(mode, parameters);
+  const Accuracy accuracy = parse_accuracy(mode, parameters).given_bounds(!bounds.is_none());
   if (accuracy.needs_bounds() && bounds.is_none()) fail(has_bounds, "no bounds for mode {}", mode);
   const std::array tensors{tensor_of(result), tensor_of(reference),
                            bounds.is_none() ? Tensor{} : tensor_of(bounds)};

@@ -46,6 +46,12 @@ std::uint64_t unsigned_value_of(T element) {
   return value_of(element) & (~std::uint64_t{0} >> (64 - width_of<T>));
 }
 
+/// The same in an int64. Only an int64 itself does not fit, and no operator makes that wider.
+template <class T>
+Int64 zero_extend(T element) {
+  return noted(static_cast<Int64>(unsigned_value_of(element)), "extend", "{} as unsigned", element);
+}
+
 template <class T>
 bool is_nan(T element) {
   if constexpr (is_float<T>) {

@@ -49,12 +49,12 @@ class BatchRun {
         if (job == 0) watch();
         if (is_stopped_) throw Stopped{};
       });
+      session->allow_unwritten_reads(batch_.on_unwritten_read);
     }
     if (batch_.start != nullptr) {
       session->copy_variables(*batch_.start);
     } else {
       session->reset_variables();
-      session->zero_unwritten_variables();
     }
     try {
       return session->run(batch_.read(sample));

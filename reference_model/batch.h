@@ -11,12 +11,13 @@ struct Batch {
   Index count;
   Index jobs = 0;  ///< 0 means one for each core
   /// Each sample starts from this session's variables, which stay as they are. Without one, it
-  /// starts from the graph's initial values, and from zeros where there are none.
+  /// starts from the graph's initial values.
   const Session* start = nullptr;
   /// For each job, in place of the model's option.
   std::optional<int> threads;
 
-  // These two are called from any thread.
+  // These three are called from any thread.
+  UnwrittenReadHandler on_unwritten_read;
   std::function<std::vector<Tensor>(Index sample)> read;
   std::function<void(Index sample, const std::vector<Tensor>& outputs)> write;
 

@@ -85,6 +85,7 @@ void Session::specialise_for(std::span<const Tensor> inputs) {
   auto executor = std::make_unique<Executor>(*model.program_, threads_);
   executor->variables = std::move(executor_->variables);
   executor->watchdog = std::move(executor_->watchdog);
+  executor->on_unwritten_read = std::move(executor_->on_unwritten_read);
   executor->call_observer = std::move(executor_->call_observer);
   executor_ = std::move(executor);
   model_ = std::move(model);
@@ -124,7 +125,7 @@ void Session::set_variable(std::string_view name, const Tensor& value) {
   const Tensor accepted = accept(*model_.variables()[index], value);
   Executor::Variable& variable = executor_->variables[index];
   std::copy_n(accepted.data.data(), variable.data.size(), variable.data.data());
-  variable.is_written = true;
+  variable.status.exists = variable.status.is_written = true;
 }
 
 void Session::reset_variables() { executor_->reset_variables(); }
@@ -141,7 +142,11 @@ void Session::set_call_observer(CallObserver observer) {
 }
 
 void Session::zero_unwritten_variables() {
-  for (Executor::Variable& variable : executor_->variables) variable.is_written = true;
+  for (Executor::Variable& variable : executor_->variables) variable.status.is_written = true;
+}
+
+void Session::allow_unwritten_reads(UnwrittenReadHandler handler) {
+  executor_->on_unwritten_read = std::move(handler);
 }
 
 }  // namespace tosaref

@@ -41,6 +41,8 @@ class Session {
   void set_variable(std::string_view name, const Tensor& value);
   /// Lets the variables that nothing has written yet be read, as zeros.
   void zero_unwritten_variables();
+  /// The same, but each such read is told to the handler. Without one, it is unpredictable.
+  void allow_unwritten_reads(UnwrittenReadHandler handler);
   /// Back to what the graph starts them with.
   void reset_variables();
   /// From a session on the same graph, in the same mode.

@@ -25,11 +25,11 @@ LIBRARIES = {
     "nanobind/": {"python"},
     "hwy/": {"kernels"},
     "sleef": {"quant"},
-    "unsupported/Eigen/": {"platform"},
 } | {header: {"platform"} for header in SYSTEM_HEADERS}
 
 # Elsewhere, code asks an operator's description what kind it is.
 MAY_NAME_OPERATORS = [
+    "core/op.cpp",
     "ops/",
     "kernels/",  # each names those that it implements
     # These build graphs of certain operators.

@@ -145,9 +145,11 @@ def own_facts(operator: dict[str, Any], version: str) -> Facts:
         facts.add(f"{side} are {', '.join(each['name'] for each in listed) or 'none'}")
         arguments += listed
     for each in arguments:
-        name, most = each["name"], each["most_rank"]
+        name, least, most = each["name"], each["least_rank"], each["most_rank"]
+        if version == "1.0" and each["rank_in_1_0"]:
+            least = most = each["rank_in_1_0"]
         if each["type"] != "shape" and (each["column"] or not each["is_list"]):
-            facts.add(f"{name} has rank {each['least_rank']} to {most or 'MAX_RANK'}")
+            facts.add(f"{name} has rank {least} to {most or 'MAX_RANK'}")
         flags = {"is_list": "is a list", "is_scalar": "has one element",
                  "is_constant": "is a constant"}
         facts |= {f"{name} {words}" for flag, words in flags.items() if each[flag]}

@@ -2,7 +2,7 @@
 # Runs a suite as a Slurm job array, one shard for each task. Number the tasks from 1:
 #
 #   job=$(sbatch --parsable --array=1-16 scripts/conform.sbatch suite shards --sut '...')
-#   sbatch --dependency="afterany:$job" --wrap 'tosaref merge shards/* --report_dir report'
+#   sbatch --dependency="afterany:${job%%;*}" --wrap 'tosaref merge shards/* --report_dir report'
 #
 # The arguments after the suite and the folder for the shards go to tosaref conform. TOSAREF names
 # the program if it is not on the path. A task that is requeued or submitted again resumes; to

@@ -5,7 +5,7 @@ set -euo pipefail
 
 wanted=(
   ccache cmake g++ gcc ninja-build pkg-config
-  flatbuffers-compiler libcxxopts-dev libeigen3-dev libflatbuffers-dev libfmt-dev libhwy-dev
+  flatbuffers-compiler libcxxopts-dev libflatbuffers-dev libfmt-dev libhwy-dev
   libsleef-dev nlohmann-json3-dev
   doctest-dev libgmp-dev libmpfr-dev librapidcheck-dev
   "$@"

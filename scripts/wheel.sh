@@ -10,7 +10,7 @@ if [[ ! -d $work/toolchain ]]; then
   platform=linux-${machine/x86_64/64}
   micromamba create --yes --prefix "$work/toolchain" --channel conda-forge \
     "gcc_$platform=13" "gxx_$platform=13" "sysroot_$platform=2.28" \
-    cxxopts eigen=3.4 flatbuffers=2.0.8 fmt=9 libhwy=1.1 nlohmann_json=3 sleef=3.6
+    cxxopts flatbuffers=2.0.8 fmt=9 libhwy=1.1 nlohmann_json=3 sleef=3.6
 fi
 rm -rf "$work"/{dist,plain}
 "${PYTHON:-python3}" -m venv --clear "$work/tools"

@@ -60,6 +60,7 @@ class Checker {
                       std::max(accuracy_.max * accuracy_.scale,
                                format_.error_bound(accuracy_.max, accuracy_.ulp_bound)));
       case Accuracy::reduce_product:
+        if (accuracy_.allows_any_order) return product_in_any_order(result, reference, bounds);
         return within(result, reference,
                       std::max(std::fabs(reference), format_.normal_min) * product_error_);
       case Accuracy::precomputed: return within(result, reference, bounds);
@@ -135,6 +136,29 @@ class Checker {
   [[nodiscard]] double bound_from_block(double reference, double scale) const {
     if (!std::isfinite(reference) || reference == 0 || std::isnan(scale)) return 0;
     return std::max(format_.ulp(reference / scale) * scale, format_.normal_min);
+  }
+
+  /// The draft's check of REDUCE_PRODUCT. `bounds` is the product of the factors of magnitude
+  /// above 1.
+  [[nodiscard]] Outcome product_in_any_order(double result, double reference, double bounds) const {
+    if (std::isnan(reference)) return {std::isnan(result)};
+    if (!(bounds >= 1)) return {false};
+    const auto n = static_cast<double>(accuracy_.n);
+    const double half_ulp = format_.ulp(1) / 2;
+    const double rounds_to_zero = format_.normal_min * half_ulp;
+    // How far up and down a partial product can get.
+    const double highest = bounds * maths::pow(1 + half_ulp, n - 1);
+    const double lowest = std::fabs(reference) / bounds * maths::pow(1 - half_ulp, n - 1);
+    const bool may_overflow = highest > format_.highest;
+    const bool may_underflow = lowest < rounds_to_zero;
+
+    if (std::isnan(result)) return {may_overflow && may_underflow};
+    if (std::isinf(result) && std::signbit(result) != std::signbit(reference)) return {false};
+    if ((std::isinf(result) && may_overflow) || (result == 0 && may_underflow))
+      return {true, infinity};
+    // A subnormal partial product has fewer bits, and so a larger relative error.
+    const double step_error = std::fmin(std::fmax(rounds_to_zero / lowest, half_ulp), 0.5);
+    return within(result, reference, std::fabs(reference) * (maths::pow(1 + step_error, n) - 1));
   }
 
   /// The loop's body in tosa_reference_check_dotproduct.

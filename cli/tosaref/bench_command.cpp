@@ -2,7 +2,9 @@
 #include <map>
 
 #include "cli/model_flags.h"
+#include "cli/outcome.h"
 #include "cli/tosaref/commands.h"
+#include "cli/tosaref/unwritten_variables.h"
 #include "core/stopwatch.h"
 #include "reference_model/files/test_files.h"
 #include "schema/json.h"
@@ -92,15 +94,17 @@ int bench_command(const Words& words) {
   const FlagGroup own{"Benchmark",
                       {{"runs", "N", "The default is as many as fit one second, and at least 3"},
                        {"json", "", "Print JSON"}}};
-  const Flags flags(bench_help, {own, device_flags(), engine_flags(), limit_flags()}, words);
+  const Flags flags(bench_help,
+                    {own, variable_flags(), device_flags(), engine_flags(), limit_flags()}, words);
   if (flags.answer_help()) return 0;
   const Options options = options_from(flags);
   const TestFiles files =
       TestFiles::read(flags.operands(1, 1, "one test descriptor").front(), options.limits);
   const Model model = files.load_model(options);
   const std::vector<Tensor> inputs = files.read_inputs(model);
+  warn(files.input_warnings(model));
   Session session(model);
-  session.zero_unwritten_variables();
+  session.allow_unwritten_reads(unwritten_read_handler(flags));
 
   Stopwatch watch;
   session.run(inputs);

@@ -68,7 +68,10 @@ FlagGroup with_tensor_flags(FlagGroup own) {
 }
 
 Subject subject_from(const Flags& flags, const Path& descriptor) {
-  return {descriptor, options_from(flags), flags.is_on("initialize_variable_tensor_from_numpy")};
+  Subject subject(descriptor, options_from(flags),
+                  flags.is_on("initialize_variable_tensor_from_numpy"));
+  warn(subject.files.input_warnings(subject.model));
+  return subject;
 }
 
 TensorName tensor_from(const Flags& flags, std::string_view flag) {

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "cli/model_flags.h"
 #include "cli/outcome.h"
 #include "cli/tosaref/commands.h"
+#include "conformance/coverage.h"
 #include "reference_model/check/check.h"
 #include "schema/descriptor/descriptor.h"
 #include "schema/graph/file.h"
@@ -51,6 +53,21 @@ void print_operator_counts(const Graph& graph) {
   for (const auto& [name, count] : rows) fmt::print("  {:24} {}\n", name, count);
 }
 
+std::set<std::string> removed_uses(const CheckedGraph& checked) {
+  std::set<std::string> uses;
+  for (const Region& region : checked.graph.regions) {
+    for (Index id : range(std::ssize(region.nodes))) {
+      const Op op = region.nodes[id].op;
+      const TypeRow& row = *checked.regions[checked.index_of(region)].nodes[id].row;
+      if (!row.versions.is_removed()) continue;
+      uses.insert(find_operator(op)->versions.is_removed()
+                      ? std::string(to_string(op))
+                      : fmt::format("{} on {}", op, row_label(row)));
+    }
+  }
+  return uses;
+}
+
 void print_needs(const CheckedGraph& checked) {
   const std::vector<std::string> profiles = names_of(checked.needs & any_profile);
   const std::vector<std::string> extensions = names_of(checked.needs & all_extensions);
@@ -61,6 +78,8 @@ void print_needs(const CheckedGraph& checked) {
   fmt::print("Extensions  {}\n",
              extensions.empty() ? "none" : fmt::to_string(fmt::join(extensions, ", ")));
   fmt::print("Level       {}\n", checked.level().name);
+  for (const std::string& each : removed_uses(checked))
+    fmt::print("Removed     {}, which the draft no longer has\n", each);
 }
 
 }  // namespace

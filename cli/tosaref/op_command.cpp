@@ -1,4 +1,5 @@
 #include "cli/tosaref/commands.h"
+#include "core/op.h"
 #include "manual/pages.h"
 
 namespace tosaref::cli {
@@ -17,8 +18,9 @@ int op_command(const Words& words) {
   const Flags flags(op_help, {{"Other", {}}}, words);
   if (flags.answer_help()) return 0;
   const Words named = flags.operands(0, 1, "at most one operator");
-  const std::optional<std::string> page =
-      manual_page(named.empty() ? "README" : upper_case(named[0]));
+  const std::string name = named.empty() ? "README" : upper_case(named[0]);
+  const Op op = parse_op(name);
+  const std::optional<std::string> page = manual_page(op == Op::UNKNOWN ? name : to_string(op));
   if (!page) {
     fail({flags_valid.verdict, flags_valid.name, "one of those that `tosaref op` lists"},
          "TOSA has no operator {}", quote(named[0]));

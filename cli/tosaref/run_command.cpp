@@ -1,11 +1,14 @@
 #include <algorithm>
 
 #include "cli/model_flags.h"
+#include "cli/outcome.h"
 #include "cli/tosaref/commands.h"
 #include "cli/tosaref/progress.h"
+#include "cli/tosaref/unwritten_variables.h"
 #include "core/text.h"
 #include "platform/threads.h"
 #include "reference_model/files/data_set.h"
+#include "reference_model/files/signedness.h"
 #include "schema/graph/file.h"
 
 namespace tosaref::cli {
@@ -51,7 +54,8 @@ int run_command(const Words& words) {
   const FlagGroup own{"Result",
                       {{"output_dir", "DIR", "Where the outputs go. Nothing there is overwritten"},
                        {"ofm_name", "LIST", "The tensors to save (default: the graph's outputs)"}}};
-  const Flags flags(run_help, {own, device_flags(), engine_flags(), limit_flags()}, words);
+  const Flags flags(run_help,
+                    {own, variable_flags(), device_flags(), engine_flags(), limit_flags()}, words);
   if (flags.answer_help()) return 0;
 
   const Words operands =
@@ -67,6 +71,7 @@ int run_command(const Words& words) {
                                       [&] { return Model(read_graph(operands.front()), options); });
   run.inputs = sources_from(model.inputs(), std::span(operands).subspan(1));
   run.jobs = threads;
+  run.on_unwritten_read = unwritten_read_handler(flags);
   const Index count = count_samples(run.inputs);
 
   stop_if_interrupted();
@@ -78,6 +83,9 @@ int run_command(const Words& words) {
     run.on_progress = [&](Index total) { progress.advance(total); };
     results = run_data_set(model, run);
   }
+  std::vector<Path> first_files;
+  for (const SampleSource& source : run.inputs) first_files.push_back(source.file_of(0));
+  warn(signedness_warnings(model, first_files));
   fmt::print("{} in {:.2f} s\n", counted(count, "sample"), watch.seconds());
   for (const Path& path : results) fmt::print("  {}\n", printable(path.string()));
   return 0;

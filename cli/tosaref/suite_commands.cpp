@@ -150,7 +150,7 @@ int generate_command(const Words& words) {
                              progress.advance(total);
                            }});
   }
-  std::size_t rows = 0;
+  Index rows = summary.removed_rows;
   for (const Op op : all_operators()) {
     rows += std::ranges::count_if(find_operator(op)->rows, [&](const TypeRow& row) {
       return is_in_version(row, selection_from(flags).offered);

@@ -30,6 +30,8 @@ struct Recipe {
 
   /// False where the verdict depends on tosaref's flags, or the test is too large to run.
   bool suits_any_device = true;
+  /// For an operator or a row that the draft has removed: the name by which a user asks for it.
+  std::string removed;
 
   [[nodiscard]] TestCase with_seed(std::uint64_t seed) const {
     Random random(seed, name);

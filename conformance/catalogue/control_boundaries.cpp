@@ -52,6 +52,16 @@ void leave_unwritten(Sketch& sketch, Index over) {
   if (over == 1) sketch.inputs[0].data = {};
 }
 
+bool accesses_variable(const Operator& definition) { return definition.is(Operation::copy); }
+
+void access_before_declaration(Sketch& sketch, Index over) {
+  if (!sketch.is(Family::variable)) {
+    sketch.attribute_table = Op::VARIABLE_READ;
+    sketch.inputs[0].source = Sketch::Slot::variable;
+  }
+  sketch.declaration = over == 1 ? Sketch::declared_after : Sketch::declared_before;
+}
+
 void stitch_floats_precisely(Sketch& sketch, Index over) {
   sketch.options.precise = over == 1;
   sketch.inputs[2].type.dtype = sketch.inputs[3].type.dtype = sketch.outputs[0].type.dtype =
@@ -82,7 +92,9 @@ const std::vector<Boundary>& control_boundaries() {
       {"variable_declared",
        [](S& s, Index over) {
          variable_of(s).source = over == 1 ? S::Slot::ordinary : S::Slot::variable;
-       }},
+       },
+       any_with<Family::variable>},
+      {"variable_declared", access_before_declaration, accesses_variable, {DType::Int8}},
       {"variable_matches", [](S& s, Index over) { s.outputs[0].type.shape[0] += over; }},
       {"variable_written", leave_unwritten, {}, {DType::Int8}},
 

@@ -97,7 +97,9 @@ const std::vector<Boundary>& draft_boundaries() {
        any_with<Role::row_count>},
       {"shapes_match",
        [](S& s, Index over) {
-         S::set(s[Role::weight], {1 + over, 3, s[Role::data].type.shape.back()});
+         const Index length = s[Role::data].type.shape.back();
+         S::set(s[Role::data], {2, 3, length});
+         S::set(s[Role::weight], {2 + over, 3, length});
        },
        any_with<WeightLayout::NWC>},
       {"shapes_match",

@@ -205,7 +205,27 @@ class Drawing {
     sketch[Role::weight].source = sketch[Role::bias].source = Slot::constant;
   }
 
+  /// The operands may differ in rank, and either may have size 1 on a batch axis.
+  void broadcast_matmul() {
+    Shape a;
+    Shape b;
+    for (Index axis = 2; axis < geometry_.rank; ++axis) {
+      const Index count = random_.between(2, geometry_.rank > 4 ? 2 : 3);
+      a.push_back(random_.one_in(3) ? 1 : count);
+      b.push_back(random_.one_in(3) ? 1 : count);
+    }
+    Shape& shorter = random_.one_in(2) ? a : b;
+    shorter.erase(shorter.begin(), shorter.begin() + random_.between(0, shorter.rank()) / 2);
+    a.insert(a.end(), {size(), depth()});
+    b.insert(b.end(), {a.back(), channels()});
+    if (sketch.definition().weight_layout == WeightLayout::NWC) std::swap(b.end()[-2], b.back());
+    set(Role::data, a);
+    set(Role::weight, b);
+  }
+
   void matmul() {
+    if (geometry_.broadcasts && sketch.definition().inputs.front().ranks.allow(2))
+      return broadcast_matmul();
     const Shape a{choose(1, 1, 3), size(), depth()};
     set(Role::data, a);
     if (sketch.definition().weight_layout == WeightLayout::NCW)

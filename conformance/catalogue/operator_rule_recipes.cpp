@@ -17,8 +17,7 @@ bool suits(const Boundary& boundary, const Rule& rule, Op op, const TypeRow& row
   if (&rule == &signature_rules::offered_by_device && row.needs == any_profile) return false;
   // The other limits are written for small tensors, and do not depend on the scales.
   const bool has_choice = !has_scales(op, find_operator(op)->rows.front());
-  if (row.is_beyond_draft || (has_choice && has_scales(op, row) != boundary.is_for_scales))
-    return false;
+  if (has_choice && has_scales(op, row) != boundary.is_for_scales) return false;
   return (boundary.operators == nullptr || boundary.operators(*find_operator(op))) &&
          std::ranges::equal(boundary.types, row.types, matches);
 }
@@ -48,7 +47,7 @@ void add_pair(std::vector<Recipe>& recipes, const std::string& name, Op op, cons
       return test;
     };
     recipes.push_back({name + (over == 0 ? "_holds" : "_broken"), op, make, row.needs, &rule,
-                       over == 1, suits_any_device(op, rule)});
+                       over == 1, suits_any_device(op, rule), removed_name(op, row)});
   }
 }
 

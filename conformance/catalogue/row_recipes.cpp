@@ -55,6 +55,7 @@ class RowRecipes {
       // Ranks work alike in all types, so a quick suite spreads them over the rows.
       add_ranks(size == SuiteSize::quick ? std::ssize(plain_.definition().rows) : 1);
       add_dynamic();
+      add_unsigned();
       if (plain_.is(Family::window) || plain_.is(Family::product) || plain_.has_attribute("axis") ||
           plain_.is(Operation::rescale)) {
         add("channels", {.largest = 2, .has_many_channels = true}, filler(Pattern::random));
@@ -72,6 +73,7 @@ class RowRecipes {
         add_data_set(set, position());
     }
     if (size == SuiteSize::full || position() % 16 == 0) add_dynamic();
+    add_batches(size == SuiteSize::full ? 2 : 61);
   }
 
   void add_shape_tests(SuiteSize size) {
@@ -104,7 +106,7 @@ class RowRecipes {
                           }
                         },
                         row_.needs});
-    recipes_.back().suits_any_device = !row_.is_beyond_draft;
+    recipes_.back().removed = removed_name(op_, row_);
   }
 
   void add_data_patterns(Index mode, Index round) {
@@ -172,10 +174,11 @@ class RowRecipes {
     const Operator& definition = plain_.definition();
     const Ranks ranks =
         (definition.inputs.empty() ? definition.outputs : definition.inputs).front().ranks;
-    if (ranks.least == ranks.most) {
+    if (ranks.least == ranks.most || definition.is(Family::product)) {
       // The smallest sizes put every window, stride and border at an edge.
       for (Index mode : range(modes_))
         add("tiny", {.largest = 2, .mode = mode}, filler(Pattern::random));
+      add_batches(step == 1 ? 1 : 3);
       return;
     }
     const Index position = this->position();
@@ -188,6 +191,29 @@ class RowRecipes {
     const Geometry geometry{
         .rank = 4 + position % 3, .smallest = 2, .largest = 4, .broadcasts = true};
     add("broadcast", geometry, filler(Pattern::random));
+  }
+
+  /// For a matrix product: every `step`th rank, counted through the rows.
+  void add_batches(Index step) {
+    if (!plain_.is(Operation::matrix_product) || !plain_.definition().inputs[0].ranks.allow(2))
+      return;
+    for (Index rank : range(2, level_8k.max_rank + 1)) {
+      if ((5 * position() + rank) % step != 0) continue;
+      add(fmt::format("rank{}", rank),
+          {.rank = rank, .smallest = 2, .largest = 4, .broadcasts = true}, filler(Pattern::random));
+    }
+  }
+
+  void add_unsigned() {
+    const DType dtype = plain_.dtype();
+    if (!plain_.is(Operation::cast) || is_floating_point(dtype) || dtype == DType::Bool) return;
+    for (const Pattern pattern : {Pattern::random, Pattern::special}) {
+      add(pattern == Pattern::random ? "unsigned_random" : "unsigned_special",
+          {.smallest = 6, .largest = 12}, [pattern](Sketch& sketch, Random& random) {
+            sketch.attributes.input_unsigned = true;
+            return filler(pattern)(sketch, random);
+          });
+    }
   }
 
   /// EXT-DYNAMIC: what is normally a constant arrives as an input.

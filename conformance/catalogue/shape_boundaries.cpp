@@ -49,7 +49,8 @@ const std::vector<Boundary>& shape_boundaries() {
        any_with<WeightLayout::NCW>},
       {"shapes_match",
        [](S& s, Index over) {
-         S::set(s[Role::weight], {1 + over, 3, 3});
+         S::set(s[Role::data], {2, 3, 3});
+         S::set(s[Role::weight], {2 + over, 3, 3});
        },
        any_with<WeightLayout::NCW>},
       {"shapes_match",
@@ -127,6 +128,14 @@ const std::vector<Boundary>& shape_boundaries() {
          set_bound(s.attributes.max_val, s.dtype(), 2);
        }},
 
+      {"unsigned_needs_integer",
+       [](S& s, Index over) { s.attributes.input_unsigned = over == 1; },
+       {},
+       {Bool, Int8}},
+      {"unsigned_needs_integer",
+       [](S& s, Index over) { s.attributes.input_unsigned = over == 1; },
+       {},
+       {Fp32, Int8}},
       {"multiplier_type", [](S& s, Index over) { s.attributes.scale32 = over == 0; }, {}, {Int32}},
       {"int48_needs_scale16",
        [](S& s, Index over) {

@@ -91,6 +91,10 @@ void Sketch::fit_outputs() {
 TestCase Sketch::test_case() const {
   return graph_with([&](RegionBuilder& main, const Node& node) {
     if (witness != DType::Unknown) return_entries(main, node.outputs.front(), witness);
+    if (declaration == undeclared) return;
+    main.connect(Op::VARIABLE, inputs[0].source == Slot::variable ? node.inputs : node.outputs, {});
+    std::vector<Node>& nodes = main.region.nodes;
+    if (declaration == declared_before) std::swap(nodes.back(), nodes.end()[-2]);
   });
 }
 
@@ -107,7 +111,7 @@ std::optional<Sketch> sketch_of(const CheckedGraph& checked, Op op,
   for (Index i : range(std::ssize(node->inputs))) {
     const Value& value = main.values[node->inputs[i]];
     const Index listed = std::ranges::find(main.inputs, node->inputs[i]) - main.inputs.begin();
-    const Buffer& data = listed < std::ssize(inputs) ? inputs[listed].data : value.data;
+    const Buffer& data = listed < std::ssize(inputs) ? inputs[listed].data : value.elements();
     if (data.size() < value.type.size_in_bytes()) return std::nullopt;
     static_cast<Tensor&>(sketch.inputs[i]) = {value.type, Buffer::copy_of(data.bytes())};
   }
@@ -120,6 +124,11 @@ bool has_scales(Op op, const TypeRow& row) {
   return std::ranges::any_of(row.types, [&](DType dtype) {
     return is_block_scaled(dtype) || (takes_pairs && dtype == DType::Fp8UE8M0);
   });
+}
+
+std::string removed_name(Op op, const TypeRow& row) {
+  if (find_operator(op)->versions.is_removed()) return lower_case(to_string(op));
+  return row.versions.is_removed() ? row_name(op, row) : "";
 }
 
 std::string row_name(Op op, const TypeRow& row) {

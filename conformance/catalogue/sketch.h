@@ -30,6 +30,9 @@ struct Sketch : LoneOperator {
   [[nodiscard]] TestCase test_case() const;
 
   const TypeRow* row;
+  /// Where the variable that the operator accesses has its VARIABLE.
+  enum { undeclared, declared_before, declared_after } declaration = undeclared;
+
   /// A device cannot return a shape. If this is set, each entry picks an element of a tensor of
   /// this type, which is returned instead.
   DType witness = DType::Unknown;
@@ -45,6 +48,10 @@ class CheckedGraph;
 /// the graph. Empty if one of them is computed, or the operator takes a list.
 std::optional<Sketch> sketch_of(const CheckedGraph& checked, Op op,
                                 const std::vector<Tensor>& inputs);
+
+/// The operator's name if the draft has removed it, else the row's if it has removed that, else
+/// empty.
+std::string removed_name(Op op, const TypeRow& row);
 
 /// Such as "conv2d_int8_int8_int32_int32".
 std::string row_name(Op op, const TypeRow& row);

@@ -123,7 +123,7 @@ Shape kernel_block(const DotProductData& data, const Shape& shape) {
   const Operator& definition = *find_operator(data.op);
   const WeightLayout layout = definition.weight_layout;
   if (definition.is(Operation::matrix_product))
-    return along(layout == WeightLayout::NCW && data.input_position != 0 ? 1 : 2);
+    return along(shape.rank() - (layout == WeightLayout::NCW && data.input_position != 0 ? 2 : 1));
   if (definition.is(Family::reduction) && definition.is(Operation::add)) return along(data.axis);
   if (definition.is(Family::transform)) return along(1), along(2);
   require(definition.is(Family::product) || definition.is(Operation::mean));
@@ -154,12 +154,6 @@ void fill_dot_product(const Tensor& tensor, const DotProductData& data) {
   Generator generator(data, dtype, is_imaginary ? 0 : data.input_position);
   for (Index i = 0; is_imaginary && i < shape.count(); ++i) generator.next(0);
 
-  if (data.follows_arm && is_of(data.op, Family::product) && data.kernel.rank() == 3 &&
-      data.input_position == 1) {
-    // It takes the output channels for the input channels.
-    const Index period = data.kernel.count() * shape.front();
-    return fill_with(tensor, [&](Index offset) { return generator.next(offset % period); });
-  }
   Shape index(shape.size());
   fill_with(tensor, [&](Index /*offset*/) {
     Index k = 0;

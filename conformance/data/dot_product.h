@@ -15,7 +15,7 @@ struct DotProductData {
   DType output_type;
   Shape kernel;    ///< of a pool or a convolution
   Index axis = 0;  ///< of REDUCE_SUM
-  /// Arm's generator departs from the appendix in set 5 and in CONV3D's weights.
+  /// Arm's generator departs from the appendix in set 5.
   bool follows_arm = false;
   DType other_type = DType::Unknown;  ///< of the other operand, if that may differ
 };

@@ -147,7 +147,23 @@ std::optional<std::array<double, 2>> named_values(const DataGen& description) {
   return found == sets.end() ? std::nullopt : std::optional(found->second);
 }
 
+/// For the sets that take a product out of range on the way: factors that repeat.
+std::vector<double> named_factors(const DataGen& description) {
+  const NumberFormat format = format_of(description.type.dtype);
+  const std::string& set = description.special_test_set;
+  if (set == "REDUCE_PRODUCT_OVERFLOW_INF") return {format.highest, 2, 1};
+  if (set == "REDUCE_PRODUCT_UNDERFLOW_ZERO") return {format.normal_min, format.normal_min, 1};
+  if (set == "REDUCE_PRODUCT_SUBNORMAL_INTERMEDIATE")
+    return {format.normal_min, 0.5, format.highest, 0.5, 1};
+  return {};
+}
+
 void fill_special(const Tensor& tensor, const DataGen& description) {
+  if (const std::vector<double> factors = named_factors(description); !factors.empty()) {
+    return fill_with(tensor, [&](Index i) {
+      return factors[(static_cast<std::uint64_t>(description.start_idx) + i) % factors.size()];
+    });
+  }
   if (const auto named = named_values(description)) {
     return fill_with(tensor, [&](Index i) { return (*named)[i == 0 ? 0 : 1]; });
   }
@@ -185,7 +201,8 @@ Tensor generate(const DataGen& description) {
 }
 
 bool has_free_special_values(const DataGen& description) {
-  return description.generator == "SPECIAL" && !named_values(description);
+  return description.generator == "SPECIAL" && !named_values(description) &&
+         named_factors(description).empty();
 }
 
 }  // namespace tosaref

@@ -61,7 +61,8 @@ Json grid_of(const Results& results) {
     grid.push_back(std::move(line));
   };
   for (const Op op : all_operators()) {
-    if (has_draft || !find_operator(op)->versions.is_draft())
+    const Versions& versions = find_operator(op)->versions;
+    if (!versions.is_removed() && (has_draft || !versions.is_draft()))
       add_operator(std::string(to_string(op)), find_operator(op)->rows);
   }
   while (!counts.empty()) add_operator(std::string(counts.begin()->first), {});

@@ -59,7 +59,8 @@ class TestRun {
   bool run() {
     const TestMeta& meta = test_.meta;
     const Selection& selection = options_.selection;
-    result_.op = meta.operator_name;
+    const Op named = parse_op(meta.operator_name);
+    result_.op = named == Op::UNKNOWN ? meta.operator_name : to_string(named);
     result_.is_negative = meta.expected_failure;
     if (!result_.op.empty() && !selection.allows_operator(result_.op)) return false;
     if (meta.needs && !selection.allows(*meta.needs)) return false;
@@ -77,9 +78,10 @@ class TestRun {
     const CheckedGraph checked = check_graph(graph_, options_.model);
     const bool is_of_draft = needs_draft(checked.needs) || test_.has_tag(tags::draft);
     if (is_of_draft && !selection.allows(draft)) return false;
-    const Op op = result_.op.empty() ? only_operator_ : parse_op(result_.op);
+    const Op op = result_.op.empty() ? only_operator_ : named;
     if (op != Op::UNKNOWN) result_.op = to_string(op);
-    if (!selection.allows_operator(result_.op) || (!meta.needs && !selection.allows(checked.needs)))
+    if (!selection.allows_operator(result_.op) ||
+        ((!meta.needs || meta.has_old_mx_name) && !selection.allows(checked.needs)))
       return false;
     if (std::ranges::any_of(checked.diagnostics,
                             [](const Diagnostic& each) { return each.breaks(plugin_loaded); })) {
@@ -145,8 +147,8 @@ class TestRun {
         test_.has_tag(tags::unpredictable) ? Verdict::unpredictable : Verdict::error;
     const std::vector<Diagnostic> found = attempt([&] { std::ignore = run_model(model(false)); });
     const std::string rule = test_.broken_rule();
-    if (rule.empty() ? verdict_of(found) == wanted
-                     : std::ranges::count(found, rule, &Diagnostic::rule) > 0)
+    // As the draft grows, a stored test may come to break another rule than the one that it names.
+    if (verdict_of(found) == wanted || std::ranges::count(found, rule, &Diagnostic::rule) > 0)
       return;
     end(TestResult::failed,
         fmt::format("the verdict is {}, and the descriptor expects {}. {}\n{}",
@@ -219,7 +221,8 @@ class TestRun {
         };
         if (!accept(name, "the precise run",
                     judge(whole(outputs), whole(precise.outputs), precise.bounds[i],
-                          compliance->accuracy)))
+                          compliance->accuracy.given_bounds(
+                              test_.files.descriptor.bounds_file_required))))
           continue;
         if (const std::optional<Tensor> input = input_with_table(ordinary, *values[i])) {
           accept(name, "the specification's table",

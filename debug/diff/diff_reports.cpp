@@ -238,7 +238,8 @@ std::string diff_overlay(const Diff& diff) {
   for (const auto& [place, row] : worst) {
     const std::string& region = place.first->name;
     graphs[region]["results"][fmt::format("{}/op{}", region, place.second)] = {
-        {"value", row->total.relative}, {"bgColor", colours[row->status]}};
+        {"value", std::isinf(row->total.largest) ? Difference::most_relative : row->total.relative},
+        {"bgColor", colours[row->status]}};
   }
   return text_of(graphs);
 }

@@ -37,7 +37,7 @@ Difference difference_of(const Tensor& found, const Tensor& expected) {
   });
   if (squared_errors > 0)
     difference.relative =
-        std::sqrt(squared_errors / std::max(squared_values, squared_errors * 1e-6));
+        std::min(std::sqrt(squared_errors / squared_values), Difference::most_relative);
   return difference;
 }
 

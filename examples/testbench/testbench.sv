@@ -9,9 +9,9 @@ module testbench #(
   localparam int Rounds = 2000;
 
   logic clock = 0;
-  int value, multiplier;
+  logic signed [31:0] value, multiplier;
   logic [5:0] shift;
-  byte result;
+  logic signed [7:0] result;
   int checked = 0;
 
   rescale_unit #(.Truncates(Truncates)) unit (.*);
@@ -24,7 +24,7 @@ module testbench #(
       {value, multiplier, shift} = {values[c], multipliers[c], shifts[c][5:0]};
       #1 clock = 1;
       #1 clock = 0;
-      if (result != expected[c])
+      if (result !== expected[c])
         $fatal(1, "%0d * %0d >> %0d: the unit gives %0d, and the model %0d",
                value, multiplier, shift, result, expected[c]);
       checked++;

@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 import tosaref
 
@@ -26,6 +27,13 @@ def convert(tflite: Path, graph: Path) -> None:
         shutil.move(Path(folder) / "graph.tosa", graph)
 
 
+def zeros_for(info: tosaref.TensorInfo) -> NDArray[np.generic]:
+    """A dynamic size, such as Keras gives the batch, becomes 1."""
+    if info.shape is None:
+        raise SystemExit(f"The rank of {info.name!r} is dynamic, so it needs a .npy file.")
+    return np.zeros([1 if size < 0 else size for size in info.shape], info.dtype)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Converts a TFLite model to TOSA, and runs it.")
     parser.add_argument("tflite", type=Path)
@@ -36,7 +44,7 @@ def main() -> None:
     convert(options.tflite, options.graph)
     model = tosaref.Model(options.graph)
     inputs = [np.load(path) for path in options.inputs]
-    outputs = model.run(inputs or [np.zeros(info.shape, info.dtype) for info in model.inputs])
+    outputs = model.run(inputs or [zeros_for(info) for info in model.inputs])
     for name, array in outputs.items():
         print(name, array.dtype, array.shape, np.array2string(array.ravel(), threshold=10))
 

@@ -20,6 +20,8 @@ std::string shape_text(const Argument& argument) {
   const auto [least, most] = argument.ranks;
   if (argument.is_scalar) return "[1]";
   if (least == most) return fmt::format("rank {}", least);
+  if (argument.ranks_in_1_0)
+    return fmt::format("rank {}; in 1.1, {} or more", argument.ranks_in_1_0->least, least);
   return least > 0 ? fmt::format("rank {} or more", least) : "any rank";
 }
 
@@ -75,11 +77,11 @@ std::string set_text(std::vector<DType> types) {
 }
 
 /// Empty if the operator has no such rows.
-std::string row_sets_text(const Operator& definition, bool is_beyond_draft,
+std::string row_sets_text(const Operator& definition, bool is_removed,
                           std::string_view introduction) {
   std::vector<RowSet> sets;
   for (const TypeRow& row : definition.rows) {
-    if (!row.is_from_sets || row.is_beyond_draft != is_beyond_draft) continue;
+    if (!row.is_from_sets || row.versions.is_removed() != is_removed) continue;
     RowSet& set = sets.emplace_back();
     for (std::size_t i = 0; i < set.size(); ++i) set[i] = {row.types[i]};
   }
@@ -182,13 +184,12 @@ std::string types_section(Op op) {
     cells.push_back(to_string(row.needs));
     if (!row.draft_profile.empty()) cells.back() += "; or " + to_string(row.draft_profile | draft);
   }
-  const std::string text = (rows.size() > 1 ? table(rows) : "") +
-                           row_sets_text(definition, false,
-                                         "With TOSA 1.1, each of these combinations, given [the "
-                                         "extensions of its types](../draft.md#types):") +
-                           row_sets_text(definition, true,
-                                         "tosaref also runs these, which [only Arm's tools "
-                                         "have](../draft.md#where-sources-disagree):");
+  const std::string text =
+      (rows.size() > 1 ? table(rows) : "") +
+      row_sets_text(definition, false,
+                    "With TOSA 1.1, each of these combinations, given [the "
+                    "extensions of its types](../draft.md#types):") +
+      row_sets_text(definition, true, "The draft has removed these. tosaref still runs them:");
   return text.substr(text.starts_with('\n') ? 1 : 0);
 }
 

@@ -20,8 +20,9 @@ Accuracy dot_product_accuracy(const Arguments& op, DType accumulator) {
   accuracy.set_ksb(static_cast<Index>(steps) + (op.definition.takes(Role::bias) ? 1 : 0));
   const DType input = op.inputs.front().dtype();
   if (input == DType::Fp32) accuracy.draft_slack = Accuracy::fp32_inputs;
-  if (bit_width(input) <= 8 && accumulator == DType::Fp32)
-    accuracy.draft_slack = Accuracy::narrow_inputs;
+  const Operand* weight = op.find_input(Role::weight);
+  const int widest = std::max(bit_width(input), weight == nullptr ? 0 : bit_width(weight->dtype()));
+  if (widest <= 8 && accumulator == DType::Fp32) accuracy.draft_slack = Accuracy::narrow_inputs;
   return accuracy;
 }
 

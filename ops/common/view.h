@@ -8,7 +8,7 @@ namespace tosaref {
 template <int Rank>
 class Dimensions {
  public:
-  explicit Dimensions(const Operand& operand) : sizes_(operand.dims<Rank>()) {}
+  explicit Dimensions(const std::array<Index, Rank>& sizes) : sizes_(sizes) {}
 
   [[nodiscard]] Index dimension(int axis) const { return sizes_[axis]; }
 
@@ -31,8 +31,8 @@ class Dimensions {
 template <class T, int Rank>
 class View : public Dimensions<Rank> {
  public:
-  explicit View(const Operand& operand)
-      : Dimensions<Rank>(operand), elements_(operand.elements<T>()) {}
+  View(const Operand& operand, const std::array<Index, Rank>& sizes)
+      : Dimensions<Rank>(sizes), elements_(operand.elements<T>()) {}
 
   template <class... Indices>
   T& operator()(Indices... index) const {
@@ -48,8 +48,8 @@ class View : public Dimensions<Rank> {
 template <int Rank>
 class View<AnyFloat, Rank> : public Dimensions<Rank> {
  public:
-  explicit View(const Operand& operand)
-      : Dimensions<Rank>(operand),
+  View(const Operand& operand, const std::array<Index, Rank>& sizes)
+      : Dimensions<Rank>(sizes),
         bytes_(operand.bytes()),
         element_size_(element_size(operand.dtype())),
         read_(number_reader(operand.dtype())) {}
@@ -70,7 +70,7 @@ class View<AnyFloat, Rank> : public Dimensions<Rank> {
 /// An operand of fixed rank, to be indexed as view(n, y, x, c).
 template <class T, int Rank>
 View<T, Rank> view(const Operand& operand) {
-  return View<T, Rank>(operand);
+  return {operand, operand.dims<Rank>()};
 }
 
 }  // namespace tosaref

@@ -10,7 +10,8 @@ namespace tosaref::ops::IDENTITY {
 namespace {
 
 void loops(Call& op) {
-  if (op.node.attribute_table == Op::VARIABLE_READ) require_written(op, op.input("input1"));
+  if (op.node.attribute_table == Op::VARIABLE_READ) require_readable(op, op.input("input1"));
+  if (op.node.attribute_table == Op::VARIABLE_WRITE) require_writable(op, op.output());
   op.output().assign(op.input("input1"));
 }
 
@@ -39,7 +40,7 @@ Operator define() {
               row<Int64>(loops, ext_int64),
           } +
           every_row(loops, {block_scaled_types}),
-      .rules = {variable_written},
+      .rules = {variable_declared, variable_written},
       .check = same_shape,
   };
 }

@@ -105,6 +105,10 @@ Shapes check(Check& op) {
   return {{input.shape()[0], output_size(op, y), output_size(op, x), input.shape()[3]}};
 }
 
+/// resize_t: the type of the fractions, and of the terms and their sum. fp8 has fp32.
+template <class Out>
+using ResizeType = std::conditional_t<is_float<Out> && width_of<Out> == 8, Fp32, Out>;
+
 /// Where one output position falls between two input positions.
 template <class T>
 struct Sample {
@@ -123,10 +127,9 @@ Sample<T> sample(Index o, const ResizeAxis& axis) {
   const Index after = std::min(whole + 1, axis.input_size - 1);
   const Index nearest = 2 * remainder >= n ? after : before;
   if constexpr (is_float<T>) {
-    // Not remainder / n, which can differ in the last bits: these are the bits of Arm's model.
-    using Real = decltype(value_of(T{}));
-    using Fraction = std::conditional_t<(width_of<T> > 8), T, Fp32>;
-    const Real fraction = value_of(round_to<Fraction>(Real(position) / Real(n) - Real(whole)));
+    // Both numbers are cast to resize_t, and so is their quotient.
+    const auto fraction = value_of(round_to<ResizeType<T>>(divide(
+        value_of(round_to<ResizeType<T>>(remainder)), value_of(round_to<ResizeType<T>>(n)))));
     return {{before, after}, {1 - fraction, fraction}, nearest};
   } else {
     return {{before, after}, {n - remainder, remainder}, nearest};
@@ -162,14 +165,14 @@ constexpr auto loops = []<class In, class Out>(Call& op) {
             output(n, oy, ox, c) = widen<Out>(input(n, y.nearest, x.nearest, c));
             continue;
           }
-          Out sum{};
+          ResizeType<Out> sum{};
           for (Index i : range(2))
             for (Index j : range(2)) {
               const In element = input(n, y.neighbours[i], x.neighbours[j], c);
-              const Out term = weighted<Out>(element, y.weights[i], x.weights[j]);
+              const auto term = weighted<ResizeType<Out>>(element, y.weights[i], x.weights[j]);
               sum = i + j == 0 ? term : apply_add_s(sum, term);  // 0 + term would lose a -0
             }
-          output(n, oy, ox, c) = sum;
+          output(n, oy, ox, c) = from_accumulator<Out>(sum);
         }
       }
 };

@@ -3,6 +3,7 @@
 
 #include "ops/common/axis.h"
 #include "quant/arithmetic.h"
+#include "quant/ordering.h"
 
 namespace tosaref::ops::REDUCE_PRODUCT {
 namespace {
@@ -17,7 +18,19 @@ constexpr auto loops = []<class T>(Call& op) {
 
 /// Half an ULP for each factor.
 Accuracy accuracy(const Arguments& op) {
-  return {.mode = Accuracy::reduce_product, .n = op.input("input").shape()[op.attributes.axis]};
+  return {.mode = Accuracy::reduce_product,
+          .n = op.input("input").shape()[op.attributes.axis],
+          .draft_slack = Accuracy::any_order};
+}
+
+/// The largest magnitude that a partial product can have, in any order.
+void bounds(Call& op, const PreciseRun& /*precise*/) {
+  for_each_line<double>(op, [](Line<double> line) {
+    double product = 1;
+    for (Index i : range(line.size))
+      product *= apply_max_s(std::fabs(line[i]), 1.0, NanMode::PROPAGATE);
+    return product;
+  });
 }
 
 }  // namespace
@@ -39,6 +52,7 @@ Operator define() {
       .rules = {axis_in_range},
       .check = reduced_shape,
       .accuracy = accuracy,
+      .bounds = bounds,
   };
 }
 

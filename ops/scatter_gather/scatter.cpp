@@ -63,7 +63,7 @@ Operator define() {
       .outputs = {{"values_out", "in_out_t", rank(3)}},
       .columns = {"index_t", "in_out_t"},
       .rows =
-          {
+          Rows{
               row<Int32, Int8>(loops, pro_int).in_draft_also(pro_fp),
               row<Int32, Int16>(loops, pro_int).in_draft_also(pro_fp),
               row<Int32, Int32>(loops, pro_int).in_draft_also(pro_fp),
@@ -83,7 +83,8 @@ Operator define() {
               row<Int64, Fp16>(loops, pro_fp | ext_int64),
               row<Int64, Bf16>(loops, ext_bf16 | ext_int64),
               row<Int64, Fp32>(loops, pro_fp | ext_int64),
-          },
+          } +
+          block_scaled_rows(loops),
       .rules = {shapes_match, index_in_range, indices_distinct},
       .check = check,
   };

@@ -41,15 +41,6 @@ constexpr auto loops = []<class In, class Weight, class Out, class Acc>(Call& op
         }
 };
 
-/// The draft lacks these. Arm's test suite for it has them.
-Rows rows_of_arms_suite() {
-  constexpr TypeSet up_to_bf16 = narrowest_floats | TypeSet{DType::Bf16};
-  Rows rows = mixed_rows<Fp16, Fp16>(loops, narrowest_floats | TypeSet{DType::Fp16}) +
-              mixed_rows<Bf16, Bf16>(loops, up_to_bf16) + mixed_rows<Bf16, Fp32>(loops, up_to_bf16);
-  for (TypeRow& each : rows) each.is_beyond_draft = true;
-  return rows;
-}
-
 }  // namespace
 
 Operator define() {
@@ -73,7 +64,7 @@ Operator define() {
               row<Bf16, Bf16, Bf16, Fp32>(loops, ext_bf16),
               row<Fp32, Fp32, Fp32, Fp32>(loops, pro_fp),
           } +
-          mixed_convolution_rows(loops) + rows_of_arms_suite(),
+          mixed_convolution_rows(loops),
       .rules = {zero_point_only_for_int8, channels_match, bias_length, stride_positive,
                 dilation_positive, pad_not_negative, stride_divides, kernel_within_level,
                 stride_within_level, pad_within_level, no_overflow},

@@ -18,21 +18,6 @@ Index channel_of(const Arguments& op, Index offset) {
   return offset / (op.input("weight").count() / channels);
 }
 
-/// Counts the padding as if it held the largest input. All outputs of a channel then have one
-/// bound.
-void bounds_with_full_padding(const Call& op, const Magnitudes& magnitudes) {
-  const double largest = magnitudes.of(input_position).front();
-  const std::span<const double> weights = magnitudes.of(weight_position);
-  const std::span<const double> biases = magnitudes.of(bias_position);
-
-  std::vector<double> sums(op.output().shape().back());
-  for (Index i : range(std::ssize(weights))) sums[channel_of(op, i)] += largest * weights[i];
-  for (Index i : range(op.output().count())) {
-    const Index channel = i % std::ssize(sums);
-    op.output().elements<double>()[i] = sums[channel] + biases[channel % biases.size()];
-  }
-}
-
 /// A device may multiply the weights by the padding's zeros. Where such a weight is not finite,
 /// that gives NaN, and so does the bound.
 void allow_products_with_padding(const Call& op, const Magnitudes& magnitudes, Loops loops) {
@@ -61,9 +46,6 @@ void allow_products_with_padding(const Call& op, const Magnitudes& magnitudes, L
 void convolution_bounds(Call& op, const PreciseRun& precise) {
   const Magnitudes magnitudes(op, 3);
   if (!op.attributes.local_bound) magnitudes.level_out({input_position});
-  // The pseudocode pads with zeros. Arm's suite allows CONV2D more, and so passes more devices.
-  if (!op.attributes.local_bound && op.node.op == Op::CONV2D)
-    return bounds_with_full_padding(op, magnitudes);
   magnitudes.run(op, precise.loops);
   allow_products_with_padding(op, magnitudes, precise.loops);
 }

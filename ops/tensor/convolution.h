@@ -24,17 +24,30 @@ inline std::vector<Argument> convolution_inputs(Index tensor_rank) {
 }
 
 template <class Out, class Acc, class GenericLoops>
-Rows mixed_rows(GenericLoops loops, const TypeSet& operands) {
+Rows mixed_rows(GenericLoops loops, const TypeSet& inputs, const TypeSet& weights) {
   return every_row<AnyFloat, AnyFloat, Out, Acc>(
-      loops, {operands, operands, {dtype_of<Out>}, {dtype_of<Acc>}});
+      loops, {inputs, weights, {dtype_of<Out>}, {dtype_of<Acc>}});
 }
 
-/// The draft's rows, in which the input and the weight are floats of any two types.
+/// The draft's rows, in which the input and the weight are floats of two types.
 template <class GenericLoops>
 Rows mixed_convolution_rows(GenericLoops loops) {
-  constexpr TypeSet below_fp32 = narrowest_floats | TypeSet{DType::Fp16, DType::Bf16};
-  return mixed_rows<Fp16, Bf16>(loops, below_fp32) + mixed_rows<Fp16, Fp32>(loops, below_fp32) +
-         mixed_rows<Fp32, Fp32>(loops, below_fp32 | TypeSet{DType::Fp32});
+  constexpr TypeSet bf16{DType::Bf16};
+  constexpr TypeSet to_fp16 = narrowest_floats | TypeSet{DType::Fp16};
+  constexpr TypeSet to_bf16 = narrowest_floats | bf16;
+  constexpr TypeSet to_fp32 = to_fp16 | bf16 | TypeSet{DType::Fp32};
+  const Rows current = mixed_rows<Fp16, Fp16>(loops, to_fp16, to_fp16) +
+                       mixed_rows<Fp16, Fp32>(loops, to_fp16, to_fp16) +
+                       mixed_rows<Bf16, Bf16>(loops, to_bf16, to_bf16) +
+                       mixed_rows<Bf16, Fp32>(loops, to_bf16, to_bf16) +
+                       mixed_rows<Fp32, Fp32>(loops, to_fp32, to_fp32);
+
+  // An fp16 output from a bf16 sum, or from a bf16 operand.
+  Rows removed = mixed_rows<Fp16, Bf16>(loops, to_fp16 | bf16, to_fp16 | bf16) +
+                 mixed_rows<Fp16, Fp32>(loops, bf16, to_fp16 | bf16) +
+                 mixed_rows<Fp16, Fp32>(loops, to_fp16, bf16);
+  for (TypeRow& each : removed) each.versions = dropped_from_1_1;
+  return current + removed;
 }
 
 inline void check_channels(Check& op, const Operand& weight, Index weight_input_channels,

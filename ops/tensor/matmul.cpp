@@ -1,42 +1,37 @@
 // MATMUL: a batch of matrix products, [N, H, C] by [N, C, W].
+//
+// In the draft there may be any number of batch axes in place of N, and they broadcast.
 
 #include "ops/tensor/matmul.h"
 
 namespace tosaref::ops::MATMUL {
 namespace {
 
-constexpr Rule shapes_match{"shapes_match", SIGNATURE{"A is [N, H, C] && B is [N, C, W]"},
-                            "A is [N, H, C] and B is [N, C, W]"};
-
-Shapes check(Check& op) {
-  check_zero_point(op, "A_zp");
-  check_zero_point(op, "B_zp");
-  const Shape& a = op.input("A").shape();
-  const Shape& b = op.input("B").shape();
-  if (a[0] != b[0] || a[2] != b[1]) op.fail(shapes_match, "A is {} and B is {}", a, b);
-  return {{a[0], a[1], b[2]}};
-}
-
 constexpr auto loops = []<class A, class B, class Out>(Call& op) {
-  const auto a = view<A, 3>(op.input("A"));
-  const auto b = view<B, 3>(op.input("B"));
+  const auto a = matrices<A>(op.input("A"));
+  const auto b = matrices<B>(op.input("B"));
   const Int8 a_zp = zero_point(op, "A_zp");
   const Int8 b_zp = zero_point(op, "B_zp");
-  auto output = view<Out, 3>(op.output());
-  const auto [N, H, W] = op.output().dims<3>();
+  auto output = matrices<Out>(op.output());
+  const Batches batches = batches_of(op);
+  const Index H = output.dimension(1);
+  const Index W = output.dimension(2);
   const Index C = a.dimension(2);
 
-  for (Index n : range(N))
+  for (Index n : range(batches.output.count())) {
+    const Index a_matrix = batches.matrix_of(batches.input, n);
+    const Index b_matrix = batches.matrix_of(batches.weight, n);
     for (Index h : range(H))
       for (Index w : range(W)) {
-        op.locate(n, h, w);
+        op.locate_offset((n * H + h) * W + w);
         Out sum{};
         for (Index c : range(C)) {
-          const Out value = without_zero_point<Out>(a(n, h, c), a_zp);
-          sum = multiply_add(sum, value, without_zero_point<Out>(b(n, c, w), b_zp));
+          const Out value = without_zero_point<Out>(a(a_matrix, h, c), a_zp);
+          sum = multiply_add(sum, value, without_zero_point<Out>(b(b_matrix, c, w), b_zp));
         }
         output(n, h, w) = sum;
       }
+  }
 };
 
 }  // namespace
@@ -46,8 +41,9 @@ Operator define() {
       .family = Family::product,
       .operation = Operation::matrix_product,
       .weight_layout = WeightLayout::NCW,
-      .inputs = matmul_inputs(),
-      .outputs = {{"output", "out_t", rank(3)}},
+      .inputs = matmul_inputs(rank(3)),
+      .outputs =
+          {{.name = "output", .type = "out_t", .ranks = rank_from(2), .ranks_in_1_0 = rank(3)}},
       .columns = {"A_t", "B_t", "out_t"},
       .rows =
           Rows{
@@ -62,8 +58,8 @@ Operator define() {
           } +
           every_row<AnyFloat, AnyFloat, Fp16>(loops, {fp8_types, fp8_types, {DType::Fp16}}) +
           every_row<AnyFloat, AnyFloat, Fp32>(loops, {fp8_types, fp8_types, {DType::Fp32}}),
-      .rules = {zero_point_only_for_int8, shapes_match, no_overflow},
-      .check = check,
+      .rules = {zero_point_only_for_int8, matrices_match, no_overflow},
+      .check = matmul_shape,
       .accuracy = product_accuracy,
       .bounds = sum_of_magnitudes<2>,
   };

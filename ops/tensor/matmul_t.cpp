@@ -1,38 +1,36 @@
-// MATMUL_T: a batch of matrices [N, H, C], each times the transpose of one of [N, W, C]. A single
-// B serves the whole batch.
+// MATMUL_T: matrices [..., H, C], each times the transpose of one of [..., W, C]. The batch axes
+// broadcast.
 
 #include "ops/tensor/matmul.h"
 
 namespace tosaref::ops::MATMUL_T {
 namespace {
 
-Shapes check(Check& op) {
-  check_zero_point(op, "A_zp");
-  check_zero_point(op, "B_zp");
-  return {transposed_product_shape(op, op.input("A").shape(), op.input("B").shape())};
-}
-
 constexpr auto loops = []<class A, class B, class Out>(Call& op) {
-  const auto a = view<A, 3>(op.input("A"));
-  const auto b = view<B, 3>(op.input("B"));
+  const auto a = matrices<A>(op.input("A"));
+  const auto b = matrices<B>(op.input("B"));
   const Int8 a_zp = zero_point(op, "A_zp");
   const Int8 b_zp = zero_point(op, "B_zp");
-  auto output = view<Out, 3>(op.output());
-
-  const auto [N, H, W] = op.output().dims<3>();
+  auto output = matrices<Out>(op.output());
+  const Batches batches = batches_of(op);
+  const Index H = output.dimension(1);
+  const Index W = output.dimension(2);
   const Index C = a.dimension(2);
-  for (Index n : range(N))
+
+  for (Index n : range(batches.output.count())) {
+    const Index a_matrix = batches.matrix_of(batches.input, n);
+    const Index b_matrix = batches.matrix_of(batches.weight, n);
     for (Index h : range(H))
       for (Index w : range(W)) {
-        op.locate(n, h, w);
-        const Index d = b.dimension(0) == 1 ? 0 : n;
+        op.locate_offset((n * H + h) * W + w);
         Out sum{};
         for (Index c : range(C)) {
-          const Out value = without_zero_point<Out>(a(n, h, c), a_zp);
-          sum = multiply_add(sum, value, without_zero_point<Out>(b(d, w, c), b_zp));
+          const Out value = without_zero_point<Out>(a(a_matrix, h, c), a_zp);
+          sum = multiply_add(sum, value, without_zero_point<Out>(b(b_matrix, w, c), b_zp));
         }
         output(n, h, w) = sum;
       }
+  }
 };
 
 template <class Out>
@@ -53,7 +51,7 @@ Operator define() {
       .weight_layout = WeightLayout::NWC,
       .versions = since_1_1,
       .inputs = matmul_inputs(),
-      .outputs = {{"output", "out_t", rank(3)}},
+      .outputs = {{"output", "out_t", rank_from(2)}},
       .columns = {"A_t", "B_t", "out_t"},
       .rows =
           Rows{
@@ -62,9 +60,9 @@ Operator define() {
               row<Fp16, Fp16, Fp16>(loops, pro_fp),
           } +
           mixed_rows<Bf16>(up_to_bf16, up_to_bf16 | fp16) + mixed_rows<Bf16>(fp16, up_to_bf16) +
-          mixed_rows<Fp32>(all_floats, all_floats),
-      .rules = {zero_point_only_for_int8, transposed_shapes_match, no_overflow},
-      .check = check,
+          mixed_rows<Fp32>(all_floats, all_floats) + mixed_rows<Fp16>(fp8_types, fp8_types),
+      .rules = {zero_point_only_for_int8, matrices_match, no_overflow},
+      .check = matmul_shape,
       .accuracy = product_accuracy,
       .bounds = sum_of_magnitudes<2>,
   };

@@ -8,11 +8,19 @@
 namespace tosaref::ops::MATMUL_T_BLOCK_SCALED {
 namespace {
 
+constexpr Rule shapes_match{"shapes_match",
+                            ERROR_IF{"(D != N && D != 1), or A and B disagree on C"},
+                            "A is [N, H, C], and B is [N, W, C] or [1, W, C]"};
+
 Shapes check(Check& op) {
   check_block_size(op);
   check_scales(op, "A_data", "A_scale");
   check_scales(op, "B_data", "B_scale");
-  return {transposed_product_shape(op, op.input("A_data").shape(), op.input("B_data").shape())};
+  const Shape& a = op.input("A_data").shape();
+  const Shape& b = op.input("B_data").shape();
+  if ((b[0] != a[0] && b[0] != 1) || a[2] != b[2])
+    op.fail(shapes_match, "A is {} and B is {}", a, b);
+  return {{a[0], a[1], b[1]}};
 }
 
 constexpr auto loops = []<class A, class B, class Scale, class Out>(Call& op) {
@@ -64,7 +72,7 @@ Operator define() {
       .columns = {"A_t", "B_t", "scale_t", "out_t"},
       .rows = {row_for<Fp4E2M1>(), row_for<Fp6E2M3>(), row_for<Fp6E3M2>(), row_for<Fp8E4M3>(),
                row_for<Fp8E5M2>(), row_for<MxInt8>()},
-      .rules = {block_size_allowed, whole_blocks, one_scale_per_block, transposed_shapes_match},
+      .rules = {block_size_allowed, whole_blocks, one_scale_per_block, shapes_match},
       .check = check,
       .accuracy = product_accuracy,
       .bounds = sum_of_magnitudes<4>,

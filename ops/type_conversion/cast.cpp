@@ -1,6 +1,6 @@
 // CAST: each element in another type.
 //
-// The draft's attribute input_unsigned has no place in the file format, so it is always false.
+// With the draft's input_unsigned, an integer is zero-extended first. The output is still signed.
 
 #include <cmath>
 
@@ -15,6 +15,17 @@ namespace {
 constexpr Rule nan_has_no_integer{"nan_has_no_integer",
                                   REQUIRE{"!is_a_NaN(in) || !is_integer<out_t>()"},
                                   "no NaN where the output is an integer"};
+
+constexpr Rule unsigned_needs_integer{"unsigned_needs_integer",
+                                      ERROR_IF{"input_unsigned && !is_integer<in_t>()"},
+                                      "input_unsigned only for an integer input"};
+
+Shapes check(Check& op) {
+  const DType input = op.input("input").dtype();
+  if (op.attributes.input_unsigned && (is_floating_point(input) || input == DType::Bool))
+    op.fail(unsigned_needs_integer, "input_unsigned for {}", input);
+  return same_shape(op);
+}
 
 constexpr Legal legal_inputs{
     "no NaN for an integer output",
@@ -41,7 +52,12 @@ Out cast(In element) {
 }
 
 constexpr auto loops = []<class In, class Out>(Call& op) {
-  elementwise(op, [](In element) { return cast<Out>(element); });
+  elementwise(op, [&](In element) {
+    if constexpr (!is_float<In>) {
+      if (op.attributes.input_unsigned) return cast<Out>(zero_extend(element));
+    }
+    return cast<Out>(element);
+  });
 };
 
 constexpr auto to_blocks = []<class In, class Out>(Call& op) {
@@ -100,6 +116,7 @@ Operator define() {
       .family = Family::elementwise,
       .operation = Operation::cast,
       .inputs = {{"input", "in_t", any_rank, Role::data, &legal_inputs}},
+      .attributes = {draft_attribute("input_unsigned")},
       .outputs = {{"output", "out_t"}},
       .columns = {"in_t", "out_t"},
       .rows =
@@ -159,8 +176,8 @@ Operator define() {
           } +
           rows_to_blocks<Fp8E4M3, Fp8E5M2, Fp6E3M2, Fp6E2M3, Fp4E2M1, MxInt8>() +
           rows_from_blocks<Fp8E4M3, Fp8E5M2, Fp16, Bf16, Fp32>(),
-      .rules = {nan_has_no_integer},
-      .check = same_shape,
+      .rules = {nan_has_no_integer, unsigned_needs_integer},
+      .check = check,
       .accuracy = accuracy,
       .bounds = bounds,
   };

@@ -7,8 +7,9 @@
 
 namespace tosaref {
 
-inline constexpr Rule variable_declared{"variable_declared", REQUIRE{"variable_tensor != NULL"},
-                                        "a tensor that the file marks as a variable"};
+inline constexpr Rule variable_declared{
+    "variable_declared", REQUIRE{"variable_tensor != NULL"},
+    "a tensor that the file marks as a variable. If it has a VARIABLE, that runs first"};
 inline constexpr Rule variable_matches{"variable_matches",
                                        REQUIRE{"variable_tensor has the value's shape and type"},
                                        "a value with the variable's type and shape"};
@@ -30,11 +31,19 @@ inline void check_variable_access(Check& op, const Operand& variable, const Oper
   }
 }
 
-inline void require_written(const Call& op, const Operand& variable) {
-  if (variable.value().is_variable && !op.context.is_written(variable.value())) {
-    fail(variable_written, "{} is read before anything is written to it",
-         quote(variable.value().name));
-  }
+inline void require_readable(const Call& op, const Operand& variable) {
+  const Value& value = variable.value();
+  if (!value.is_variable) return;
+  const VariableStatus status = op.context.status_of(value);
+  if (!status.exists) fail(variable_declared, "{} is read before its VARIABLE", quote(value.name));
+  if (!status.is_written && !op.context.assumes_zeros_in(value))
+    fail(variable_written, "{} is read before anything is written to it", quote(value.name));
+}
+
+inline void require_writable(const Call& op, const Operand& variable) {
+  const Value& value = variable.value();
+  if (value.is_variable && !op.context.status_of(value).is_seen)
+    fail(variable_declared, "{} is written before its VARIABLE has run", quote(value.name));
 }
 
 }  // namespace tosaref

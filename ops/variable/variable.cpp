@@ -1,7 +1,7 @@
 // VARIABLE: declares a variable.
 //
-// The tensor's flag already does that, and its data is the initial value, so files may leave this
-// operator out.
+// The tensor's data is the initial value. Files may leave this operator out, and the variable then
+// exists from the start.
 
 #include "ops/variable/access.h"
 
@@ -13,8 +13,7 @@ Shapes check(Check& op) {
   return {};
 }
 
-/// A session sets its variables up before the first run.
-void loops(Call& /*op*/) {}
+void loops(Call& op) { op.context.declare(op.input("variable").value()); }
 
 }  // namespace
 

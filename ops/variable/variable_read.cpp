@@ -11,7 +11,7 @@ Shapes check(Check& op) {
 }
 
 void loops(Call& op) {
-  require_written(op, op.input("variable"));
+  require_readable(op, op.input("variable"));
   op.output().assign(op.input("variable"));
 }
 

@@ -1,6 +1,5 @@
 // VARIABLE_WRITE: replaces the contents of a variable.
 
-#include "ops/common/movement.h"
 #include "ops/variable/access.h"
 
 namespace tosaref::ops::VARIABLE_WRITE {
@@ -9,6 +8,11 @@ namespace {
 Shapes check(Check& op) {
   check_variable_access(op, op.output(), op.input("input1"));
   return {};
+}
+
+void loops(Call& op) {
+  require_writable(op, op.output());
+  op.output().assign(op.input("input1"));
 }
 
 }  // namespace
@@ -22,9 +26,9 @@ Operator define() {
       .columns = {"in_t"},
       .rows =
           {
-              row<Int8>(copy_input, pro_int | ext_variable),
-              row<Fp16>(copy_input, pro_fp | ext_variable),
-              row<Fp32>(copy_input, pro_fp | ext_variable),
+              row<Int8>(loops, pro_int | ext_variable),
+              row<Fp16>(loops, pro_fp | ext_variable),
+              row<Fp32>(loops, pro_fp | ext_variable),
           },
       .rules = {variable_declared, variable_matches},
       .check = check,

@@ -1,12 +1,13 @@
 """The Python interface of Arm's reference model.
 
-`install()`, or `pytest -p tosaref.compat`, makes `import tosa_reference_model` give this module.
+`install()`, or `pytest -p tosaref.compat`, makes each of Arm's import paths give this module.
 """
 
 import enum
 import os
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,13 @@ from . import _core
 from ._errors import GraphError, UnpredictableError
 from ._tensors import DTYPES, Array
 
-__all__ = ["GraphStatus", "install", "run"]
+__all__ = ["GraphStatus", "ThreadingPolicy", "install", "run"]
 
 _ARM_MODULE = "tosa_reference_model"
+_ARM_PATHS = (_ARM_MODULE, f"tosa_tools.{_ARM_MODULE}")
+
+# Arm's package has its compiled half under its own name.
+tosa_reference_model = sys.modules[__name__]
 
 # Callers view() these as their own types, and torch.from_numpy() knows nothing of ml_dtypes.
 _DTYPES: dict[str, np.dtype[Any]] = DTYPES | {
@@ -40,6 +45,16 @@ class GraphStatus(enum.IntEnum):
         return True  # as each of Arm's is
 
 
+class ThreadingPolicy(enum.IntEnum):
+    """Arm's two ways to size OpenMP's pool. tosaref has no such pool, so they are alike here."""
+
+    AUTOMATIC = 0
+    INHERIT = 1
+
+    def __str__(self) -> str:
+        return f"ThreadingPolicy.{self.name}"
+
+
 def run(
     tosa_binary: bytes | bytearray,
     inputs: Iterable[ArrayLike],
@@ -55,12 +70,15 @@ def run(
     precise_mode: int = 0,
     bounds_mode: bool = False,
     tosa_level: str = "NONE",
+    threading_policy: ThreadingPolicy = ThreadingPolicy.AUTOMATIC,
 ) -> tuple[list[Array], GraphStatus]:
     """Runs a graph once, on the bytes of its inputs in the graph's order.
 
     Raises ValueError for a graph that is unreadable or in error, or inputs of the wrong size.
     Unless the status is valid, the diagnostics go to standard error and the outputs are zeros.
     """
+    if not isinstance(threading_policy, ThreadingPolicy):
+        raise TypeError(f"threading_policy is {threading_policy!r}, and not a ThreadingPolicy.")
     settings = {"tosa_level": tosa_level}
     if debug_filename or debug_mode or dump_intermediates or verbosity != "NONE":
         settings |= {
@@ -102,10 +120,19 @@ def _zeros(kind: str, shape: list[int] | None) -> Array:
 
 
 def install() -> None:
-    """Makes `import tosa_reference_model` give this module, in this process."""
-    this = sys.modules[__name__]
-    if sys.modules.setdefault(_ARM_MODULE, this) is not this:
-        raise RuntimeError(f"Arm's {_ARM_MODULE} is imported already. Call install() before that.")
+    """Makes Arm's import paths give this module, here and in the children of `multiprocessing`."""
+    for name in _ARM_PATHS:
+        if sys.modules.get(name, tosa_reference_model) is not tosa_reference_model:
+            raise RuntimeError(f"Arm's {name} is imported already. Call install() before that.")
+    # A child that is spawned inherits sys.path, and no module.
+    stand_ins = str(Path(__file__).with_name("_stand_ins"))
+    if sys.path[:1] != [stand_ins]:
+        sys.path.insert(0, stand_ins)
+    _stand_in_for(_ARM_MODULE)
+
+
+def _stand_in_for(name: str) -> None:
+    sys.modules[name] = sys.modules[f"{name}.{_ARM_MODULE}"] = tosa_reference_model
 
 
 def pytest_addoption() -> None:

@@ -53,7 +53,7 @@ void find_sources(const Region& region, Dataflow& flow, std::vector<Diagnostic>&
     if (value.is_variable) {
       flow.source[id] = Source::variable;
       flow.is_used[id] = true;
-    } else if (flow.source[id] == Source::none && flow.is_used[id] && !value.data.empty()) {
+    } else if (flow.source[id] == Source::none && flow.is_used[id] && value.has_data()) {
       flow.source[id] = Source::constant;
     } else if (flow.source[id] == Source::none && flow.is_used[id] && value.is_declared) {
       report(diagnostics,

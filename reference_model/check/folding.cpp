@@ -11,7 +11,9 @@ class BeforeAnyRun final : public Context {
   void run_region(std::string_view /*name*/, std::span<const Operand> /*inputs*/,
                   std::span<const Operand> /*outputs*/) override {}
   [[nodiscard]] Index nesting_depth() const override { return 0; }
-  [[nodiscard]] bool is_written(const Value& /*variable*/) const override { return false; }
+  [[nodiscard]] VariableStatus status_of(const Value& /*variable*/) const override { return {}; }
+  void declare(const Value& /*variable*/) override {}
+  [[nodiscard]] bool assumes_zeros_in(const Value& /*variable*/) const override { return false; }
   void allow_interruption() const override {}
 
  private:

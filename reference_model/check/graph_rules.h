@@ -29,14 +29,16 @@ inline constexpr Rule type_supported{
     "an element type of TOSA. A block-scaled tensor has an fp8, fp6, fp4 or MXINT8 type, "
     "scale_type FP8UE8M0 and block_shape BLOCK_SHAPE_32"};
 inline constexpr Rule last_axis_in_blocks{
-    "tensor.whole_blocks", ERROR_IF{"is_block_scale<T>() && (rank(shape) == 0 || shape[-1] % 32 != 0)"},
+    "tensor.whole_blocks",
+    ERROR_IF{"is_block_scale<T>() && (rank(shape) == 0 || shape[-1] % 32 != 0)"},
     "in a block-scaled tensor, a last axis whose size is a multiple of 32"};
 inline constexpr Rule shape_is_static{Verdict::error, "tensor.shape_is_static",
                                       "sizes that the file gives, or that follow from those of the "
                                       "inputs. With --tosa_version 1.0, only the former"};
 inline constexpr Rule not_empty{"tensor.not_empty", REQUIRE{"1 <= shape[i]"},
                                 "a size of at least 1 on every axis"};
-inline constexpr Rule rank_within_level{"tensor.rank_within_level", SIGNATURE{"rank(shape) <= MAX_RANK"},
+inline constexpr Rule rank_within_level{"tensor.rank_within_level",
+                                        SIGNATURE{"rank(shape) <= MAX_RANK"},
                                         "a rank of at most MAX_RANK; see --tosa_level"};
 inline constexpr Rule size_within_level{"tensor.size_within_level",
                                         LEVEL_CHECK{"size in bytes < (1 << MAX_LOG2_SIZE)"},
@@ -52,8 +54,9 @@ inline constexpr Rule interface_is_tensor{
 inline constexpr Rule variable_consistent{"variable.consistent",
                                           REQUIRE{"var_t == in_t && var_shape == shape"},
                                           "one type and shape for a variable in all regions"};
-inline constexpr Rule variable_declared_once{"variable.declared_once", REQUIRE{"!var_tensor.seen"},
-                                             "at most one VARIABLE operator for each variable"};
+inline constexpr Rule variable_declared_once{
+    "variable.declared_once", REQUIRE{"!var_tensor.seen"},
+    "at most one VARIABLE operator for each variable in one run"};
 inline constexpr Rule variables_offered{
     Verdict::error, "variable.offered_by_device",
     "EXT-VARIABLE, with PRO-INT for an int8 variable and PRO-FP for an fp16 or fp32 one"};

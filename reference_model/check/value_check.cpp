@@ -61,16 +61,25 @@ std::optional<Diagnostic> check_size(const TensorType& type, const Options& opti
   return std::nullopt;
 }
 
+/// The count of elements, if an int4 tensor has none.
+Index first_minus_eight(const Value& value) {
+  const Index count = value.type.shape.count();
+  const auto* bytes = (value.packed ? value.packed->values : value.data).as<const std::uint8_t>();
+  for (Index i : range(count)) {
+    if (((value.packed ? bytes[i / 2] >> (i % 2 * 4) : bytes[i]) & 0xF) == 8) return i;
+  }
+  return count;
+}
+
 std::optional<Diagnostic> check_data(const Value& value) {
   const auto& [dtype, shape] = value.type;
-  const Index present = value.data.size() / element_size(dtype);
+  const Index present = value.elements_present();
   if (present < shape.count()) {
     return diagnose(data_complete, "{}{} for {}", counted(present, "value"),
                     is_block_scaled(dtype) ? " with a scale in scale_data," : "", value.type);
   }
   if (dtype != DType::Int4) return std::nullopt;
-  const auto* elements = value.data.as<const std::int8_t>();
-  const Index offset = std::find(elements, elements + shape.count(), -8) - elements;
+  const Index offset = first_minus_eight(value);
   if (offset == shape.count()) return std::nullopt;
   Diagnostic diagnostic = diagnose(int4_in_range, "-8");
   diagnostic.element = shape.index_of(offset);
@@ -81,7 +90,7 @@ std::optional<Diagnostic> check_data(const Value& value) {
 
 std::optional<Diagnostic> check_value(const Value& value, Source source, const Options& options) {
   const bool has_data =
-      source == Source::constant || (source == Source::variable && !value.data.empty());
+      source == Source::constant || (source == Source::variable && value.has_data());
   std::optional<Diagnostic> fault = check_type(value, source, options);
   if (!fault && !value.is_unranked) fault = check_size(value.type, options);
   if (!fault && has_data) fault = check_data(value);

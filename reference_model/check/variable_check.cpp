@@ -20,6 +20,8 @@ void check_declarations(CheckedGraph& checked) {
                      diagnose(graph_rules::variable_consistent, "{} in region {}, and {} before",
                               value.type, quote(region.name), first));
     }
+    // Only the main region is sure to run. In any other, a run finds a second declaration.
+    if (checked.index_of(region) > 0) continue;
     for (NodeId id = 0; id < std::ssize(region.nodes); ++id) {
       const Node& node = region.nodes[id];
       if (!is_of(node.op, Operation::declare) || node.inputs.size() != 1) continue;

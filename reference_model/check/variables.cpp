@@ -1,5 +1,7 @@
 #include "reference_model/check/variables.h"
 
+#include "ops/node.h"
+
 namespace tosaref {
 
 Variables::Variables(const Graph& graph) {
@@ -9,7 +11,13 @@ Variables::Variables(const Graph& graph) {
       Named& named = names_.try_emplace(value.name, Named{std::ssize(all)}).first->second;
       if (named.declarations++ == 0) all.push_back(&value);
       const Value*& chosen = all[named.index];
-      if (chosen->type == value.type && chosen->data.empty()) chosen = &value;
+      if (chosen->type == value.type && !chosen->has_data()) chosen = &value;
+    }
+    declaring_nodes_.resize(all.size());
+    for (const Node& node : region.nodes) {
+      if (node.inputs.size() != 1 || !region.values[node.inputs[0]].is_variable) continue;
+      if (is_of(node.op, Operation::declare))
+        ++declaring_nodes_[find(region.values[node.inputs[0]].name)];
     }
   }
 }

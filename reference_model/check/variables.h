@@ -19,6 +19,11 @@ class Variables {
   /// Whether it is a variable that several regions have.
   [[nodiscard]] bool is_shared(const Value& value) const;
 
+  /// The VARIABLE operators of the one at that position. One without any exists from the start.
+  [[nodiscard]] Index count_declaring_nodes(Index variable) const {
+    return declaring_nodes_[variable];
+  }
+
   /// One declaration of each: the first that has initial data, if any has.
   std::vector<const Value*> all;
 
@@ -29,6 +34,7 @@ class Variables {
   };
 
   std::unordered_map<std::string_view, Named> names_;
+  std::vector<Index> declaring_nodes_;
 };
 
 }  // namespace tosaref

@@ -180,7 +180,10 @@ std::vector<Path> run_data_set(const Model& given, const DataSetRun& run) {
   for (Index i = 0; stacks && i < std::ssize(outputs); ++i)
     arrays.emplace_back(draft_of(i), outputs[i]->type, count);
 
-  Batch batch{.count = count, .jobs = run.jobs, .watchdog = run.watchdog};
+  Batch batch{.count = count,
+              .jobs = run.jobs,
+              .on_unwritten_read = run.on_unwritten_read,
+              .watchdog = run.watchdog};
   batch.read = [&](Index sample) {
     std::vector<Tensor> inputs;
     inputs.reserve(run.inputs.size());

@@ -46,6 +46,7 @@ struct DataSetRun {
   /// Both may throw to stop the run. The second is called from any thread.
   Watchdog watchdog;
   std::function<void(Index total)> on_progress;
+  UnwrittenReadHandler on_unwritten_read;
 };
 
 /// The number of samples. Throws a Failure if the inputs disagree on it.

@@ -4,6 +4,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "reference_model/files/signedness.h"
 #include "schema/graph/file.h"
 #include "schema/tensor/npy.h"
 
@@ -21,6 +22,10 @@ constexpr Rule variables_listed{Verdict::not_run, "descriptor.variables",
                                 "names of the graph's variables in variable_name"};
 constexpr Rule results_distinct{Verdict::not_run, "descriptor.results",
                                 "a file of its own for each output and each variable"};
+
+constexpr Rule inputs_are_kept{
+    Verdict::valid, "descriptor.overwrites_input",
+    "another ofm_file or an --output_dir, unless the next run is meant to read this result"};
 
 void require_paired(std::string_view prefix, const Names& names, const Names& files) {
   if (names.size() == files.size()) return;
@@ -121,6 +126,30 @@ std::vector<Tensor> TestFiles::read_inputs(const Model& model) const {
   for (const Path& file : files_of(inputs))
     tensors.push_back(read_value(file, *inputs[tensors.size()]));
   return tensors;
+}
+
+std::vector<Diagnostic> TestFiles::input_warnings(const Model& model) const {
+  return signedness_warnings(model, files_of(model.inputs()));
+}
+
+std::vector<Diagnostic> TestFiles::overwrite_warnings() const {
+  FileSet inputs;
+  for (const std::string& file : descriptor.ifm_file) inputs.add(input_dir / file);
+  std::vector<Diagnostic> warnings;
+  for (const std::string& file : descriptor.ofm_file) {
+    if (inputs.contains(output_dir / file))
+      warnings.emplace_back(diagnose(inputs_are_kept, "an output overwrites this input")).file =
+          output_dir / file;
+  }
+  return warnings;
+}
+
+void TestFiles::add_state(const Session& session, OutputFiles& files) const {
+  for (Index i : range(std::ssize(descriptor.variable_name))) {
+    const std::string& file = descriptor.variable_file[i];
+    if (!is_same_file(input_dir / file, output_dir / file))
+      add_npy(files, input_dir / file, session.variable(descriptor.variable_name[i]));
+  }
 }
 
 void TestFiles::load_variables(const Model& model, Session& session) const {

@@ -26,13 +26,21 @@ struct TestFiles {
 
   /// In the order of Model::inputs().
   [[nodiscard]] std::vector<Tensor> read_inputs(const Model& model) const;
+  /// Of inputs that read_inputs() has accepted.
+  [[nodiscard]] std::vector<Diagnostic> input_warnings(const Model& model) const;
   void load_variables(const Model& model, Session& session) const;
 
   /// Refuses, before the run, lists for which add_results() could not keep every result.
   void check_result_lists(const Model& model) const;
+  /// Names each output whose file is that of an input.
+  [[nodiscard]] std::vector<Diagnostic> overwrite_warnings() const;
   /// Adds the outputs, any bounds, and the listed variables.
   void add_results(const Session::Reference& results, const Session& session,
                    OutputFiles& files) const;
+
+  /// Adds the listed variables where load_variables() reads them, unless add_results() writes there
+  /// too.
+  void add_state(const Session& session, OutputFiles& files) const;
 
   /// All that a run reads or writes.
   [[nodiscard]] FileSet used_files() const;

@@ -32,6 +32,8 @@ struct Place {
 
 struct Plan {
   std::vector<ValueId> results;
+  /// For each value: whether a run reads it. A packed constant is expanded only then.
+  std::vector<bool> is_read;
   std::vector<Step> steps;
   /// Engine::check also tries the kernel of each single node inside a fused step.
   std::vector<std::unique_ptr<const kernels::Kernel>> node_kernels;

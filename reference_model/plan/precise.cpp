@@ -26,8 +26,10 @@ void widen_to_fp64(Region& region, const std::vector<bool>& is_used) {
     Value& value = region.values[id];
     if (!is_used[id] || !is_floating_point(value.type.dtype)) continue;
     // An input may carry data that nothing reads, and that nothing has checked.
-    const bool has_data = !value.is_dynamic() && value.data.size() >= value.type.size_in_bytes();
-    value.data = has_data ? widen_to_fp64({value.type, value.data}).data : Buffer{};
+    const bool has_data =
+        !value.is_dynamic() && value.elements_present() >= value.type.shape.count();
+    value.data = has_data ? widen_to_fp64({value.type, value.elements()}).data : Buffer{};
+    value.packed = nullptr;
     value.widened_from = std::exchange(value.type.dtype, precise_type(value.type.dtype));
   }
 }

@@ -39,7 +39,49 @@ std::vector<ValueId> find_results(const CheckedGraph& checked) {
   return results;
 }
 
-void require_memory_within_limit(const Program& program) {
+std::vector<bool> values_read(const CheckedGraph& checked, const Region& region,
+                              const std::vector<ValueId>& results) {
+  if (checked.options.single_step) return checked.regions[checked.index_of(region)].flow.is_used;
+  std::vector<bool> is_read(region.values.size());
+  for (const Node& node : region.nodes) {
+    for (const ValueId id : node.inputs) is_read[id] = true;
+  }
+  for (const ValueId id : results) is_read[id] = true;
+  return is_read;
+}
+
+/// Constants stay in the file, but for those that are packed there, and for floats in precise mode.
+double expanded_constant_bytes(const Program& program) {
+  const CheckedGraph& checked = program.checked;
+  double bytes = 0;
+  for (const Region& region : checked.graph.regions) {
+    const Index index = checked.index_of(region);
+    for (Index id : range(std::ssize(region.values))) {
+      const Value& value = region.values[id];
+      if (!value.has_data() || value.is_dynamic() || !checked.regions[index].flow.is_used[id])
+        continue;
+      const bool is_widened = checked.options.precise && is_floating_point(value.type.dtype);
+      const bool is_expanded =
+          value.packed && (program.plans[index].is_read[id] || value.is_variable);
+      if (is_widened || is_expanded) {
+        bytes += static_cast<double>(
+            value.type.shape.count() *
+            element_size(is_widened ? precise_type(value.type.dtype) : value.type.dtype));
+      }
+    }
+  }
+  return bytes;
+}
+
+void require_within_limit(const CheckedGraph& checked, double bytes) {
+  if (const auto limit = static_cast<double>(checked.limits().memory_bytes); bytes > limit) {
+    fail(graph_rules::memory_within_limit, "a run needs {}, past the limit of {}", size_text(bytes),
+         size_text(limit));
+  }
+}
+
+/// For the variables, the computed tensors and the results.
+double working_bytes(const Program& program) {
   const CheckedGraph& checked = program.checked;
   double bytes = 0;
   const auto count = [&](const Value& value) {
@@ -56,10 +98,7 @@ void require_memory_within_limit(const Program& program) {
       if (!result->is_dynamic()) count(*result);
     }
   }
-  if (const auto limit = static_cast<double>(checked.limits().memory_bytes); bytes > limit) {
-    fail(graph_rules::memory_within_limit, "a run needs {}, past the limit of {}", size_text(bytes),
-         size_text(limit));
-  }
+  return bytes;
 }
 
 }  // namespace
@@ -72,19 +111,26 @@ Program::Program(Graph graph, Options options)
          to_string(best_instruction_set()));
   }
   const DefaultFloatEnvironment rounding;
+  for (const Region& region : checked.graph.regions) {
+    Plan& plan = plans.emplace_back();
+    plan.results = plans.size() == 1 ? find_results(checked) : region.outputs;
+    plan.is_read = values_read(checked, region, plan.results);
+  }
+  const double constant_bytes = expanded_constant_bytes(*this);
+  require_within_limit(checked, constant_bytes);
+
   if (checked.options.precise) {
     for (Region& region : checked.graph.regions)
       widen_to_fp64(region, checked.regions[checked.index_of(region)].flow.is_used);
   }
-  const bool is_generic = has_dynamic_inputs(checked.graph);
-  for (const Region& region : checked.graph.regions) {
-    Plan& plan = plans.emplace_back();
-    plan.results = plans.size() == 1 ? find_results(checked) : region.outputs;
-    if (is_generic) continue;
-    plan_steps(checked, region, plan);
-    plan_memory(region, checked.regions[checked.index_of(region)].flow, plan);
+  if (!has_dynamic_inputs(checked.graph)) {
+    for (const Region& region : checked.graph.regions) {
+      const Index index = checked.index_of(region);
+      plan_steps(checked, region, plans[index]);
+      plan_memory(region, checked.regions[index].flow, plans[index]);
+    }
   }
-  require_memory_within_limit(*this);
+  require_within_limit(checked, constant_bytes + working_bytes(*this));
 }
 
 }  // namespace tosaref

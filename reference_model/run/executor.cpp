@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "ops/signature.h"
+#include "reference_model/check/graph_rules.h"
 
 namespace tosaref {
 namespace {
@@ -30,6 +31,17 @@ class Detour {
     taken_.push_back(
         {id, addresses_[id], Buffer::allocate(region_.values[id].type.size_in_bytes())});
     addresses_[id] = taken_.back().spare.data();
+  }
+
+  /// The plan has no room for these values, so each is held no longer than the reference engine
+  /// would.
+  void free_unless_read_by(std::span<const NodeId> nodes) {
+    for (Taken& each : taken_) {
+      const auto reads_it = [&](NodeId node) {
+        return std::ranges::count(region_.nodes[node].inputs, each.id) > 0;
+      };
+      if (std::ranges::none_of(nodes, reads_it)) each.spare = {};
+    }
   }
 
  private:
@@ -59,7 +71,7 @@ Executor::Executor(const Program& program, int threads)
   machine_.between_parts = [this] { allow_interruption(); };
   const CheckedGraph& checked = program.checked;
   for (const Value* value : checked.variables.all)
-    variables.push_back({Buffer::allocate(value->type.size_in_bytes()), false});
+    variables.push_back({Buffer::allocate(value->type.size_in_bytes())});
   reset_variables();
   for (Index i : range(std::ssize(program.plans))) {
     frames_.push_back({checked.graph.regions[i], checked.regions[i], program.plans[i]});
@@ -68,28 +80,55 @@ Executor::Executor(const Program& program, int threads)
 
 void Executor::reset_variables() {
   for (Index i : range(std::ssize(variables))) {
-    const Buffer& initial = program_.checked.variables.all[i]->data;
-    auto& [data, is_written] = variables[i];
-    is_written = !initial.empty();
-    if (is_written) {
-      std::copy_n(initial.data(), data.size(), data.data());
+    const Value& declared = *program_.checked.variables.all[i];
+    auto& [data, status] = variables[i];
+    status = {.exists = program_.checked.variables.count_declaring_nodes(i) == 0,
+              .is_written = declared.has_data()};
+    if (status.is_written) {
+      std::copy_n(declared.elements().data(), data.size(), data.data());
     } else {
-      std::fill_n(data.data(), data.size(), std::byte{});
+      std::ranges::fill(data.bytes(), std::byte{});
     }
   }
 }
 
-bool Executor::is_written(const Value& variable) const {
-  return variables[program_.checked.variables.find(variable.name)].is_written;
+VariableStatus Executor::status_of(const Value& variable) const {
+  return variables[program_.checked.variables.find(variable.name)].status;
 }
 
-void Executor::write_variable(const Value& variable, const std::byte* contents) {
+bool Executor::assumes_zeros_in(const Value& variable) const {
+  if (on_unwritten_read) on_unwritten_read(variable);
+  return on_unwritten_read != nullptr;
+}
+
+void Executor::declare(const Value& variable) {
+  const Variables& all = program_.checked.variables;
+  const Index index = all.find(variable.name);
+  VariableStatus& status = variables[index].status;
+  if (status.is_seen)
+    fail(graph_rules::variable_declared_once, "a second one for {}", quote(variable.name));
+  // With several declarations, reset_variables() may have taken another one's initial value.
+  if (!status.exists && all.count_declaring_nodes(index) > 1 && all.all[index]->has_data()) {
+    std::ranges::fill(variable_to_change(variable).data.bytes(), std::byte{});
+    status.is_written = false;
+  }
+  if (!status.exists && variable.has_data()) write_variable(variable, variable.elements().data());
+  if (!status.exists) variable_to_change(variable).status.exists = true;
+  status.is_seen = true;
+}
+
+Executor::Variable& Executor::variable_to_change(const Value& variable) {
   const Index index = program_.checked.variables.find(variable.name);
   Variable& target = variables[index];
   if (!overwritten_[index])
-    overwritten_[index] = Variable{Buffer::copy_of(target.data.bytes()), target.is_written};
+    overwritten_[index] = Variable{Buffer::copy_of(target.data.bytes()), target.status};
+  return target;
+}
+
+void Executor::write_variable(const Value& variable, const std::byte* contents) {
+  Variable& target = variable_to_change(variable);
   std::memmove(target.data.data(), contents, target.data.size());
-  target.is_written = true;
+  target.status.exists = target.status.is_written = true;
 }
 
 const Value* Executor::identity(const Value& value) const {
@@ -104,6 +143,8 @@ void Executor::run_main(std::span<const Operand> inputs, std::span<const Operand
   for (const Operand& each : bounds) bounded_.try_emplace(identity(each.value()));
   depth_ = 0;
   overwritten_.assign(variables.size(), std::nullopt);
+  for (Index i : range(std::ssize(variables)))
+    variables[i].status.is_seen = program_.checked.variables.count_declaring_nodes(i) == 0;
   try {
     run(frames_.front(), inputs, outputs);
   } catch (...) {
@@ -139,7 +180,7 @@ void Executor::prepare(Frame& frame) {
     if (value.is_variable) {
       frame.addresses[id] = variables[program_.checked.variables.find(value.name)].data.data();
     } else if (frame.checked.flow.source[id] == Source::constant) {
-      frame.addresses[id] = value.data.data();
+      frame.addresses[id] = (frame.plan.is_read[id] ? value.elements() : value.data).data();
     } else if (frame.plan.places[id].kind == Place::arena) {
       frame.addresses[id] = frame.arena.data() + frame.plan.places[id].at;
     }
@@ -148,7 +189,8 @@ void Executor::prepare(Frame& frame) {
 
 void Executor::run(Frame& frame, std::span<const Operand> inputs,
                    std::span<const Operand> outputs) {
-  if (frame.addresses.empty()) prepare(frame);
+  if (!frame.is_prepared) prepare(frame);
+  frame.is_prepared = true;
   allow_interruption();
   for (Index i : range(std::ssize(inputs))) {
     const ValueId id = frame.region.inputs[i];
@@ -208,10 +250,13 @@ bool Executor::run_step(Frame& frame, const Step& step) {
   // A kernel that declines leaves the finding of the cause, if there is one, to the loops.
   Detour inner_values(frame.region, frame.addresses);
   try {
-    for (const NodeId id : std::span(step.nodes).first(step.nodes.size() - 1)) {
+    for (std::span later(step.nodes); later.size() > 1;) {
+      const NodeId id = later.front();
+      later = later.subspan(1);
       inner_values.add(frame.region.nodes[id].outputs.front());
       run_loops(frame, id);
       if (is_checking) cross_check(frame, id, frame.plan.node_kernels[id].get());
+      inner_values.free_unless_read_by(later);
     }
     run_loops(frame, step.nodes.back());
   } catch (const Failure& failure) {

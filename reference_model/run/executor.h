@@ -23,7 +23,9 @@ class Executor final : public Context {
   void run_region(std::string_view name, std::span<const Operand> inputs,
                   std::span<const Operand> outputs) override;
   [[nodiscard]] Index nesting_depth() const override { return depth_; }
-  [[nodiscard]] bool is_written(const Value& variable) const override;
+  [[nodiscard]] VariableStatus status_of(const Value& variable) const override;
+  void declare(const Value& variable) override;
+  [[nodiscard]] bool assumes_zeros_in(const Value& variable) const override;
   void allow_interruption() const override {
     if (watchdog) watchdog();
   }
@@ -32,16 +34,17 @@ class Executor final : public Context {
 
   struct Variable {
     Buffer data;  ///< zeros until it is written
-    bool is_written;
+    VariableStatus status;
 
     /// Keeps the address of `data`, which the frames know.
     void assign(const Variable& other) {
       std::ranges::copy(other.data.bytes(), data.data());
-      is_written = other.is_written;
+      status = other.status;
     }
   };
   std::vector<Variable> variables;
   Watchdog watchdog;
+  UnwrittenReadHandler on_unwritten_read;
   CallObserver call_observer;
 
  private:
@@ -51,7 +54,8 @@ class Executor final : public Context {
     const CheckedRegion& checked;
     const Plan& plan;
     Buffer arena;
-    std::vector<std::byte*> addresses;  ///< by ValueId; empty until the region first runs
+    std::vector<std::byte*> addresses;  ///< by ValueId
+    bool is_prepared = false;
     bool has_run = false;
   };
 
@@ -66,6 +70,8 @@ class Executor final : public Context {
   void compute_bounds(const Call& op, Loops loops);
   /// Runs the kernel into spare memory, and compares that with what the loops have left.
   bool cross_check(Frame& frame, NodeId last, const kernels::Kernel* kernel);
+  /// Keeps what the variable holds, in case the run fails.
+  Variable& variable_to_change(const Value& variable);
   void write_variable(const Value& variable, const std::byte* contents);
 
   const Program& program_;

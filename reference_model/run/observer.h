@@ -25,6 +25,9 @@ struct CallObserver {
   std::function<void(const Region&)> on_return;             ///< after each run of a subgraph
 };
 
+/// Is told of each read of a variable that has no value, which then gives zeros.
+using UnwrittenReadHandler = std::function<void(const Value& variable)>;
+
 /// Is called often during a run, also inside long operators and loops. It may throw to stop the
 /// run.
 using Watchdog = std::function<void()>;

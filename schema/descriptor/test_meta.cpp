@@ -106,6 +106,7 @@ DataGen read_data_gen(const KeyReader& entry) {
   info("kernel", data.kernel);
   info("axis", data.axis);
   info("start_val", data.start_val);
+  info("start_idx", data.start_idx);
   info("special_test_set", data.special_test_set);
   info("data", data.data);
   return data;
@@ -118,7 +119,9 @@ void read_requirements(const KeyReader& requirements, TestMeta& meta) {
     std::vector<std::string> names;
     requirements(key, names);
     for (const std::string& name : names) {
-      const std::optional<Features> feature = parse_feature(name);
+      const bool is_old_mx_name = name == "tosa-ext-mxfp";
+      meta.has_old_mx_name |= is_old_mx_name;
+      const std::optional<Features> feature = is_old_mx_name ? ext_mx_common : parse_feature(name);
       if (!feature) meta.unknown_extensions.push_back(name);
       meta.needs = *meta.needs | feature.value_or(Features{});
     }

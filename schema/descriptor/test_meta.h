@@ -47,9 +47,12 @@ struct DataGen {
   Shape kernel;
   Index axis = 0;
 
-  Index start_val = 0;           ///< FULL_RANGE
-  std::string special_test_set;  ///< SPECIAL, which also has a seed
-  std::vector<double> data;      ///< FIXED_DATA
+  Index start_val = 0;  ///< FULL_RANGE
+  // SPECIAL, which also has a seed
+  Index start_idx = 0;
+  std::string special_test_set;
+
+  std::vector<double> data;  ///< FIXED_DATA
 };
 
 struct TestMeta {
@@ -61,6 +64,9 @@ struct TestMeta {
   std::optional<Features> needs;
   /// Extensions that neither TOSA 1.0.2 nor the draft has.
   std::vector<std::string> unknown_extensions;
+  /// Arm's earlier suites have one name for all the MX extensions, so only the graph tells which it
+  /// needs.
+  bool has_old_mx_name = false;
 
   std::string operator_name;        ///< from test_details
   std::vector<TensorType> outputs;  ///< only written, to test_details

@@ -1,24 +1,17 @@
 #include "schema/graph/file.h"
 
 #include "schema/graph/format.h"
+#include "schema/graph/json_fields.h"
 #include "schema/graph/json_form.h"
 #include "schema/graph/reader.h"
 #include "schema/tensor/packing.h"
 
 namespace tosaref {
-namespace {
-
-bool looks_like_json(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
-  return first != std::string_view::npos && text[first] == '{';
-}
-
-}  // namespace
 
 Buffer binary_graph_file(const Buffer& contents) {
   const std::string_view text = as_text(contents);
   if (text.size() >= 8 && tosa::TosaGraphBufferHasIdentifier(contents.data())) return contents;
-  if (looks_like_json(text)) return flatbuffer_from_json(text);
+  if (without_leading_comments(text).starts_with('{')) return flatbuffer_from_json(text);
   refuse_foreign_file(text);
 }
 

@@ -5,6 +5,7 @@
 #include <flatbuffers/flatbuffers.h>
 
 #include <string_view>
+#include <tuple>
 
 #include "core/attributes.h"
 #include "core/diagnostic.h"
@@ -16,11 +17,29 @@ inline constexpr Rule graph_file_format{
     Verdict::not_run, "graph_file.format",
     "a TOSA flatbuffer (.tosa), or the JSON that flatc makes of one"};
 
+inline constexpr Rule fields_are_known{
+    Verdict::not_run, "graph_file.features",
+    "a file that tosa-tools 2026.11.0 can read. This one is newer than this reader: update "
+    "tosaref, or export it without the newer features"};
+
+/// The release of tosa-tools whose schema is that of tosa.fbs.
+inline constexpr std::tuple newest_reader{2026, 11, 0};
+
 /// Refuses a version of TOSA whose files we would misread.
 void require_readable_version(const Version& version);
 
 /// Refuses a file that is no TOSA graph, and says what it seems to be.
 [[noreturn]] void refuse_foreign_file(std::string_view contents);
+
+template <class T>
+const flatbuffers::Vector<T>& or_empty(const flatbuffers::Vector<T>* list) {
+  static constexpr flatbuffers::uoffset_t zero_length = 0;
+  return list != nullptr ? *list : *reinterpret_cast<const flatbuffers::Vector<T>*>(&zero_length);
+}
+
+inline Version version_of(const tosa::Version& version) {
+  return {version._major(), version._minor(), version._patch(), version._draft()};
+}
 
 inline bool has_attribute_table(Op op) {
   return op != Op::UNKNOWN && op <= static_cast<Op>(tosa::Attribute::MAX);

@@ -5,7 +5,9 @@
 #include <cstdlib>
 
 #include "embedded/graph_schema.h"
+#include "schema/graph/compatibility.h"
 #include "schema/graph/format.h"
+#include "schema/graph/json_fields.h"
 
 namespace tosaref {
 namespace {
@@ -20,7 +22,15 @@ constexpr Rule json_within_limit{Verdict::not_run, "graph_file.json_size",
 
 class JsonCodec : public flatbuffers::Parser {
  public:
-  JsonCodec() { Parse(embedded::graph_schema.front().text); }
+  /// The draft has renamed the adaptive pools, and kept their numbers.
+  explicit JsonCodec(bool has_new_names = false) {
+    std::string schema = embedded::graph_schema.front().text;
+    for (const std::string_view old_name : {"ADAPTIVE", "Adaptive"}) {
+      for (std::size_t at = 0; has_new_names && (at = schema.find(old_name)) != std::string::npos;)
+        schema.replace(at, old_name.size(), "V2");
+    }
+    Parse(schema.c_str());
+  }
 };
 
 /// The number after the first `key` and its colon, or -1.
@@ -37,14 +47,19 @@ Buffer flatbuffer_from_json(std::string_view text) {
     fail(json_within_limit, "{}", size_text(static_cast<double>(text.size())));
   }
   const std::string terminated(text);
-  JsonCodec codec;
+  const auto names = [&](std::string_view op) { return text.find(op) != std::string_view::npos; };
+  JsonCodec codec(names("POOL2D_V2") && !names("POOL2D_ADAPTIVE"));
+  codec.opts.skip_unexpected_fields_in_json = true;
   if (!codec.ParseJson(terminated.c_str())) {
     // Another version's file fails on some name that has changed; the version is the real cause.
     const Version version{number_after(terminated, "_major"), number_after(terminated, "_minor"),
                           number_after(terminated, "_patch")};
     if (version.major >= 0) require_readable_version(version);
+    if (version.major == 0)
+      fail(layout_is_known, "a TOSA {} file: line {}", to_string(version), printable(codec.error_));
     fail(json_matches_schema, "line {}", printable(codec.error_));
   }
+  require_known_json_fields(text, *codec.root_struct_def_);
   const auto& builder = codec.builder_;
   return Buffer::copy_of(std::as_bytes(std::span(builder.GetBufferPointer(), builder.GetSize())));
 }

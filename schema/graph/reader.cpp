@@ -5,7 +5,7 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "core/planes.h"
+#include "schema/graph/compatibility.h"
 #include "schema/graph/format.h"
 #include "schema/tensor/packing.h"
 
@@ -18,21 +18,12 @@ using flatbuffers::Vector;
 
 constexpr Rule file_is_whole{Verdict::not_run, "graph_file.whole",
                              "a complete file: copy or export it again"};
-constexpr Rule features_are_known{
-    Verdict::not_run, "graph_file.features",
-    "a file that tosa-tools 2026.11.0 can read: export it without the newer features"};
 constexpr Rule expansion_is_bounded{
     Verdict::not_run, "graph_file.expansion",
     "a file that is at most 64 times as large once its shared parts are written out"};
 
 std::string_view text_of(const String* text) {
   return text == nullptr ? std::string_view() : text->string_view();
-}
-
-template <class T>
-const Vector<T>& or_empty(const Vector<T>* list) {
-  static constexpr flatbuffers::uoffset_t zero_length = 0;
-  return list != nullptr ? *list : *reinterpret_cast<const Vector<T>*>(&zero_length);
 }
 
 class GraphReader {
@@ -51,10 +42,6 @@ class GraphReader {
  private:
   using Names = std::pmr::unordered_map<std::string_view, ValueId>;
 
-  static Version version_of(const tosa::Version& version) {
-    return {version._major(), version._minor(), version._patch(), version._draft()};
-  }
-
   const tosa::TosaGraph& verified_root() const {
     // A flatbuffer ends within 2 GB. Whatever lies beyond is constants, checked in locate().
     const auto size = std::min<std::size_t>(file_.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
@@ -69,24 +56,21 @@ class GraphReader {
                              verifier.VerifyTable(root->version());
     if (has_version) require_readable_version(version_of(*root->version()));
     if (!has_version || !tosa::VerifyTosaGraphBuffer(verifier)) {
+      if (has_version && root->version()->_major() == 0)
+        fail(layout_is_known, "a TOSA {} file that is damaged, or has an older layout",
+             to_string(version_of(*root->version())));
       fail(file_is_whole, "a TOSA flatbuffer of {} bytes that is truncated or damaged",
            file_.size());
     }
+    require_known_layout(*root);
+    require_known_fields(root, *tosa::TosaGraphTypeTable(), "the graph");
+    require_known_fields(root->version(), *tosa::VersionTypeTable(), "the version");
+    require_known_fields(root->software_version(), *tosa::SoftwareVersionTypeTable(),
+                         "the writer's version");
+    require_known_fields(root->compatibility(), *tosa::SerializationCompatibilityTypeTable(),
+                         "the compatibility table");
     if (root->compatibility() != nullptr) require_known_features(*root->compatibility());
     return *root;
-  }
-
-  static void require_known_features(const tosa::SerializationCompatibility& needs) {
-    if (const tosa::SoftwareVersion* reader = needs.min_reader_version()) {
-      if (std::tuple(reader->_major(), reader->_minor(), reader->_micro()) >
-          std::tuple(2026, 11, 0)) {
-        fail(features_are_known, "a file that needs the format of tosa-tools {}.{}.{}",
-             reader->_major(), reader->_minor(), reader->_micro());
-      }
-    }
-    if (needs.features() >> (static_cast<int>(tosa::CompatibilityFeature::MAX) + 1) != 0) {
-      fail(features_are_known, "the feature mask {:#x}", needs.features());
-    }
   }
 
   /// A flatbuffer may point at one table many times, so a small file can describe a huge graph.
@@ -107,6 +91,7 @@ class GraphReader {
 
   Region read_region(const tosa::TosaRegion& source, bool is_first) {
     charge(sizeof(Region));
+    require_known_fields(&source, *tosa::TosaRegionTypeTable(), "a region");
     Region region{.name = copy_of(source.name())};
     const auto& blocks = or_empty(source.blocks());
     if (blocks.size() == 0) return region;
@@ -115,6 +100,7 @@ class GraphReader {
     });
     const tosa::TosaBasicBlock& block = main == blocks.end() ? *blocks[0] : **main;
 
+    require_known_fields(&block, *tosa::TosaBasicBlockTypeTable(), "a block");
     const std::size_t value_count =
         or_empty(block.tensors()).size() + or_empty(block.shapes()).size();
     const std::size_t node_count = or_empty(block.operators()).size();
@@ -198,32 +184,47 @@ class GraphReader {
     return is_mx ? block_scaled_type(values) : DType::Unknown;
   }
 
-  Buffer data_of(const tosa::TosaTensor& tensor, DType dtype) {
-    Buffer values = elements_of(value_type(dtype),
-                                locate(tensor, tensor.data(), tensor.offset(), tensor.size()));
-    if (!is_block_scaled(dtype)) return values;
+  void read_data(const tosa::TosaTensor& tensor, Value& value) {
+    const DType dtype = value.type.dtype;
+    const Buffer values = locate(tensor, tensor.data(), tensor.offset(), tensor.size());
+    if (!is_supported(dtype) || !is_packed_in_graphs(dtype)) {
+      value.data = elements_of(dtype, values);
+      return;
+    }
     const Buffer scales =
-        locate(tensor, tensor.scale_data(), tensor.scale_offset(), tensor.scale_size());
-    if (values.empty() && scales.empty()) return {};
-    // With only values or only scales, one byte makes the check report incomplete data, and not absent data.
-    if (values.empty() || scales.empty()) return file_.slice(0, 1);
-    const Index count = std::min(values.size(), scales.size() * block_size);
-    charge(count * element_size(dtype));
-    return join_planes({{{value_type(dtype), {count}}, values}, {.data = scales}}).data;
+        is_block_scaled(dtype)
+            ? locate(tensor, tensor.scale_data(), tensor.scale_offset(), tensor.scale_size())
+            : Buffer{};
+    if (values.empty() && scales.empty()) return;
+    Index count = std::min(8 * values.size() / bit_width(dtype),
+                           value.type.shape.checked_count().value_or(INT64_MAX));
+    if (is_block_scaled(dtype)) count = std::min(count, scales.size() * block_size);
+
+    // The check reads the small ones, such as zero points.
+    constexpr Index most_expanded_at_once = 256;
+    const auto expanded = [=] { return expand(dtype, values, scales, count); };
+    if (count > 0 && count <= most_expanded_at_once) {
+      charge(count * element_size(dtype));
+      value.data = expanded();
+    } else {
+      value.packed = std::make_shared<const PackedData>(values, scales, count, expanded);
+    }
   }
 
   Value read(const tosa::TosaTensor& tensor) {
-    const DType dtype = dtype_of(tensor);
+    require_known_fields(&tensor, *tosa::TosaTensorTypeTable(), "a tensor");
     Shape shape = tensor.is_unranked() ? Shape{} : copy_of(tensor.shape());
     for (Index& size : shape) size = std::max<Index>(size, -1);
-    return {.type = {dtype, std::move(shape)},
-            .data = data_of(tensor, dtype),
-            .is_variable = tensor.variable(),
-            .is_unranked = tensor.is_unranked(),
-            .variable_name = copy_of(tensor.variable_name())};
+    Value value{.type = {dtype_of(tensor), std::move(shape)},
+                .is_variable = tensor.variable(),
+                .is_unranked = tensor.is_unranked(),
+                .variable_name = copy_of(tensor.variable_name())};
+    read_data(tensor, value);
+    return value;
   }
 
   Value read(const tosa::TosaShape& shape) {
+    require_known_fields(&shape, *tosa::TosaShapeTypeTable(), "a shape");
     return {.type = {DType::Size, {Index{shape.rank()}}},
             .data = elements_of(DType::Size, slice_of(shape.data()))};
   }
@@ -231,10 +232,18 @@ class GraphReader {
   Node read(const tosa::TosaOperator& source) {
     Node node;
     node.op = static_cast<Op>(source.op());
+    require_known_fields(&source, *tosa::TosaOperatorTypeTable(), "an operator");
+    require_known_fields(source.location(), *tosa::OpLocationTypeTable(), "a location");
     if (source.location() != nullptr) node.location = copy_of(source.location()->text());
     const auto* table = static_cast<const flatbuffers::Table*>(source.attribute());
     const auto owner = static_cast<Op>(source.attribute_type());
+    // An operator that is unknown itself is the graph check's to report.
+    if (table != nullptr && owner != Op::UNKNOWN && !has_attribute_table(owner) &&
+        has_attribute_table(node.op))
+      fail(fields_are_known, "{} with attributes of a newer kind, number {}", node.op,
+           static_cast<std::uint32_t>(owner));
     if (table == nullptr || !has_attribute_table(owner)) return node;
+    require_known_fields(table, attribute_table_of(owner), to_string(owner));
 
     node.attribute_table = owner;
     if (attribute_table_of(owner).num_elems == 0) return node;

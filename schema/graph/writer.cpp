@@ -30,8 +30,12 @@ class GraphWriter {
     const Version& version = graph.version;
     const auto written_version =
         tosa::CreateVersion(builder_, version.major, version.minor, version.patch, version.draft);
-    tosa::FinishTosaGraphBuffer(builder_,
-                                tosa::CreateTosaGraphDirect(builder_, written_version, &regions));
+    const Offset<tosa::SerializationCompatibility> compatibility = write_compatibility(graph);
+    // Arm's reader heeds the features only in a file that says what has written it.
+    const Offset<tosa::SoftwareVersion> writer = compatibility.IsNull() ? 0 : write_newest_reader();
+    tosa::FinishTosaGraphBuffer(
+        builder_,
+        tosa::CreateTosaGraphDirect(builder_, written_version, &regions, writer, compatibility));
   }
 
   [[nodiscard]] Index flatbuffer_size() const { return builder_.GetSize(); }
@@ -58,6 +62,33 @@ class GraphWriter {
   auto write(std::span<const std::byte> bytes) {
     builder_.ForceVectorAlignment(bytes.size(), 1, data_alignment);
     return builder_.CreateVector(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
+  }
+
+  Offset<tosa::SoftwareVersion> write_newest_reader() {
+    const auto [year, month, patch] = newest_reader;
+    return tosa::CreateSoftwareVersion(builder_, year, month, patch, write(std::string()));
+  }
+
+  /// Only for a graph that an older reader would get wrong.
+  Offset<tosa::SerializationCompatibility> write_compatibility(const Graph& graph) {
+    const auto bit = [](tosa::CompatibilityFeature feature) {
+      return 1U << static_cast<int>(feature);
+    };
+    bool is_new = false;
+    std::uint64_t features = 0;
+    for (const Region& region : graph.regions) {
+      for (const Node& node : region.nodes) {
+        const bool casts_unsigned = node.op == Op::CAST && node.attributes().input_unsigned;
+        if (casts_unsigned) features |= bit(tosa::CompatibilityFeature::CAST_INPUT_UNSIGNED);
+        is_new |= casts_unsigned || node.op == Op::ARGMIN;
+      }
+      for (const Value& value : region.values) {
+        if (is_block_scaled(value.type.dtype)) features |= bit(tosa::CompatibilityFeature::MXFP);
+      }
+    }
+    return is_new
+               ? tosa::CreateSerializationCompatibility(builder_, write_newest_reader(), features)
+               : 0;
   }
 
   auto write_names(const Region& region, const std::vector<ValueId>& ids) {
@@ -87,8 +118,9 @@ class GraphWriter {
     const Planes planes =
         has_scales ? split_planes({{dtype, {value.data.size() / element_size(dtype)}}, value.data})
                    : Planes{{.data = value.data}};
-    const Placed values = place(pack(value_type(dtype), planes.values.data));
-    const Placed scales = place(planes.scales.data);
+    const Placed values =
+        place(value.packed ? value.packed->values : pack(value_type(dtype), planes.values.data));
+    const Placed scales = place(value.packed ? value.packed->scales : planes.scales.data);
     // One statement each: the order of a call's arguments would depend on the compiler.
     const auto name = write(value.name);
     const auto shape = write(value.type.shape);
@@ -176,7 +208,9 @@ class GraphWriter {
 Index constant_bytes(const Graph& graph) {
   Index total = 0;
   for (const Region& region : graph.regions) {
-    for (const Value& value : region.values) total += value.data.size();
+    for (const Value& value : region.values)
+      total += value.packed ? value.packed->values.size() + value.packed->scales.size()
+                            : value.data.size();
   }
   return total;
 }

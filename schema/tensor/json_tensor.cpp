@@ -7,6 +7,7 @@
 #include "core/planes.h"
 #include "core/text.h"
 #include "quant/element.h"
+#include "quant/number_format.h"
 #include "schema/tensor/packing.h"
 
 namespace tosaref {
@@ -52,11 +53,17 @@ Number parse(std::string_view word) {
   return value;
 }
 
-/// Returns whether the element holds the value exactly.
-bool store_exactly(const Tensor& tensor, DType as, Index offset, double value) {
+/// Returns whether the type holds the value: an integer exactly, and a float once it is rounded.
+bool store_element(const Tensor& tensor, DType as, Index offset, double value) {
   if (!is_floating_point(as) && !(std::fabs(value) < 0x1p62)) return false;
   store_number(tensor.data.data(), as, offset, value);
-  return std::isnan(value) || number_at(tensor.data.data(), as, offset) == value;
+  const double stored = number_at(tensor.data.data(), as, offset);
+  if (std::isnan(value) || stored == value || !is_floating_point(as))
+    return std::isnan(value) || stored == value;
+  const NumberFormat format = format_of(as);
+  return std::isfinite(stored) &&
+         std::fabs(stored - value) <=
+             std::max(format.ulp(stored), format.ulp(format.normal_min)) / 2;
 }
 
 }  // namespace
@@ -89,7 +96,7 @@ Tensor read_json_tensor(const Path& path, const TensorType& wanted) {
       }
       const auto value = parse<double>(word);
       const bool wraps = holds_bits && value >= std::ldexp(1, width - 1);
-      if (!store_exactly(tensor, as, found, value - (wraps ? std::ldexp(1, width) : 0)))
+      if (!store_element(tensor, as, found, value - (wraps ? std::ldexp(1, width) : 0)))
         fail(json_tensor_format, "element {} is {}, which {} cannot hold", found, value,
              wanted.dtype);
     }

@@ -62,7 +62,11 @@ void require_shape(const NpyHeader& header, const TensorType& type) {
 
 void require_whole(const NpyHeader& header, const Buffer& contents) {
   const Index size = header.shape.count() * header.item_size;
-  if (const Index present = contents.size() - header.data_offset; present != size) {
+  const Index present = contents.size() - header.data_offset;
+  // An editor or a shell may have added a line break.
+  if (present < size ||
+      as_text(contents).substr(header.data_offset + size).find_first_not_of("\r\n") !=
+          std::string_view::npos) {
     fail(npy_is_whole, "{} bytes of data where the header promises {}", present, size);
   }
 }
@@ -82,7 +86,7 @@ Tensor parse_npy(const Buffer& contents, const TensorType& wanted, FloatWidth wi
   require_shape(header, wanted);
   require_whole(header, contents);
   return convert_elements(
-      header, contents.slice(header.data_offset, contents.size() - header.data_offset), wanted);
+      header, contents.slice(header.data_offset, header.shape.count() * header.item_size), wanted);
 }
 
 bool can_stand_for(const Shape& found, const Shape& wanted) {
@@ -109,6 +113,13 @@ Tensor read_npy(const Path& path, const TensorType& wanted, FloatWidth width) {
     });
   }
   return concerning_file(path.string(), [&] { return parse_npy(map_file(path), wanted, width); });
+}
+
+bool npy_holds_unsigned(const Path& path, Index element_bytes) {
+  if (!std::filesystem::is_regular_file(path)) return false;
+  const NpyHeader header =
+      concerning_file(path, [&] { return parse_npy_header(as_text(map_file(path))); });
+  return header.kind == 'u' && header.item_size == element_bytes;
 }
 
 Shape read_npy_shape(const Path& path, DType dtype) {

@@ -43,6 +43,9 @@ bool has_same_bits(const NpyHeader& header, DType dtype) {
   if (header.kind == 'u') return true;
   if (!is_floating_point(dtype))
     return header.kind == 'i' || (header.kind == 'b' && dtype == DType::Bool);
+  // Of the types that fill their bytes, only these three are saved as ml_dtypes' void.
+  if (header.is_of_ml_dtypes)
+    return dtype == DType::Bf16 || dtype == DType::Fp8E4M3 || dtype == DType::Fp8UE8M0;
   if (header.kind != 'f') return header.kind == 'V';
   // ml_dtypes calls fp8e5m2 "<f1". "<f2" is fp16, and never bf16.
   return header.item_size == 1 ? dtype == DType::Fp8E5M2 : dtype != DType::Bf16;
@@ -60,6 +63,8 @@ void convert_integers(const NpyHeader& header, const Buffer& source, const Tenso
     std::int64_t value = 0;
     std::memcpy(&value, source.data() + i * header.item_size, header.item_size);
     if (header.kind == 'i') value = value << unused_bits >> unused_bits;
+    // ml_dtypes' int4 is in the low bits. The high ones are 0, or repeat the sign.
+    if (header.kind == 'V' && (value >> 3 == 1 || value >> 3 == 31)) value = value % 8 - 8;
     // int48 is stored in eight bytes, so uint64 holds its bit patterns.
     const bool is_huge = header.kind == 'u' && value < 0 && sizeof(T) < 8;
     if (is_huge || !fits<T>(value)) {
@@ -102,11 +107,17 @@ void require_type(const NpyHeader& header, DType dtype, FloatWidth width) {
     fail(dtype == DType::Fp64 ? npy_precise_type : npy_same_type,
          "the file has elements of type {}, in place of {}", quote(header.descr), dtype);
   }
-  const bool is_convertible = is_float ? header.kind == 'f' && header.item_size > 1
-                                       : header.kind == 'i' || header.kind == 'u';
+  const bool is_convertible =
+      is_float ? header.kind == 'f' && header.item_size > 1
+               : header.kind == 'i' || header.kind == 'u' ||
+                     (dtype == DType::Int4 && header.is_of_ml_dtypes && header.item_size == 1);
   if (!is_convertible && !has_same_bits(header, dtype)) {
     fail(is_float ? npy_float_type : npy_integer_type,
-         "the file has elements of type {}, and the tensor has {}", quote(header.descr), dtype);
+         "the file has elements of type {}{}, and the tensor has {}", quote(header.descr),
+         !header.is_of_ml_dtypes ? ""
+         : header.item_size == 2 ? ", as ml_dtypes saves bf16"
+                                 : ", as ml_dtypes saves fp8e4m3 and other small types",
+         dtype);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "schema/tensor/npy_header.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstring>
 
@@ -70,13 +71,38 @@ class DictionaryReader {
   std::string_view rest_;
 };
 
+/// Turns numpy's other spellings of a type into the one that it writes, on 64-bit Linux.
+std::string_view usual_spelling(std::string_view type) {
+  constexpr auto spellings = std::to_array<std::array<std::string_view, 2>>(
+      {{"b1", " ? bool bool_ "},
+       {"i1", " b int8 byte "},
+       {"u1", " B uint8 ubyte "},
+       {"i2", " h int16 short "},
+       {"u2", " H uint16 ushort "},
+       {"i4", " i int32 intc "},
+       {"u4", " I uint32 uintc "},
+       {"i8", " l q p int64 int int_ intp long longlong "},
+       {"u8", " L Q P uint64 uint uintp ulong ulonglong "},
+       {"f2", " e float16 half "},
+       {"f4", " f float32 single "},
+       {"f8", " d float64 float double "}});
+  const std::string word = " " + std::string(type) + " ";
+  const auto* found = std::ranges::find_if(
+      spellings, [&](const auto& each) { return each[1].find(word) != std::string_view::npos; });
+  return found == spellings.end() || type.find(' ') != std::string_view::npos ? type
+                                                                              : found->front();
+}
+
 void split_descr(NpyHeader& header) {
   std::string_view text = header.descr;
   header.big_endian = text.starts_with('>');
+  const bool has_byte_order = text.find_first_of("<>") == 0;
   if (text.find_first_of("<>|=") == 0) text.remove_prefix(1);
+  text = usual_spelling(text);
   if (text.size() != 2 || std::string_view("1248").find(text[1]) == std::string_view::npos) return;
   header.kind = text[0];
   header.item_size = text[1] - '0';
+  header.is_of_ml_dtypes = header.kind == 'V' && has_byte_order && header.item_size <= 2;
 }
 
 }  // namespace

@@ -14,6 +14,8 @@ struct NpyHeader {
   char kind = 0;      ///< its letter: b, i, u, f or V for the types that we can use
   Index item_size = 0;
   bool big_endian = false;
+  /// numpy gives a plain void type no byte order. One that has it is a number type of ml_dtypes.
+  bool is_of_ml_dtypes = false;
   bool fortran_order = false;
   Shape shape;
   Index data_offset = 0;

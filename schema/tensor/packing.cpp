@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "core/planes.h"
 #include "quant/convert.h"
 
 namespace tosaref {
@@ -91,6 +92,26 @@ Buffer unpack(DType dtype, const Buffer& packed) {
     default: break;
   }
   return aligned(packed, element_size(dtype));
+}
+
+Buffer expand(DType dtype, const Buffer& values, const Buffer& scales, Index count) {
+  // A piece at a time, so that there is never a second copy of the whole.
+  constexpr Index piece = 1024 * block_size;
+  const Index width = bit_width(dtype);
+  const Buffer elements = Buffer::allocate(count * element_size(dtype));
+  for (Index first = 0; first < count; first += piece) {
+    const Index size = std::min(piece, count - first);
+    Buffer part =
+        unpack(value_type(dtype), values.slice(first * width / 8, divide_up(size * width, 8)));
+    if (is_block_scaled(dtype)) {
+      part = join_planes({{{value_type(dtype), {size}}, part},
+                          {.data = scales.slice(first / block_size, divide_up(size, block_size))}})
+                 .data;
+    }
+    std::copy_n(part.data(), size * element_size(dtype),
+                elements.data() + first * element_size(dtype));
+  }
+  return elements;
 }
 
 Buffer pack(DType dtype, const Buffer& elements) {

@@ -10,6 +10,13 @@ namespace tosaref {
 /// Every whole element in `packed`, laid out as in a Tensor. Where the layouts agree, the result
 /// shares the bytes.
 Buffer unpack(DType dtype, const Buffer& packed);
+/// The first `count` elements of a tensor whose type is_packed_in_graphs(), with any scales joined
+/// in.
+Buffer expand(DType dtype, const Buffer& values, const Buffer& scales, Index count);
+
+/// Whether a graph file holds the elements in less room than a Tensor does.
+inline bool is_packed_in_graphs(DType dtype) { return bit_width(dtype) < 8 * element_size(dtype); }
+
 Buffer pack(DType dtype, const Buffer& elements);
 
 /// fp4 and fp6, which a .npy file packs too. Each of its rows starts on a new byte.

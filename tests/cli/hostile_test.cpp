@@ -98,6 +98,15 @@ TEST_CASE_FIXTURE(Counter, "hostile: a full disk or an unwritable folder leaves 
   CHECK(count() == 1);
 }
 
+TEST_CASE_FIXTURE(Counter,
+                  "command: the state that is loaded is saved back, whatever the output folder") {
+  CHECK(run(command + " --output_dir a && " + command + " --output_dir b").exit_code == 0);
+  CHECK(count() == 2);
+  CHECK(read("b/state.npy") == read("state.npy"));
+  CHECK(run("tosa_reference_model --output_dir c").exit_code == 0);
+  CHECK(count() == 2);
+}
+
 TEST_CASE_FIXTURE(Counter, "hostile: a kill at any moment leaves only whole files") {
   double before = 0;
   Index killed = 0;

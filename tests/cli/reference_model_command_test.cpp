@@ -198,5 +198,52 @@ TEST_CASE_FIXTURE(Doubler, "tosaref: info and bench") {
   CHECK(!has("y.npy"));
 }
 
+TEST_CASE_FIXTURE(Doubler, "command: warns of an output that overwrites an input") {
+  const Outcome outcome = model("--ofm_file ./x.npy");
+  CHECK(outcome.exit_code == 0);
+  CHECK(contains(outcome.text, "warning: descriptor.overwrites_input"));
+  CHECK(model("--ofm_file x.npy --output_dir out").text.empty());
+}
+
+TEST_CASE_FIXTURE(Folder,
+                  "command: warns of a uint8 picture, unless the graph takes it as unsigned") {
+  write("x.npy", list(Int8, {-56, 1}));
+  REQUIRE(run("sed -i s/i1/u1/ x.npy").exit_code == 0);
+  for (const bool is_unsigned : {false, true}) {
+    RegionBuilder main;
+    const ValueId moved = main.add(Op::REVERSE, {main.input({Int8, {2}}, "x")}, {Int8, {2}});
+    main.output(main.add(Op::CAST, {moved}, pair_type(), {.input_unsigned = is_unsigned}), "y");
+    write_graph(path / "g.tosa", graph_of(main));
+    for (const char* command :
+         {"tosa_reference_model --tosa_file g.tosa --ifm_file x.npy --ofm_file y.npy",
+          "rm -rf out && tosaref run g.tosa x.npy --output_dir out"}) {
+      const Outcome outcome = run(command);
+      CHECK(outcome.exit_code == 0);
+      CHECK_MESSAGE(contains(outcome.text, "warning: npy.unsigned") != is_unsigned, outcome.text);
+    }
+    CHECK(read("y.npy", pair_type()) == are({1, is_unsigned ? 200.0 : -56.0}));
+  }
+}
+
+TEST_CASE_FIXTURE(Folder, "tosaref: run and bench say that they assume zeros, or are strict") {
+  RegionBuilder main;
+  const TensorType type{Fp32, {1}};
+  const ValueId unwritten = main.add(Op::VARIABLE_READ, {main.variable("cache", type)}, type);
+  main.output(main.add(Op::ADD, {unwritten, main.input(type, "x")}, type), "y");
+  write_graph(path / "g.tosa", graph_of(main));
+  write("x.npy", scalar(Fp32, 3));
+  write("desc.json", R"({"tosa_file": "g.tosa", "ifm_file": "x.npy", "ofm_file": "y.npy"})");
+  CHECK(run("tosa_reference_model").exit_code == 1);
+  for (const std::string command :
+       {"tosaref bench desc.json --runs 3", "tosaref run g.tosa x.npy --output_dir out"}) {
+    CHECK(run(command + " --strict_variables").exit_code == 1);
+    const Outcome outcome = run(command);
+    CHECK(outcome.exit_code == 0);
+    CHECK(contains(outcome.text, "'cache' is read before"));
+    CHECK(outcome.text.find("warning") == outcome.text.rfind("warning"));
+  }
+  CHECK(read("out/y.npy", type) == are({3}));
+}
+
 }  // namespace
 }  // namespace tosaref::testing

@@ -52,7 +52,9 @@ TEST_CASE(
                     .ks = 3,
                     .out_type = Fp32};
   CHECK(number_at(generate(sum), 0) == doctest::Approx(0x1p63 * set_data(15, 0)));
-  // With three output channels, every third weight counts as a first one.
+}
+
+TEST_CASE("data: in set 2, the first weight of each of CONV3D's sums is 1") {
   const Tensor weights = generate({.generator = "DOT_PRODUCT",
                                    .type = {Fp32, {3, 1, 1, 1, 5}},
                                    .op = Op::CONV3D,
@@ -61,7 +63,7 @@ TEST_CASE(
                                    .ks = 5,
                                    .out_type = Fp32,
                                    .kernel = {1, 1, 1}});
-  for (Index i : range(15)) CHECK((number_at(weights, i) == 1) == (i % 3 == 0));
+  for (Index i : range(15)) CHECK((number_at(weights, i) == 1) == (i % 5 == 0));
 }
 
 TEST_CASE("data: FULL_RANGE counts through the bit patterns, without subnormals") {

@@ -200,5 +200,12 @@ TEST_CASE_FIXTURE(Suite, "conform: no test is no success") {
         "2 passed, 0 failed\n");
 }
 
+TEST_CASE_FIXTURE(Suite, "conform: a test that names the MX extensions as Arm once did is run") {
+  REQUIRE(
+      run(R"(sed -i 's/^{/{"test_requirements": {"extensions_required": ["tosa-ext-mxfp"]},/' suite/t0/desc.json)")
+          .exit_code == 0);
+  CHECK(contains(run("tosaref conform suite").text, "4 passed, 0 failed\n"));
+}
+
 }  // namespace
 }  // namespace tosaref::testing

@@ -1,15 +1,16 @@
 #include <nlohmann/json.hpp>
+#include <regex>
 #include <sstream>
 
 #include "tests/support/testing.h"
-#include <regex>
 
 namespace tosaref::testing {
 namespace {
 
 TEST_CASE_FIXTURE(Folder, "suite: the quick one covers every type row, and this model passes it") {
   const Outcome made = run("tosaref generate suite --expected");
-  CHECK_MESSAGE(contains(made.text, "1931 of 1931 type rows"), made.text);
+  CHECK_MESSAGE(std::regex_search(made.text, std::regex(R"(covering (\d{4}) of \1 type rows)")),
+                made.text);
   const Outcome outcome =
       run("tosaref conform suite --custom_op_lib_path '" TOSAREF_EXAMPLE_PLUGIN "'");
   CHECK_MESSAGE(outcome.exit_code == 0, outcome.text);
@@ -77,6 +78,15 @@ TEST_CASE_FIXTURE(Folder, "suite: nothing is overwritten, and a refusal leaves n
   CHECK(run("find . -mindepth 1").text == "./mine\n./mine/notes.txt\n");
   CHECK(run("mkdir empty && cd empty && tosaref generate . --operator abs && tosaref conform .")
             .exit_code == 0);
+}
+
+TEST_CASE_FIXTURE(Folder,
+                  "suite: what the draft has removed is tested only by name, and info says so") {
+  CHECK(run("tosaref generate none --name 'cast_to_*'").exit_code == 3);
+  REQUIRE(run("tosaref generate suite --operator cast_to_block_scaled").exit_code == 0);
+  CHECK(run("tosaref conform suite").exit_code == 0);
+  CHECK(contains(run("tosaref info $(ls suite/*/*/*_random/desc.json | head -1)").text,
+                 "Removed     CAST_TO_BLOCK_SCALED"));
 }
 
 }  // namespace

@@ -251,6 +251,16 @@ TEST_CASE_FIXTURE(Bench, "diff: the page keeps names as text, and the overlay na
   CHECK(Json::parse(read("overlay.json"))["main"]["results"]["main/op4"]["value"] > 0);
 }
 
+TEST_CASE_FIXTURE(Bench, "diff: in the overlay, an error that is not finite is the largest") {
+  RegionBuilder main;
+  const TensorType type{Fp32, {2}};
+  main.output(main.add(Op::ABS, {main.input(type)}, type), "y");
+  write_test(path / "test", {graph_of(main), {list(Fp32, {1, 2})}}, {});
+  write("device/y.npy", list(Fp32, {1, nan}));
+  CHECK(run("tosaref diff test/desc.json device --overlay overlay.json").exit_code == 1);
+  CHECK(Json::parse(read("overlay.json"))["main"]["results"]["main/op0"]["value"] == 1000);
+}
+
 TEST_CASE_FIXTURE(Bench, "diff: it names the mistakes that go with blocks") {
   RegionBuilder main;
   const TensorType blocks{BlockFp4E2M1, {1, 2, 64}};

@@ -227,5 +227,62 @@ TEST_CASE("draft: the shape operators") {
   CHECK(entries(Op::DIM, {tensor_of({Int8, {3, 5}}, {0})}, 1, {.axis = 1}) == Shape{5});
 }
 
+TEST_CASE("draft: CAST with input_unsigned extends with zeros, and its output stays signed") {
+  const auto cast = [](const Tensor& input, DType to) {
+    return apply(Op::CAST, {input}, {to, input.type.shape}, {.input_unsigned = true});
+  };
+  CHECK(cast(list(Int8, {-1, -128, 127}), Int32) == are({255, 128, 127}));
+  CHECK(cast(list(Int16, {-1}), Fp32) == are({65535}));
+  CHECK(cast(list(Int16, {-1}), Fp16) == are({inf}));
+  CHECK(cast(list(Int16, {-2}), Int8) == are({-2}));
+  CHECK(cast(list(Int32, {-1}), Int64) == are({0x1p32 - 1}));
+  CHECK(cast(list(Int32, {-1}), Fp32) == are({0x1p32}));
+}
+
+TEST_CASE("draft: the batch axes of a matrix product align at the right, and broadcast") {
+  const Tensor zero = scalar(Int8, 0);
+  const Tensor a = tensor_of({Int8, {2, 1, 1, 2}}, {1, 2, 3, 4});
+  const Numbers b{1, 0, 0, 1, 10, 10};
+  const TensorType result{Int32, {2, 3, 1, 1}};
+  CHECK(apply(Op::MATMUL, {a, tensor_of({Int8, {3, 2, 1}}, b), zero, zero}, result) ==
+        are({1, 2, 30, 3, 4, 70}));
+  CHECK(apply(Op::MATMUL_T, {a, tensor_of({Int8, {3, 1, 2}}, b), zero, zero}, result) ==
+        are({1, 2, 30, 3, 4, 70}));
+  CHECK(apply(Op::MATMUL,
+              {tensor_of({Int8, {1, 2}}, {1, 2}), tensor_of({Int8, {2, 3}}, b), zero, zero},
+              {Int32, {1, 3}}) == are({3, 20, 20}));
+}
+
+TEST_CASE("draft: 1.0 has neither other ranks of MATMUL, nor its broadcast, nor input_unsigned") {
+  const Options only_1_0{.offered = all_features.without(draft)};
+  const auto broken = [&](Op op, const std::vector<Tensor>& inputs, const TensorType& output) {
+    RegionBuilder main;
+    std::vector<ValueId> ids;
+    ids.reserve(inputs.size());
+    for (const Tensor& each : inputs) ids.push_back(main.constant(each));
+    main.output(main.add(op, ids, output, {.input_unsigned = op == Op::CAST}));
+    return rules_broken_by([&] { run(graph_of(main), {}, only_1_0); });
+  };
+  const auto product = [&](const Shape& a, const Shape& b) {
+    const Tensor zero = scalar(Fp32, 0);
+    return broken(Op::MATMUL, {tensor_of({Fp32, a}, {1}), tensor_of({Fp32, b}, {1}), zero, zero},
+                  {Fp32, a});
+  };
+  CHECK(product({2, 1, 1}, {2, 1, 1}).empty());
+  CHECK(product({2, 1, 1}, {1, 1, 1}) == "MATMUL.offered_by_device");
+  CHECK(product({1, 1}, {1, 1}) == "MATMUL.offered_by_device");
+  CHECK(broken(Op::CAST, {scalar(Int8, 1)}, {Int32, {1}}) == "CAST.offered_by_device");
+}
+
+TEST_CASE("draft: GATHER and SCATTER move a row's scales with it") {
+  const Tensor rows = in_blocks(BlockFp4E2M1, {1, 2, 32}, {1}, {2, 8});
+  const Tensor second = tensor_of({Int32, {1, 1}}, {1});
+  CHECK(apply(Op::GATHER, {rows, second}, {BlockFp4E2M1, {1, 1, 32}}) == are(Numbers(32, 8)));
+  Numbers scattered(32, 2);
+  scattered.resize(64, 0.75);
+  CHECK(apply(Op::SCATTER, {rows, second, in_blocks(BlockFp4E2M1, {1, 1, 32}, {3}, {0.25})},
+              rows.type) == are(scattered));
+}
+
 }  // namespace
 }  // namespace tosaref::testing

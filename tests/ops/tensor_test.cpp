@@ -198,6 +198,12 @@ TEST_CASE("RESIZE") {
   CHECK(resize(Fp32, Fp32, {1, 9}, ResizeMode::BILINEAR, 4, 0, 5) == are({1, 3, 5, 7, 9}));
   // Each term is rounded to fp16 before the sum: 0.75 * 2047 becomes 1535, and 1535.5 goes to even.
   CHECK(resize(Fp16, Fp16, {2047, 2}, ResizeMode::BILINEAR, 4, 1, 1) == are({1536}));
+  // The fraction is the remainder over n, and so is the same between any two pixels.
+  const Numbers thirds = resize(Fp32, Fp32, {0, 0, 0, 1}, ResizeMode::BILINEAR, 3, 0, 9).numbers;
+  CHECK(thirds[7] == 1.0F / 3);
+  CHECK(thirds[8] == 2.0F / 3);
+  // fp8 is rounded once. With its terms rounded first, 5.25 + 1.125 would become 6.
+  CHECK(resize(Fp8E4M3, Fp8E4M3, {7, 4.5}, ResizeMode::BILINEAR, 4, 1, 1) == are({6.5}));
 }
 
 }  // namespace

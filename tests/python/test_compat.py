@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from graphs import ACCUMULATOR, ADD, one
 
-from tosaref.compat import GraphStatus, run
+from tosaref.compat import GraphStatus, ThreadingPolicy, run
 
 RANK_7 = one("ABS", "int32", [1] * 7)
 
@@ -93,3 +93,38 @@ def test_it_takes_the_place_of_arms_module_only_when_asked(tmp_path):
     install = "import tosaref.compat; tosaref.compat.install();"
     assert python("-c", install + "import test_whose; test_whose.test()").returncode == 0
     assert b"imported already" in python("-c", "import tosa_reference_model;" + install).stderr
+
+
+def test_the_threading_policy_is_a_member_of_its_enum():
+    x = [np.int32([1, 2])] * 2
+    assert run(ADD, x, threading_policy=ThreadingPolicy.INHERIT)[0][0].tolist() == [2, 4]
+    with pytest.raises(TypeError):
+        run(ADD, x, threading_policy=1)
+
+
+EVERY_PATH = """
+import multiprocessing
+
+def owners(_=None):
+    import tosa_reference_model as old
+    import tosa_tools.tosa_reference_model as new
+    from tosa_reference_model import tosa_reference_model as old_inner
+    from tosa_tools import serializer
+    from tosa_tools.tosa_reference_model.tosa_reference_model import run
+    return {each.__module__ for each in (old.run, new.ThreadingPolicy, old_inner.run, run)}
+
+if __name__ == "__main__":
+    import tosaref.compat
+    tosaref.compat.install()
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert owners() == pool.apply(owners) == {"tosaref.compat"}
+"""
+
+
+def test_every_import_path_gives_it_also_in_a_spawned_child(tmp_path):
+    theirs = tmp_path / "tosa_tools"
+    (theirs / "tosa_reference_model").mkdir(parents=True)
+    (theirs / "tosa_reference_model" / "__init__.py").touch()
+    (theirs / "serializer.py").touch()
+    (tmp_path / "main.py").write_text(EVERY_PATH)
+    subprocess.run([sys.executable, "main.py"], cwd=tmp_path, check=True, timeout=60)

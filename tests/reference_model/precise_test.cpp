@@ -53,7 +53,7 @@ TEST_CASE("precise mode: a convolution's bounds are global unless local_bound is
             .bounds[0]);
   };
   CHECK(bounds({-2, 3}, true) == are({13, 24}));
-  CHECK(bounds({-2, 3}, false) == are({30, 30}));
+  CHECK(bounds({-2, 3}, false) == are({22, 30}));  // the padding is still 0
   // A device may multiply the infinity by the padding.
   CHECK(bounds({inf, 3}, true) == are({nan, inf}));
 }
@@ -111,6 +111,13 @@ TEST_CASE("precise: a block's small values are not raised to their type's least 
   const Tensor zero = scalar(DType::Fp32, 0);
   const LoneOperator product(Op::MATMUL_T, {a, a, zero, zero}, {{DType::Fp32, {1, 1, 1}}}, {});
   CHECK(Exactly(product.run_precisely().bounds.front()) == are({8 * 36.5}));
+}
+
+TEST_CASE("precise mode: the bounds of REDUCE_PRODUCT leave out the factors below 1") {
+  const Tensor factors = tensor_of({Fp16, {2, 3}}, {-3, 0.5, 4, 1, nan, 0});
+  CHECK(Exactly(
+            run_precisely(Op::REDUCE_PRODUCT, {factors}, {Fp16, {2, 1}}, {.axis = 1}).bounds[0]) ==
+        are({12, nan}));
 }
 
 }  // namespace

@@ -163,5 +163,35 @@ TEST_CASE("session: a loop that swaps two tensors three times") {
   CHECK(Exactly(outputs[2]) == Exactly(test.inputs[1]));
 }
 
+TEST_CASE("session: each branch may declare a variable, with an initial value of its own") {
+  const TensorType type{Fp32, {1}};
+  const auto branch = [&](const char* name, double initial) {
+    RegionBuilder region(name);
+    const ValueId state = region.variable("state", type, scalar(Fp32, initial).data);
+    region.connect(Op::VARIABLE, {state}, {});
+    region.output(region.add(Op::VARIABLE_READ, {state}, type));
+    return region.region;
+  };
+  const auto choosing = [&](Index times) {
+    RegionBuilder main;
+    const ValueId condition = main.input({Bool, {1}});
+    for (Index i = 0; i < times; ++i)
+      main.output(
+          main.add(Op::COND_IF, {condition}, type, {.then_graph = "yes", .else_graph = "no"}));
+    return Graph{.regions = {main.region, branch("yes", 1), branch("no", 2)}};
+  };
+  CHECK(Exactly(run(choosing(1), {scalar(Bool, 1)})[0]) == are({1}));
+  CHECK(Exactly(run(choosing(1), {scalar(Bool, 0)})[0]) == are({2}));
+  CHECK(contains(rules_broken_by([&] { run(choosing(2), {scalar(Bool, 0)}); }), "declared_once"));
+}
+
+TEST_CASE("session: a variable that has a VARIABLE is not written before it") {
+  RegionBuilder main;
+  const ValueId state = main.variable("state", {Fp32, {1}});
+  main.connect(Op::VARIABLE_WRITE, {main.constant(scalar(Fp32, 1))}, {state});
+  main.connect(Op::VARIABLE, {state}, {});
+  CHECK(rules_broken_by([&] { run(graph_of(main)); }) == "VARIABLE_WRITE.variable_declared");
+}
+
 }  // namespace
 }  // namespace tosaref::testing

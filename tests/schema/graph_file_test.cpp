@@ -100,5 +100,19 @@ TEST_CASE("graph file: a damaged file ends in a verdict") {
   CHECK(refused > 1000);
 }
 
+TEST_CASE("graph file: large packed constants are read in pieces, and written back as they were") {
+  // More elements than one piece holds.
+  const Shape shape{1031, 64};
+  const Numbers values{1, -3, 0, 2, 4, -1, 3};
+  for (const DType dtype : {Int4, Int48, Fp4E2M1, Fp6E2M3, BlockFp4E2M1, BlockFp6E3M2}) {
+    const Tensor constant = tensor_of({dtype, shape}, values);
+    RegionBuilder main;
+    main.output(main.constant(constant));
+    const Buffer file = serialize_graph(graph_of(main));
+    CHECK(Exactly(run(parse_graph(file)).front()) == Exactly(constant));
+    CHECK(as_text(serialize_graph(parse_graph(file))) == as_text(file));
+  }
+}
+
 }  // namespace
 }  // namespace tosaref::testing

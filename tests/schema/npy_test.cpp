@@ -1,5 +1,6 @@
 #include "schema/tensor/npy.h"
 
+#include "schema/tensor/json_tensor.h"
 #include "tests/support/testing.h"
 
 namespace tosaref::testing {
@@ -95,6 +96,44 @@ TEST_CASE_FIXTURE(Folder,
   CHECK(read("blocks.npy", type) == are(Numbers(32, 4)));
   std::filesystem::remove(path / "blocks_scale.npy");
   CHECK(rules_broken_by([&] { return read("blocks.npy", type); }) == "file.readable");
+}
+
+TEST_CASE("npy: a void type with a byte order is one of ml_dtypes, and without one it is bits") {
+  CHECK(Exactly(parse_npy(npy("<V2", "(1,)", "\x80\x3F"), {Bf16, {1}})) == are({1}));
+  CHECK(refusal(npy("<V2", "(1,)", "\x80\x3F"), {Fp16, {1}}) == "npy.type");
+  CHECK(Exactly(parse_npy(npy("|V2", "(1,)", "\0\x3C"s), {Fp16, {1}})) == are({1}));
+  CHECK(Exactly(parse_npy(npy("<V1", "(1,)", "\x38"), {Fp8E4M3, {1}})) == are({1}));
+  CHECK(refusal(npy("<V1", "(1,)", "\x38"), {Fp8E5M2, {1}}) == "npy.type");
+  CHECK(Exactly(parse_npy(npy("|V1", "(1,)", "\x38"), {Fp8E5M2, {1}})) == are({0.5}));
+  CHECK(refusal(npy("<f1", "(1,)", "\x38"), {Fp8E4M3, {1}}) == "npy.type");
+}
+
+TEST_CASE("npy: ml_dtypes' int4 has its value in the low four bits") {
+  CHECK(Exactly(parse_npy(npy("<V1", "(3,)", "\x07\x09\xFF"), {Int4, {3}})) == are({7, -7, -1}));
+  CHECK(refusal(npy("<V1", "(1,)", "\x08"), {Int4, {1}}) == "npy.value");
+  CHECK(refusal(npy("<V1", "(1,)", "\x38"), {Int4, {1}}) == "npy.value");
+}
+
+TEST_CASE("npy: numpy's other names for a type, and a line break after the data") {
+  for (const char* descr : {"<f", "f", "f4", "=f4", "float32", "single"})
+    CHECK(Exactly(parse_npy(npy(descr, "()", "\0\0\xC0\x3F"s), {Fp32, {}})) == are({1.5}));
+  CHECK(Exactly(parse_npy(npy(">h", "()", "\1\2"), {Int16, {}})) == are({258}));
+  CHECK(Exactly(parse_npy(npy("?", "()", "\1"), {Bool, {}})) == are({1}));
+  CHECK(Exactly(parse_npy(npy("b", "()", "\xFF"), {Int16, {}})) == are({-1}));
+  CHECK(Exactly(parse_npy(npy("|i1", "(1,)", "\5\r\n"), {Int8, {1}})) == are({5}));
+  CHECK(!refusal(npy("|i1", "(1,)", "\5\6"), {Int8, {1}}).empty());
+}
+
+TEST_CASE_FIXTURE(Folder, "json tensor: a decimal is rounded to nearest, within the type's range") {
+  const auto parsed = [&](const char* data, DType dtype) {
+    write("x.json", fmt::format(R"({{"type": "{}", "data": [{}]}})", dtype, data));
+    return Exactly(read_json_tensor(path / "x.json", {dtype, {1}}));
+  };
+  CHECK(parsed("0.1", Fp32) == are({0.1F}));
+  CHECK(parsed("0.1", Fp16) == are({0x1.998p-4}));
+  CHECK(parsed("1e-30", Fp16) == are({0}));
+  CHECK(!rules_broken_by([&] { parsed("1e6", Fp16); }).empty());
+  CHECK(!rules_broken_by([&] { parsed("0.1", Int32); }).empty());
 }
 
 }  // namespace

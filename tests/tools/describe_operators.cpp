@@ -22,6 +22,7 @@ Json json_of(const std::vector<Argument>& arguments) {
                     {"is_unscaled", each.type.is_unscaled},
                     {"least_rank", ranks.least},
                     {"most_rank", ranks.most == any_rank.most ? Json() : Json(ranks.most)},
+                    {"rank_in_1_0", each.ranks_in_1_0 ? Json(each.ranks_in_1_0->least) : Json()},
                     {"is_list", each.is_list},
                     {"is_optional", each.is_optional},
                     {"is_scalar", each.is_scalar},

@@ -154,5 +154,21 @@ TEST_CASE("verifier: FROM_BLOCK allows an ULP, and int64 no error at all") {
   CHECK(!judge(long_one(INT64_MAX), long_one(INT64_MAX - 1), {}, {}).passes());
 }
 
+TEST_CASE("verifier: with bounds, REDUCE_PRODUCT allows what another order of the factors gives") {
+  const Accuracy any_order{.mode = Accuracy::reduce_product, .n = 4, .allows_any_order = true};
+  // 2^10 * 2^10 * 2^-10 * 2^-10 can overflow in fp16, but cannot reach 0.
+  CHECK(passes(Fp16, inf, 1, any_order, 0x1p20));
+  CHECK(!passes(Fp16, -inf, 1, any_order, 0x1p20));
+  CHECK(!passes(Fp16, 0, 1, any_order, 0x1p20));
+  CHECK(!passes(Fp16, nan, 1, any_order, 0x1p20));
+  // Its partial product of 2^-20 has only five bits.
+  CHECK(passes(Fp16, 1.125, 1, any_order, 0x1p20));
+  CHECK(!passes(Fp16, 1.25, 1, any_order, 0x1p20));
+  CHECK(passes(Fp16, 0, 1, any_order, 0x1p28));
+  CHECK(passes(Fp16, nan, 1, any_order, 0x1p28));
+  CHECK(!passes(Fp16, 1.125, 1, any_order, 4));
+  CHECK(!passes(Fp16, 1, 1, any_order, 0.5));
+}
+
 }  // namespace
 }  // namespace tosaref::testing

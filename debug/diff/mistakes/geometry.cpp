@@ -1,5 +1,7 @@
 // Mistakes in padding, and in the order of axes.
 
+#include <numeric>
+
 #include "debug/diff/device_tensors.h"
 #include "debug/diff/mistakes/tampering.h"
 
@@ -125,8 +127,12 @@ constexpr auto geometry_mistakes = std::to_array<Mistake>({
        return Tensor{s.outputs[0].type, transposed(result_of(s), {0, 3, 1, 2}).data};
      }},
     {"equal if B is read transposed",
-     [](S& s) {
-       return s.is(Operation::matrix_product) ? misread(s, Role::weight, {0, 2, 1}) : none;
+     [](S& s) -> Result {
+       if (!s.is(Operation::matrix_product)) return none;
+       Shape perms(s[Role::weight].type.shape.size());
+       std::iota(perms.begin(), perms.end(), 0);
+       std::swap(perms.end()[-2], perms.back());
+       return misread(s, Role::weight, perms);
      }},
     {"equal with the inverse permutation", inverse_permutation},
 });
