@@ -20,9 +20,9 @@ namespace {
 
 constexpr Rule folder_is_new{Verdict::not_run, "generate.folder",
                              "a folder that is new or empty, so that nothing is overwritten"};
-constexpr Rule selects_tests{
-    Verdict::not_run, "generate.selection",
-    "filters that select some test. An operator's page says what its rows need"};
+constexpr Rule selects_tests{Verdict::not_run, "generate.selection",
+                             "filters that select some test. An operator's page says what its rows "
+                             "need. One that the draft has removed must be named in full"};
 
 constexpr std::string_view manifest_file = "suite.json";
 constexpr std::string_view manifest_format = "tosaref-suite";

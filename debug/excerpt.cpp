@@ -51,7 +51,7 @@ class ExcerptBuilder {
  private:
   /// A variable is a new tensor after each write. The descriptor is JSON, so a name must be UTF-8.
   std::string claim(const std::string& wanted) {
-std::string name = Json::parse(one_line(wanted));
+    std::string name = Json::parse(one_line(wanted));
     while (!names_.insert(name).second) name += fmt::format("_{}", names_.size());
     return name;
   }

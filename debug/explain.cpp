@@ -116,7 +116,8 @@ Explanation explain(const Subject& subject, const Moment& moment, Index output,
   for (LoneOperator::Slot& input : lone.inputs) input.data = input.copy().data;
 
   const Index offset = shape.offset_of(element);
-  // The model is built before the trace starts, because its check runs shape operators. If that fails, it runs again under the trace.
+  // The model is built before the trace starts, because its check runs shape operators. If that
+  // fails, it runs again under the trace.
   const TestCase test = lone.test_case();
   std::optional<Model> model;
   attempt([&] { model.emplace(test.graph, test.options); });

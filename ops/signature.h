@@ -40,9 +40,12 @@ inline constexpr Rule compile_time_constant{
     SIGNATURE{"the argument is a compile-time constant, or the device has EXT-DYNAMIC"},
     "without EXT-DYNAMIC, this argument comes straight from a CONST or a CONST_SHAPE"};
 
-inline const Rules all{
-    input_count,         output_count, types_supported,   rank_in_range,     scalar_has_one_element,
-    attributes_complete, output_shape, list_within_level, offered_by_device, compile_time_constant};
+inline Rules all() {
+  return {input_count,          output_count,           types_supported,
+          rank_in_range,        scalar_has_one_element, attributes_complete,
+          output_shape,         list_within_level,      offered_by_device,
+          compile_time_constant};
+}
 
 }  // namespace signature_rules
 

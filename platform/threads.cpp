@@ -1,6 +1,7 @@
 #include "platform/threads.h"
 
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -19,10 +20,20 @@ namespace tosaref::platform {
 
 namespace {
 
+/// Under `ulimit -v`, threads may take half of the address space. Each reserves a stack and a heap
+/// of its own.
+std::int64_t threads_that_fit() {
+  constexpr rlim_t reserved_by_each = rlim_t{8 + 64} << 20;
+  rlimit space{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &space);
+  return static_cast<std::int64_t>(space.rlim_cur / 2 / reserved_by_each);
+}
+
 /// Each runs work(number). Where the system refuses one, the work goes on with fewer. Their stacks
 /// would then leave no memory for it, so only those that have a core of their own are kept.
 void start_threads(std::int64_t count, std::vector<std::jthread>& threads,
                    const std::function<void(std::int64_t)>& work) {
+  count = std::min(count, threads_that_fit());
   if (count <= 0) return;
   std::promise<std::int64_t> kept;
   const std::shared_future<std::int64_t> count_kept = kept.get_future();

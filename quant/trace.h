@@ -87,7 +87,7 @@ T& noted_access(T& element) {
     if (Trace::recording != nullptr) [[unlikely]]
       Trace::recording->add_access(&element);
   }
-  return element;
+  return element;  // NOLINT(bugprone-return-const-ref-from-parameter): it lies in a tensor
 }
 
 }  // namespace tosaref

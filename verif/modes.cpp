@@ -150,7 +150,8 @@ class Checker {
     const double highest = bounds * maths::pow(1 + half_ulp, n - 1);
     const double lowest = std::fabs(reference) / bounds * maths::pow(1 - half_ulp, n - 1);
     const bool may_overflow = highest > format_.highest;
-    const bool may_underflow = lowest < rounds_to_zero;
+    // An infinite factor hides how small the others are.
+    const bool may_underflow = std::isnan(lowest) || lowest < rounds_to_zero;
 
     if (std::isnan(result)) return {may_overflow && may_underflow};
     if (std::isinf(result) && std::signbit(result) != std::signbit(reference)) return {false};

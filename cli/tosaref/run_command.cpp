@@ -84,6 +84,7 @@ int run_command(const Words& words) {
     results = run_data_set(model, run);
   }
   std::vector<Path> first_files;
+  first_files.reserve(run.inputs.size());
   for (const SampleSource& source : run.inputs) first_files.push_back(source.file_of(0));
   warn(signedness_warnings(model, first_files));
   fmt::print("{} in {:.2f} s\n", counted(count, "sample"), watch.seconds());

@@ -110,7 +110,8 @@ double spread_value(const NumberFormat& input, DType output_type, const std::vec
     const double step = is_floating_point(output_type) ? output.ulp(value) : 1;
     value += step / 4 * static_cast<double>(random.between(-4, 4));
   } else {
-    // Half have small exponents, where functions curve and narrow types overflow. The rest span the whole range.
+    // Half have small exponents, where functions curve and narrow types overflow. The rest span the
+    // whole range.
     const bool is_moderate = random.one_in(2);
     const Index highest = std::ilogb(input.highest);
     const Index lowest = input.normal_min > 0 ? std::ilogb(input.normal_min) : 0;

@@ -131,7 +131,8 @@ void keep_parameters_legal(const Sketch& sketch) {
   for (Index i : range(std::ssize(sketch.inputs))) {
     const LegalValues legal = sketch.legal_values(i);
     const bool is_limited = std::isfinite(legal.least) || std::isfinite(legal.most);
-    if (is_limited && argument_at(sketch.definition().inputs, i, std::ssize(sketch.inputs)).is_constant)
+    if (is_limited &&
+        argument_at(sketch.definition().inputs, i, std::ssize(sketch.inputs)).is_constant)
       limit(sketch.inputs[i], legal.least, legal.most);
   }
 }
@@ -166,7 +167,8 @@ void keep_unambiguous(Sketch& sketch) {
     change_each(*slot, [&](double value, Index) {
       const double magnitude = std::fabs(value);
       if (!std::isfinite(value)) {
-        // An infinity has no fair check in a transform, whose weights can be almost zero, nor under a tolerance that is relative to the largest input.
+        // An infinity has no fair check in a transform, whose weights can be almost zero, nor under
+        // a tolerance that is relative to the largest input.
         const bool is_unclear = is_transform || mode == Accuracy::max_relative;
         return is_unclear ? 1 : value;
       }

@@ -42,7 +42,7 @@ void add_pair(std::vector<Recipe>& recipes, const std::string& name, Op op, cons
       Sketch sketch = plain_sketch(op, row);
       boundary.edit(sketch, over);
       if (refits) sketch.fit_outputs();
-      TestCase test = sketch.test_case();
+      TestCase test = sketch.device_test();
       if (over == 0) test.accuracy = sketch.accuracy();
       return test;
     };

@@ -100,7 +100,7 @@ class RowRecipes {
                             sketch.witness = witness;
                             const Accuracy accuracy = fill_and_judge(sketch, random);
                             if (!is_fair(sketch, accuracy)) continue;
-                            TestCase test = sketch.test_case();
+                            TestCase test = sketch.device_test();
                             test.accuracy = accuracy;
                             return test;
                           }

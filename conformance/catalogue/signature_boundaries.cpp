@@ -123,7 +123,8 @@ const std::vector<Boundary>& signature_boundaries() {
       {"list_within_level", lengthen_list},
       {"offered_by_device", withhold_feature},
       {"compile_time_constant", supply_constants},
-      // Rules of single operators. They are here because deriving the shapes would undo their edits.
+      // Rules of single operators. They are here because deriving the shapes would undo their
+      // edits.
       {"entry_counts",
        [](Sketch& sketch, Index over) { sketch.set_entries("stride", Shape(2 + over, 1)); },
        any_with<Role::stride>},

@@ -88,7 +88,7 @@ void Sketch::fit_outputs() {
   derive_output_shapes();
 }
 
-TestCase Sketch::test_case() const {
+TestCase Sketch::device_test() const {
   return graph_with([&](RegionBuilder& main, const Node& node) {
     if (witness != DType::Unknown) return_entries(main, node.outputs.front(), witness);
     if (declaration == undeclared) return;

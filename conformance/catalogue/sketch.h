@@ -27,7 +27,8 @@ struct Sketch : LoneOperator {
   /// their shapes, and then derives those of the outputs.
   void fit_outputs();
 
-  [[nodiscard]] TestCase test_case() const;
+  /// test_case(), with the nodes that the members below ask for.
+  [[nodiscard]] TestCase device_test() const;
 
   const TypeRow* row;
   /// Where the variable that the operator accesses has its VARIABLE.

@@ -36,7 +36,7 @@ class Sequence {
 /// B: the largest number of both input types whose square does not overflow the output.
 float largest_factor(DType input, DType other, DType output) {
   double factor = std::sqrt(format_of(output).highest);
-  for (const DType dtype : {DType::Fp32, input, other, input}) {
+  for (const DType dtype : {DType::Fp32, output, input, other, input}) {
     // Block-scaled data starts as fp32.
     if (!is_floating_point(dtype) || is_block_scaled(dtype)) continue;
     const NumberFormat format = format_of(dtype);

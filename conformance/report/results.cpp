@@ -69,7 +69,8 @@ TestResult result_from(const Json& json) {
 }
 
 Json parse(std::string_view text) {
-  // This pass checks only the depth. It drops every value, since keeping them makes the parser quadratic.
+  // This pass checks only the depth. It drops every value, since keeping them makes the parser
+  // quadratic.
   std::ignore = Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
     if (depth > 8) fail(results_readable, "JSON that is nested too deep");
     return false;

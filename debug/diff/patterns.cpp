@@ -191,7 +191,8 @@ class PatternFinder {
     for (Index axis : range(shape_.rank())) {
       const Index stride = shape_.count(axis + 1, shape_.rank());
       for (const Index step : {-1, 1}) {
-        // The edge that the move leaves empty may hold anything, so the failures must be elsewhere too.
+        // The edge that the move leaves empty may hold anything, so the failures must be elsewhere
+        // too.
         Index inner_failures = 0;
         const auto has_moved = [&](Index i) {
           const Index from = i / stride % shape_[axis] - step;

@@ -89,7 +89,8 @@ class Depthwise {
             widen(load_before(row + first_column + v * lanes, row + job_.columns), job_.weight_zp);
         // Padding is multiplied here, which equals skipping it only for finite weights.
         if (is_float && !hn::AllTrue(as_floats, hn::IsFinite(floats_of(weight)))) return false;
-        // The multiply-add works on pairs of int16. With the upper one zero, each lane gives one product.
+        // The multiply-add works on pairs of int16. With the upper one zero, each lane gives one
+        // product.
         store(is_float ? weight : hn::And(weight, splat(0xFFFF)),
               weights_ + (v * taps_ + tap) * lanes);
       }

@@ -76,7 +76,7 @@ void refresh_index(std::string& page, const std::map<Op, Path>& sources) {
   replace_section(page, "Operators", text);
 
   text.clear();
-  for (const Rule& rule : signature_rules::all) text += rule_item(rule, std::string(rule.name));
+  for (const Rule& rule : signature_rules::all()) text += rule_item(rule, std::string(rule.name));
   replace_section(page, "Rules that all operators share", text);
 }
 

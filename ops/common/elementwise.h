@@ -12,9 +12,9 @@ namespace tosaref {
 
 inline constexpr Rule ranks_equal{"ranks_equal", ERROR_IF{"rank(shape1) != rank(shape2)"},
                                   "inputs of one rank; a RESHAPE can add axes of size 1"};
-inline constexpr Rule shapes_broadcast{"shapes_broadcast",
-                                       ERROR_IF{"shape1[i] != 1 && shape2[i] != 1 && shape1[i] != shape2[i]"},
-                                       "on each axis, the inputs' sizes are equal or 1"};
+inline constexpr Rule shapes_broadcast{
+    "shapes_broadcast", ERROR_IF{"shape1[i] != 1 && shape2[i] != 1 && shape1[i] != shape2[i]"},
+    "on each axis, the inputs' sizes are equal or 1"};
 
 /// The check of an operator whose output has the shape of its first input.
 Shapes same_shape(Check& op);

@@ -2,6 +2,7 @@
 
 // What the four convolutions share besides their geometry: operands, arithmetic and rules.
 
+#include "ops/common/accuracy.h"
 #include "ops/common/view.h"
 #include "ops/common/zero_point.h"
 #include "ops/tensor/window.h"

@@ -13,10 +13,10 @@ inline constexpr Rule variable_declared{
 inline constexpr Rule variable_matches{"variable_matches",
                                        REQUIRE{"variable_tensor has the value's shape and type"},
                                        "a value with the variable's type and shape"};
-inline constexpr Rule variable_written{
-    "variable_written", REQUIRE{"variable_tensor.is_written"},
-    "an initial value or an earlier write; --initialize_variable_tensor_from_numpy=1 starts such a "
-    "variable from a file, or from zero"};
+inline constexpr Rule variable_written{"variable_written", REQUIRE{"variable_tensor.is_written"},
+                                       "an initial value or an earlier write; tosa_reference_model "
+                                       "--initialize_variable_tensor_from_numpy=1 starts such a "
+                                       "variable from a file, or from zero"};
 
 /// The types that a variable may have, and what a device needs for each.
 inline const Rows& variable_rows() { return find_operator(Op::VARIABLE)->rows; }

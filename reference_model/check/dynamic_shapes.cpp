@@ -43,7 +43,8 @@ bool pass_shapes_through(CheckedGraph& checked, Region& region, const Node& node
       check_subgraph(subgraph);
     }
     if (is_branch) pass_shapes(subgraph, subgraph.outputs, region, node.outputs);
-    // An argument that stays dynamic though the graph's inputs are not has the wrong shape. The operator's rules then report that.
+    // An argument that stays dynamic though the graph's inputs are not has the wrong shape. The
+    // operator's rules then report that.
     is_resolved &= any_dynamic(subgraph, subgraph.inputs)
                        ? !has_dynamic_inputs(checked.graph)
                        : !any_dynamic(subgraph, subgraph.outputs);

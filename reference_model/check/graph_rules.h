@@ -66,17 +66,19 @@ inline constexpr Rule tensor_within_limit{Verdict::not_run, "limit.tensor_size",
 inline constexpr Rule memory_within_limit{Verdict::not_run, "limit.memory",
                                           "smaller tensors, or a higher --max_memory"};
 
-inline const Rules all{has_region,          region_name_distinct,
-                       no_recursion,        no_cycle,
-                       operator_supported,  declared,
-                       name_distinct,       has_source,
-                       one_source,          type_supported,
-                       last_axis_in_blocks, shape_is_static,
-                       not_empty,           rank_within_level,
-                       size_within_level,   data_complete,
-                       int4_in_range,       interface_is_tensor,
-                       variable_consistent, variable_declared_once,
-                       variables_offered,   tensor_within_limit,
-                       memory_within_limit};
+inline Rules all() {
+  return {has_region,          region_name_distinct,
+          no_recursion,        no_cycle,
+          operator_supported,  declared,
+          name_distinct,       has_source,
+          one_source,          type_supported,
+          last_axis_in_blocks, shape_is_static,
+          not_empty,           rank_within_level,
+          size_within_level,   data_complete,
+          int4_in_range,       interface_is_tensor,
+          variable_consistent, variable_declared_once,
+          variables_offered,   tensor_within_limit,
+          memory_within_limit};
+}
 
 }  // namespace tosaref::graph_rules

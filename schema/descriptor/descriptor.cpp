@@ -86,7 +86,8 @@ class DescriptorParser : public nlohmann::json_sax<SortedJson> {
     return depth_ == 2 && key_ == "test_requirements" && inner_key_ == "bounds_file_required";
   }
 
-  /// For a value of a type that no key takes: it fails under a known key, and is ignored under any other.
+  /// For a value of a type that no key takes: it fails under a known key, and is ignored under any
+  /// other.
   [[nodiscard]] bool other(std::string_view what) const {
     if (depth_ == 0) fail(descriptor_is_json, "{} in place of the object", what);
     if (is_bounds_key()) fail(descriptor_switch, "{} holds {}", inner_key_, what);

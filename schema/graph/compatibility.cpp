@@ -32,7 +32,8 @@ void require_known_layout(const tosa::TosaGraph& graph) {
 void require_known_features(const tosa::SerializationCompatibility& needs) {
   if (const tosa::SoftwareVersion* reader = needs.min_reader_version()) {
     require_known_fields(reader, *tosa::SoftwareVersionTypeTable(), "the reader's version");
-    if (std::tuple(reader->_major(), reader->_minor(), reader->_micro()) > newest_reader) {
+    // A patch release keeps the format.
+    if (std::tuple(reader->_major(), reader->_minor(), 0) > newest_reader) {
       fail(fields_are_known, "a file that needs the format of tosa-tools {}.{}.{}",
            reader->_major(), reader->_minor(), reader->_micro());
     }

@@ -22,12 +22,19 @@ constexpr Rule json_within_limit{Verdict::not_run, "graph_file.json_size",
 
 class JsonCodec : public flatbuffers::Parser {
  public:
-  /// The draft has renamed the adaptive pools, and kept their numbers.
-  explicit JsonCodec(bool has_new_names = false) {
+  /// The draft has renamed the adaptive pools, and kept their numbers. The schema gets the names
+  /// that the text uses.
+  explicit JsonCodec(std::string_view text = "") {
+    constexpr auto renamings = std::to_array<std::array<std::string_view, 2>>(
+        {{"AVG_POOL2D_ADAPTIVE", "AVG_POOL2D_V2"},
+         {"AvgPool2dAdaptiveAttribute", "AvgPool2dV2Attribute"},
+         {"MAX_POOL2D_ADAPTIVE", "MAX_POOL2D_V2"},
+         {"MaxPool2dAdaptiveAttribute", "MaxPool2dV2Attribute"}});
     std::string schema = embedded::graph_schema.front().text;
-    for (const std::string_view old_name : {"ADAPTIVE", "Adaptive"}) {
-      for (std::size_t at = 0; has_new_names && (at = schema.find(old_name)) != std::string::npos;)
-        schema.replace(at, old_name.size(), "V2");
+    for (const auto& [old_name, new_name] : renamings) {
+      if (text.find(new_name) == text.npos || text.find(old_name) != text.npos) continue;
+      for (std::size_t at = 0; (at = schema.find(old_name)) != std::string::npos;)
+        schema.replace(at, old_name.size(), new_name);
     }
     Parse(schema.c_str());
   }
@@ -47,8 +54,7 @@ Buffer flatbuffer_from_json(std::string_view text) {
     fail(json_within_limit, "{}", size_text(static_cast<double>(text.size())));
   }
   const std::string terminated(text);
-  const auto names = [&](std::string_view op) { return text.find(op) != std::string_view::npos; };
-  JsonCodec codec(names("POOL2D_V2") && !names("POOL2D_ADAPTIVE"));
+  JsonCodec codec(text);
   codec.opts.skip_unexpected_fields_in_json = true;
   if (!codec.ParseJson(terminated.c_str())) {
     // Another version's file fails on some name that has changed; the version is the real cause.

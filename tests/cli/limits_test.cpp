@@ -32,9 +32,7 @@ TEST_CASE_FIXTURE(Limited, "limits: where threads cannot start, fewer do the wor
   write_doublings(3);
   CHECK(within(450'000, "tosa_reference_model --threads=96").exit_code == 0);
   CHECK(read("y.npy", {Int32, {1'500'000}}) == are(Numbers(1'500'000, 8)));
-  // These may all start, and then leave no memory for the work.
-  const Outcome jobs = within(450'000, "tosaref generate suite --operator add --jobs 96");
-  CHECK_MESSAGE((jobs.exit_code == 0 || contains(jobs.text, "run.memory")), jobs.text);
+  CHECK(within(450'000, "tosaref generate suite --operator add --jobs 96").exit_code == 0);
 }
 
 TEST_CASE_FIXTURE(Limited, "limits: a chain that declines takes no more memory than the loops") {

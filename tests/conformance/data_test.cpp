@@ -66,6 +66,16 @@ TEST_CASE("data: in set 2, the first weight of each of CONV3D's sums is 1") {
   for (Index i : range(15)) CHECK((number_at(weights, i) == 1) == (i % 5 == 0));
 }
 
+TEST_CASE("data: B is a number of the output's type, also for operands in blocks") {
+  const auto first_bias = [](DType output) {
+    const Tensor bias = Tensor::allocate({Fp32, {1}});
+    fill_dot_product(bias, {Op::CONV2D, 2, 1, 3, output});
+    return number_at(bias, 0);
+  };
+  CHECK(first_bias(Fp16) / first_bias(Fp32) ==
+        doctest::Approx(255.875 * 255.875 / 0x1p128).epsilon(1e-6).scale(0));
+}
+
 TEST_CASE("data: FULL_RANGE counts through the bit patterns, without subnormals") {
   CHECK(Exactly(generate({.generator = "FULL_RANGE", .type = {Int8, {3}}, .start_val = 126})) ==
         are({126, 127, -128}));

@@ -168,7 +168,8 @@ TEST_CASE_FIXTURE(Bench, "extract: a name that is not UTF-8 is no internal error
   main.region.values[middle].name = "caf\xE9";
   main.output(main.add(Op::CLZ, {middle}, x.type), "y");
   write_test(path / "test", {graph_of(main), {x}}, {});
-  CHECK(run("tosaref extract test/desc.json --tensor y --output_dir one && tosaref conform one").exit_code == 0);
+  CHECK(run("tosaref extract test/desc.json --tensor y --output_dir one && tosaref conform one")
+            .exit_code == 0);
 }
 
 TEST_CASE_FIXTURE(Bench, "extract: a range has its operators, its real input and its result") {

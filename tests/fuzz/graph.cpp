@@ -50,7 +50,8 @@ Outcome verdict_on(const Graph& graph, const Options& options, Random random) {
     Session session(model);
     // Small tensors can still ask for hours, and a user may stop such a run.
     session.set_watchdog([started = Stopwatch()] {
-      if (started.seconds() > 0.05) fail({Verdict::not_run, "limit.time"}, "too long");
+      if (started.seconds() > 0.05)
+        fail({Verdict::not_run, "limit.time", "a shorter run"}, "too long");
     });
     outcome.outputs =
         options.precise ? session.run_with_bounds(inputs).outputs : session.run(inputs);

@@ -13,7 +13,8 @@ namespace {
 
 void require_legal(const Tensor& tensor) {
   if (tensor.data.size() < tensor.type.size_in_bytes()) report_finding("too few bytes");
-  if (const auto fault = find_illegal_element({}, tensor.copy().data.data(), tensor.type))
+  constexpr Rule is_legal{Verdict::not_run, "npy.value", "elements of the type"};
+  if (const auto fault = find_illegal_element(is_legal, tensor.copy().data.data(), tensor.type))
     report_finding(fault->found);
 }
 

@@ -39,7 +39,7 @@ TEST_CASE("rules: each has a test that trips it, and a valid sibling") {
   for (const Op op : all_operators()) {
     for (const Rule& rule : rules_of(*find_operator(op))) names.push_back(full_name(rule.name, op));
   }
-  for (const Rule& rule : graph_rules::all) names.emplace_back(rule.name);
+  for (const Rule& rule : graph_rules::all()) names.emplace_back(rule.name);
 
   for (const std::string& name : names) {
     CHECK_MESSAGE(tested.contains({name, true}), name);

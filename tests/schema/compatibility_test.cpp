@@ -92,6 +92,10 @@ TEST_CASE(
   const std::string written = graph_to_json(graph);
   CHECK(cast_of_minus_one(written) == are({255}));
   CHECK(contains(written, "min_reader_version"));
+  const std::string later_patch =
+      R"("compatibility": {"min_reader_version": {"_major": 2026, "_minor": 11, "_micro": 1}})";
+  CHECK(cast_of_minus_one(with_field("{", later_patch)) == are({-1}));
+  CHECK(contains(reason_to_refuse(with_field("{", replaced(later_patch, "11", "12"))), "newer"));
   CHECK(contains(reason_to_refuse(replaced(written, R"("features": 4)", R"("features": 8)")),
                  "newer"));
   CHECK(!contains(graph_to_json(graph_in(cast_json)), "compatibility"));
@@ -106,6 +110,8 @@ TEST_CASE("compatibility: the pools' new names are read, and the old ones are wr
   const std::string renamed = replaced(replaced(cast_json, "CAST", "MAX_POOL2D_V2"),
                                        "CastAttribute", "MaxPool2dV2Attribute");
   CHECK(contains(graph_to_json(graph_in(renamed)), R"("op": "MAX_POOL2D_ADAPTIVE")"));
+  CHECK(contains(graph_to_json(graph_in(replaced(renamed, "2dV2", "2dAdaptive"))),
+                 "MAX_POOL2D_ADAPTIVE"));
   CHECK(parse_op("AVG_POOL2D_V2") == Op::AVG_POOL2D_ADAPTIVE);
 }
 

@@ -168,6 +168,8 @@ TEST_CASE("verifier: with bounds, REDUCE_PRODUCT allows what another order of th
   CHECK(passes(Fp16, nan, 1, any_order, 0x1p28));
   CHECK(!passes(Fp16, 1.125, 1, any_order, 4));
   CHECK(!passes(Fp16, 1, 1, any_order, 0.5));
+  // Two tiny factors give 0, and an infinite one then NaN.
+  CHECK(passes(Fp16, nan, inf, any_order, inf));
 }
 
 }  // namespace
