@@ -102,7 +102,13 @@ struct Accuracy {
   // rescale_inexact
   bool unsigned_data = false;
 
-  Slack draft_slack = no_slack;  ///< in no descriptor
+  // In no descriptor.
+  Slack draft_slack = no_slack;
+  bool is_conversion = false;  ///< between floats, for which CAST has rules beyond its ULPs
+  /// Where Arm's verifier only approximates the specification, the check follows the latter.
+  bool follows_specification = false;
+
+  bool operator==(const Accuracy&) const = default;
 };
 
 }  // namespace tosaref

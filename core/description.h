@@ -39,6 +39,7 @@ enum class Operation {
   power,
   logarithm,
   count_bits,
+  round_to_integer,
   maximum,
   minimum,
   mean,

@@ -58,10 +58,6 @@ std::string to_string(const Diagnostic& diagnostic) {
 }
 
 std::vector<Diagnostic> attempt(const std::function<void()>& work) {
-  constexpr Rule memory_available{Verdict::not_run, "run.memory",
-                                  "more free memory, or a smaller graph"};
-  constexpr Rule system_allows{Verdict::not_run, "run.system",
-                               "files that may be read and written, and room for them"};
   try {
     work();
     return {};

@@ -90,6 +90,11 @@ template <class... Values>
   vfail(rule, found, fmt::make_format_args(values...));
 }
 
+inline constexpr Rule memory_available{Verdict::not_run, "run.memory",
+                                       "more free memory, fewer threads, or a smaller graph"};
+inline constexpr Rule system_allows{Verdict::not_run, "run.system",
+                                    "files that may be read and written, and room for them"};
+
 /// Runs `work`, and returns the diagnostics of a Failure, or of the system's refusal. Any other
 /// exception is a fault in tosaref, and passes through.
 std::vector<Diagnostic> attempt(const std::function<void()>& work);

@@ -8,7 +8,11 @@ const Recorded& Recording::add(const Moment& moment) {
     const std::optional<Link>& source = moment.sources[i];
     const auto known = source ? events.find(source->event) : events.end();
     const bool is_held = known != events.end() && !known->second.results.empty();
+    // A constant stays where the graph has it.
+    const Value& value = moment.region->values[moment.region->nodes[moment.node].inputs[i]];
+    const bool lasts = moment.inputs[i].data.data() == value.data.data();
     recorded.inputs.push_back(is_held ? known->second.results[source->output]
+                              : lasts ? moment.inputs[i]
                                       : moment.inputs[i].copy());
   }
   for (const Tensor& result : moment.results) recorded.results.push_back(result.copy());
@@ -21,22 +25,7 @@ LoneOperator Recorded::alone(const Subject& subject) const {
 }
 
 LoneOperator alone(const Subject& subject, const Event& event, const std::vector<Tensor>& inputs) {
-  const Node& node = event.region->nodes[event.node];
-  const bool only_copies = is_of(node.op, Family::variable) && is_of(node.op, Operation::copy);
-  const Op op = only_copies ? Op::IDENTITY : node.op;
-  std::vector<TensorType> outputs;
-  for (const Value* output : values_of(*event.region, event.outputs))
-    outputs.push_back(output->type);
-  LoneOperator lone(op, inputs, outputs, node.attributes());
-  const Options& options = subject.model.options();
-  lone.options = {.level = level_none,
-                  .has_draft_tolerances = options.has_draft_tolerances,
-                  .limits = options.limits,
-                  .plugin = options.plugin,
-                  .engine = options.engine,
-                  .instruction_set = options.instruction_set,
-                  .threads = options.threads};
-  return lone;
+  return alone(*event.region, event.region->nodes[event.node], inputs, subject.model.options());
 }
 
 }  // namespace tosaref

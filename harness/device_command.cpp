@@ -65,9 +65,9 @@ bool keep_end_of_output(const ChildProcess& child, std::string& text, int millis
 
 ProcessOutcome run_device(std::string_view command, const Path& descriptor, const Path& output_dir,
                           double seconds, const std::atomic<bool>& stop) {
-  const ChildProcess child({"/bin/sh", "-c", script_of(command), "sh",
-                            std::filesystem::absolute(descriptor),
-                            std::filesystem::absolute(output_dir)});
+  ChildProcess child({"/bin/sh", "-c", script_of(command), "sh",
+                      std::filesystem::absolute(descriptor),
+                      std::filesystem::absolute(output_dir)});
   const Stopwatch watch;
   ProcessOutcome outcome{.ending = fmt::format("did not finish within {} s", seconds)};
   while (!stop && watch.seconds() < seconds) {
@@ -75,15 +75,16 @@ ProcessOutcome run_device(std::string_view command, const Path& descriptor, cons
     if (const auto ending = child.ending()) {
       keep_end_of_output(child, outcome.last_output, 0);
       describe(*ending, outcome);
-      break;
+      return outcome;
     }
     // A closed pipe is always ready, so without a sleep this would spin.
     if (!is_talking) platform::sleep_for(std::min(watch.seconds() / 50, 0.02));
   }
 
   // SIGTERM comes first, so that a wrapper script can release its hardware.
-  if (!child.ending()) child.ask_to_end();
-  for (const Stopwatch grace; !child.ending() && grace.seconds() < grace_seconds;) {
+  outcome.was_stopped = true;
+  child.ask_to_end();
+  for (const Stopwatch grace; !child.has_group_ended() && grace.seconds() < grace_seconds;) {
     if (!keep_end_of_output(child, outcome.last_output, 0)) platform::sleep_for(0.005);
   }
   return outcome;

@@ -42,9 +42,9 @@ ChildProcess::ChildProcess(std::vector<std::string> words) {
 }
 
 ChildProcess::~ChildProcess() {
-  // The child is reaped only after the kill, so that its id cannot have passed to a stranger.
-  kill(-id_, SIGKILL);
-  waitpid(id_, nullptr, 0);
+  // The id cannot pass to a stranger while the child is unreaped, or its group has a member.
+  if (!is_reaped_ || !has_group_ended()) kill(-id_, SIGKILL);
+  if (!is_reaped_) waitpid(id_, nullptr, 0);
   close(output_);
 }
 
@@ -64,6 +64,11 @@ std::optional<ChildProcess::Ending> ChildProcess::ending() const {
   waitid(P_PID, id_, &info, WEXITED | WNOHANG | WNOWAIT);
   if (info.si_pid == 0) return std::nullopt;
   return Ending{info.si_code == CLD_EXITED, info.si_status};
+}
+
+bool ChildProcess::has_group_ended() {
+  is_reaped_ = is_reaped_ || waitpid(id_, nullptr, WNOHANG) != 0;
+  return is_reaped_ && kill(-id_, 0) != 0;
 }
 
 std::string signal_name(int number) {

@@ -28,10 +28,13 @@ class ChildProcess {
   };
   /// Empty while it runs.
   [[nodiscard]] std::optional<Ending> ending() const;
+  /// Whether it has ended, and so has all that it has started. ending() says nothing after this.
+  [[nodiscard]] bool has_group_ended();
 
  private:
   int id_ = 0;
   int output_ = -1;
+  bool is_reaped_ = false;
 };
 
 /// Such as "Segmentation fault". Empty for a number that is no standard signal's.

@@ -94,6 +94,15 @@ Path make_unique_folder(const Path& prefix) {
   return pattern;
 }
 
+FileLock::FileLock(const Path& path)
+    : file_(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
+  require_success(file_ >= 0, "open");
+  // This kind of lock works over NFS, and no child inherits it.
+  is_held_ = lockf(file_, F_TLOCK, 0) == 0 || (errno != EAGAIN && errno != EACCES);
+}
+
+FileLock::~FileLock() { close(file_); }
+
 bool matches_wildcards(const std::string& pattern, const std::string& text) {
   return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
 }

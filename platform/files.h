@@ -40,6 +40,23 @@ std::string unique_tag();
 /// Makes a folder whose name is `prefix` and six random characters.
 Path make_unique_folder(const Path& prefix);
 
+/// Keeps other processes out for as long as it lives, or its process does.
+class FileLock {
+ public:
+  /// The file is made if it is missing.
+  explicit FileLock(const Path& path);
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+  ~FileLock();
+
+  /// False if another process has the lock. On a file system without locks, none has.
+  [[nodiscard]] bool is_held() const { return is_held_; }
+
+ private:
+  int file_;
+  bool is_held_;
+};
+
 /// Whether the whole text matches a pattern with the shell's wildcards.
 bool matches_wildcards(const std::string& pattern, const std::string& text);
 

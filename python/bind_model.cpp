@@ -1,10 +1,14 @@
+#include <map>
+
 #include "core/diagnostic.h"
+#include "core/text.h"
 #include "ops/node.h"
 #include "python/bindings.h"
 #include "reference_model/batch.h"
 #include "reference_model/option_names.h"
 #include "reference_model/session.h"
 #include "schema/graph/file.h"
+#include "verif/graph_judge.h"
 
 namespace tosaref::python {
 namespace {
@@ -104,11 +108,47 @@ void run_samples(const Plan& plan, Runner& start, Index count, Index jobs, nb::h
   concerning_file(plan.file, [&] { run_batch(plan.model, batch); });
 }
 
+constexpr Rule results_fit{Verdict::not_run, "judge.results",
+                           "the type and the shape that the graph gives that output"};
+
+/// For each of the plan's outputs: its judgement, and whether the criterion is our own.
+nb::list judge_results(const Plan& plan, Runner& start, const nb::list& arrays,
+                       const nb::list& given) {
+  Trial trial{plan.model.graph(), plan.model.options(), inputs_of(plan.model.inputs(), arrays)};
+  std::map<std::string, Tensor> state;
+  for (const Value* variable : plan.model.variables())
+    state[variable->name] = start.session().variable(variable->name);
+  trial.prepare = [&](const Model& /*model*/, Session& session) {
+    for (const auto& [name, value] : state) session.set_variable(name, value);
+  };
+  trial.new_watchdog = [watchdog = signal_watchdog()] { return watchdog; };
+  const std::vector<Tensor> results = inputs_of(plan.model.outputs(), given);
+
+  std::vector<std::pair<Judgement, bool>> verdicts;
+  {
+    const WithoutGil without_gil;
+    concerning_file(plan.file, [&] {
+      GraphJudge judge(trial);
+      for (Index i : range(std::ssize(results))) {
+        if (results[i].type != judge.ours()[i].type)
+          fail(results_fit, "{} in place of {}", results[i].type, judge.ours()[i].type);
+      }
+      for (Index i : range(std::ssize(results)))
+        verdicts.emplace_back(judge.judge(results, i), judge.is_estimated(i));
+    });
+  }
+  nb::list list;
+  for (const auto& [judgement, is_estimated] : verdicts)
+    list.append(nb::make_tuple(to_python(judgement), is_estimated));
+  return list;
+}
+
 }  // namespace
 
 void bind_model(nb::module_& module) {
   module.def("load", load);
   module.def("run_batch", run_samples);
+  module.def("judge", judge_results);
   nb::class_<LoadedGraph>(module, "LoadedGraph")
       .def("plan", plan_for)
       .def("contents", [](const LoadedGraph& loaded) {

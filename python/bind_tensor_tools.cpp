@@ -24,13 +24,7 @@ nb::tuple verify(nb::handle result, nb::handle reference, nb::handle bounds,
     return judge(tensors[0], tensors[1], tensors[2], accuracy);
   }();
 
-  nb::list worst;
-  for (const Judgement::Element& each : judgement.worst) {
-    worst.append(nb::make_tuple(std::vector<Index>(judgement.type.shape.index_of(each.offset)),
-                                each.result, each.reference, each.error, each.bound));
-  }
-  return nb::make_tuple(judgement.passes(), judgement.failing, worst,
-                        judgement.passes() ? "" : to_string(judgement));
+  return to_python(judgement);
 }
 
 }  // namespace

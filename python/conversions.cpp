@@ -68,6 +68,16 @@ nb::list to_python(const std::vector<Tensor>& tensors) {
   return list;
 }
 
+nb::tuple to_python(const Judgement& judgement) {
+  nb::list worst;
+  for (const Judgement::Element& each : judgement.worst) {
+    worst.append(nb::make_tuple(std::vector<Index>(judgement.type.shape.index_of(each.offset)),
+                                each.result, each.reference, each.error, each.bound));
+  }
+  return nb::make_tuple(judgement.passes(), judgement.failing, worst,
+                        judgement.passes() ? "" : to_string(judgement));
+}
+
 Shape shape_of(nb::handle sizes) {
   const auto list = nb::cast<std::vector<Index>>(sizes);
   return {list.begin(), list.end()};

@@ -14,6 +14,7 @@
 #include "core/graph.h"
 #include "core/settings.h"
 #include "python/gil.h"
+#include "verif/judgement.h"
 
 namespace tosaref::python {
 
@@ -37,6 +38,9 @@ nb::tuple to_python(const Tensor& tensor);
 nb::list to_python(const std::vector<Tensor>& tensors);
 Shape shape_of(nb::handle sizes);
 Tensor tensor_of(nb::handle triple);
+
+/// As (passes, failing, worst elements, text).
+nb::tuple to_python(const Judgement& judgement);
 
 /// A tensor of a graph crosses as (type name, shape, name). A dynamic rank makes the shape None.
 nb::list describe(const std::vector<const Value*>& values, bool as_declared = false);

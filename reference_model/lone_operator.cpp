@@ -171,13 +171,34 @@ TestCase LoneOperator::graph_with(
 
 std::vector<Tensor> LoneOperator::run() const {
   const TestCase test = test_case();
-  return Session(Model(test.graph, options)).run(test.inputs);
+  Session session(Model(test.graph, options));
+  session.set_watchdog(watchdog);
+  return session.run(test.inputs);
 }
 
-Session::Reference LoneOperator::run_precisely() const {
+Session::Reference LoneOperator::run_precisely(bool with_bounds) const {
   TestCase test = test_case();
   test.options.precise = true;
-  return Session(Model(test.graph, test.options)).run_with_bounds(test.inputs);
+  Session session(Model(test.graph, test.options));
+  session.set_watchdog(watchdog);
+  return with_bounds ? session.run_with_bounds(test.inputs)
+                     : Session::Reference{session.run(test.inputs)};
+}
+
+LoneOperator alone(const Region& region, const Node& node, const std::vector<Tensor>& inputs,
+                   const Options& options) {
+  const bool only_copies = is_of(node.op, Family::variable) && is_of(node.op, Operation::copy);
+  std::vector<TensorType> outputs;
+  for (const Value* output : values_of(region, node.outputs)) outputs.push_back(output->type);
+  LoneOperator lone(only_copies ? Op::IDENTITY : node.op, inputs, outputs, node.attributes());
+  lone.options = {.level = level_none,
+                  .has_draft_tolerances = options.has_draft_tolerances,
+                  .limits = options.limits,
+                  .plugin = options.plugin,
+                  .engine = options.engine,
+                  .instruction_set = options.instruction_set,
+                  .threads = options.threads};
+  return lone;
 }
 
 }  // namespace tosaref

@@ -72,7 +72,7 @@ struct LoneOperator {
 
   /// Throws a Failure unless the verdict is valid.
   [[nodiscard]] std::vector<Tensor> run() const;
-  [[nodiscard]] Session::Reference run_precisely() const;
+  [[nodiscard]] Session::Reference run_precisely(bool with_bounds = true) const;
 
   Op op;
   std::vector<Slot> inputs;
@@ -81,6 +81,7 @@ struct LoneOperator {
   Op attribute_table;
   std::vector<Region> subgraphs;
   Options options;
+  Watchdog watchdog;
 
  protected:
   explicit LoneOperator(Op op) : op(op), attribute_table(op) {}
@@ -92,5 +93,9 @@ struct LoneOperator {
  private:
   void show(const std::function<void(const Arguments&)>& use) const;
 };
+
+/// A node of a graph, on these inputs. An access to a variable becomes an IDENTITY.
+LoneOperator alone(const Region& region, const Node& node, const std::vector<Tensor>& inputs,
+                   const Options& options);
 
 }  // namespace tosaref

@@ -36,12 +36,13 @@ MAY_NAME_OPERATORS = [
     "core/region_builder.cpp",
     "conformance/catalogue/control_boundaries.cpp",
     "conformance/catalogue/graph_rule_recipes.cpp",
+    "conformance/catalogue/identity_twins.cpp",
     "conformance/catalogue/scenario_recipes.cpp",
     "conformance/catalogue/sketch.cpp",
     "conformance/catalogue/subgraphs.cpp",
-    "debug/diff/diff.cpp",
+    "conformance/runner/trivial_test.cpp",
+    "debug/diff/layout.cpp",
     "debug/diff/mistakes/",
-    "debug/recording.cpp",
     "reference_model/lone_operator.cpp",
     "schema/graph/",  # what the file format and its writers do for single operators
 ]

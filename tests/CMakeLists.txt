@@ -1,7 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "wrong_device.cpp|library_test.cpp|/random_graph.cpp|/tests/(fuzz|tools)/")
-add_executable(wrong_device EXCLUDE_FROM_ALL conformance/wrong_device.cpp)
-target_link_libraries(wrong_device PRIVATE tosaref_conformance)
+list(FILTER sources EXCLUDE REGEX "/tests/mutants/|library_test.cpp|/random_graph.cpp|/tests/(fuzz|tools)/")
+add_executable(mutant EXCLUDE_FROM_ALL mutants/main.cpp mutants/faults.cpp mutants/freedoms.cpp)
+target_link_libraries(mutant PRIVATE tosaref_debug)
+target_compile_options(mutant PRIVATE $<$<CONFIG:Release>:-O1>)
 
 add_executable(tosaref_tests EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(tosaref_tests PRIVATE tosaref_cli tosaref_conformance tosaref_debug tosaref_manual tosaref_random_graph doctest::doctest
@@ -22,7 +23,7 @@ target_compile_options(library_tests PRIVATE -O0)
 target_compile_definitions(library_tests PRIVATE TOSAREF_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 add_custom_target(tests DEPENDS tosaref_tests library_tests tosaref tosa_reference_model tosa_verify dynamic_stitch make_examples
-                  wrong_device refresh_manual faulty_npu)
+                  mutant refresh_manual faulty_npu)
 
 add_test(NAME "manual: the generated parts are up to date"
          COMMAND refresh_manual ${PROJECT_SOURCE_DIR} --check)

@@ -18,9 +18,17 @@ double Judgement::Element::severity() const {
   return passes ? std::min(ratio, 1.0) : 2 + ratio;
 }
 
-void Judgement::add_failure(const Element& element) {
+void Judgement::add(const Element& element) {
+  constexpr Index profile_points = 64;
   constexpr std::size_t most_listed = 8;
+  if (element.offset % divide_up(type.shape.count(), profile_points) == 0)
+    profile.push_back(element);
+  if (element.severity() > profile.back().severity()) profile.back() = element;
+  if (element.passes) return;
+
   ++failing;
+  fails.resize(type.shape.count());
+  fails[element.offset] = true;
   const auto is_worse = [](const auto& a, const auto& b) { return a.severity() > b.severity(); };
   worst.insert(std::ranges::upper_bound(worst, element, is_worse), element);
   if (worst.size() > most_listed) worst.pop_back();
@@ -42,7 +50,9 @@ std::string to_string(const Judgement& judgement) {
   for (const Judgement::Element& each : judgement.worst) {
     // The shortest digits that tell a value from its neighbours in fp32, not in fp64.
     const bool is_float = is_floating_point(dtype);
-    add_row(to_string(shape.index_of(each.offset)),
+    Shape index = shape.index_of(each.offset);
+    if (!index.empty()) index.back() += judgement.first_channel;
+    add_row(to_string(index),
             is_float ? fmt::format("{}", static_cast<float>(each.result))
                      : fmt::format("{}", each.integers[0]),
             is_float ? fmt::format("{}", each.reference) : fmt::format("{}", each.integers[1]),

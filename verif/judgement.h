@@ -29,17 +29,19 @@ struct Judgement {
 
   [[nodiscard]] bool passes() const { return failing == 0 && statistics.empty(); }
 
-  /// Counts the element, and keeps it if it is among the worst.
-  void add_failure(const Element& element);
+  /// Takes the elements in order. It counts one that fails, and keeps the worst.
+  void add(const Element& element);
 
   std::string_view mode;
   TensorType type;
   Index failing = 0;
+  std::vector<bool> fails;     ///< by element; empty if none does
   std::vector<Element> worst;  ///< a few that fail, the worst first
   /// The checks on the whole tensor that fail, in words.
   std::vector<std::string> statistics;
   /// The worst element of each of up to 64 equal stretches of the tensor, for a plot.
   std::vector<Element> profile;
+  Index first_channel = 0;  ///< where the tensor is a slice of a larger one
 };
 
 /// The distance between two elements: infinite if only one is a number.

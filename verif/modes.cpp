@@ -11,22 +11,17 @@
 #include "quant/float_environment.h"
 #include "quant/maths.h"
 #include "quant/number_format.h"
+#include "verif/conversions.h"
 #include "verif/judgement.h"
 
 namespace tosaref {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
-constexpr Index profile_points = 64;
 
 constexpr Rule mode_suits_type{Verdict::not_run, "compliance.mode",
                                "EXACT or RESCALE_INEXACT for integers, any mode but the latter for "
                                "floats, and EXACT or ULP for values with scales"};
-
-struct Outcome {
-  bool passes;
-  double bound = 0;
-};
 
 class Checker {
  public:
@@ -50,6 +45,8 @@ class Checker {
                                           : result == reference};
       case Accuracy::ulps: {
         if (dtype_ == DType::Fp8UE8M0 && std::isnan(reference)) return {true, infinity};
+        if (accuracy_.follows_specification && accuracy_.is_conversion)
+          return check_conversion(format_, result, reference);
         const double ulp = format_.ulp(reference);
         return within(result, reference, accuracy_.ulp * ulp,
                       accuracy_.ulp_lower.value_or(accuracy_.ulp) * ulp);
@@ -126,9 +123,14 @@ class Checker {
 
   [[nodiscard]] double absolute_bound(double reference, double bounds) const {
     const bool is_magnitude = accuracy_.bound_as_magnitude;
+    // The pseudocode's exp2 takes an integer, so half of 23 bits is 11.
+    const double bits = format_.fraction_bits;
+    const double divisor = accuracy_.follows_specification
+                               ? bits / std::floor(bits / accuracy_.normal_divisor)
+                               : accuracy_.normal_divisor;
     const double bound = format_.error_bound(is_magnitude ? bounds : reference,
                                              accuracy_.base_bound + (is_magnitude ? 0 : bounds),
-                                             accuracy_.lower_bound, accuracy_.normal_divisor);
+                                             accuracy_.lower_bound, divisor);
     return std::max(bound, accuracy_.max_compare);
   }
 
@@ -167,13 +169,17 @@ class Checker {
     if (std::isnan(reference)) return {std::isnan(result)};
     const double half_ulp = format_.ulp(1) / 2;
     const auto abs_bound = static_cast<double>(accuracy_.abs_bound);
-    if (std::isnan(bounds) || overflows(bounds * (1 + abs_bound * half_ulp)))
+    // The limit is lifted where the bound becomes infinity, which fp8e4m3 does not have.
+    const bool can_be_lifted = format_.has_infinity || !accuracy_.follows_specification;
+    if (std::isnan(bounds) || (can_be_lifted && overflows(bounds * (1 + abs_bound * half_ulp))))
       return {true, infinity};
     if (bounds == 0) return {reference == 0 && result == 0};
 
     const double unit = std::max(bounds * half_ulp, format_.normal_min);
     const double error = (result - reference) / unit;
-    // The pseudocode's comparison would let a NaN through.
+    // The pseudocode's comparison would let any NaN through. Here it must stand for an overflow.
+    if (std::isnan(result) && !can_be_lifted)
+      return {overflows(std::fabs(reference) + abs_bound * unit), abs_bound * unit};
     const bool passes = std::fabs(error) <= abs_bound;
     if (passes) {
       error_sum_ += error;
@@ -211,6 +217,8 @@ class BlockChecker {
   BlockChecker(const Tensor& result, const Tensor& reference, const Accuracy& accuracy)
       : result_(result),
         reference_(reference),
+        format_(format_of(result.type.dtype)),
+        accuracy_(accuracy),
         for_scales_{.mode = accuracy.mode, .ulp = 1},
         values_(result.type.dtype, accuracy),
         scales_(DType::Fp8UE8M0, for_scales_) {}
@@ -224,7 +232,11 @@ class BlockChecker {
       return {has_good_scale && values_(value, right_value, 0).passes};
     if (std::isnan(right_scale)) return {true, infinity};
     // A device that has chosen another scale must have divided by that one.
-    const Outcome outcome = values_(value, right_value * right_scale / scale, 0);
+    const double wanted = right_value * right_scale / scale;
+    if (accuracy_.follows_specification && std::isnan(scale)) return {false};
+    const Outcome outcome = accuracy_.follows_specification
+                                ? check_scaled_value(format_, value, wanted, accuracy_.ulp)
+                                : values_(value, wanted, 0);
     return {has_good_scale && outcome.passes, outcome.bound * right_scale};
   }
 
@@ -236,6 +248,8 @@ class BlockChecker {
 
   const Tensor& result_;
   const Tensor& reference_;
+  NumberFormat format_;
+  const Accuracy& accuracy_;
   Accuracy for_scales_;
   Checker values_;
   Checker scales_;
@@ -251,7 +265,7 @@ Judgement judge_each(const Tensor& result, const Tensor& reference, bool is_unsi
                      const std::function<void(const Judgement::Element&)>& on_each = {}) {
   Judgement judgement{.type = result.type};
   const Index count = result.type.shape.count();
-  const Index stretch = divide_up(count, profile_points);
+
   for (Index i : range(count)) {
     const double found = number_at(result.data.data(), result.type.dtype, i, is_unsigned);
     const double wanted = number_at(reference.data.data(), reference.type.dtype, i, is_unsigned);
@@ -268,10 +282,7 @@ Judgement judge_each(const Tensor& result, const Tensor& reference, bool is_unsi
     }
     if (on_each) on_each(element);
 
-    if (i % stretch == 0) judgement.profile.push_back(element);
-    if (element.severity() > judgement.profile.back().severity())
-      judgement.profile.back() = element;
-    if (!element.passes) judgement.add_failure(element);
+    judgement.add(element);
   }
   return judgement;
 }

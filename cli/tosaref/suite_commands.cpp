@@ -2,14 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
-#include <map>
 #include <set>
 
 #include "cli/model_flags.h"
 #include "cli/tosaref/commands.h"
 #include "cli/tosaref/progress.h"
-#include "conformance/report/reports.h"
+#include "conformance/report/findings.h"
+#include "conformance/report/report_folder.h"
 #include "conformance/runner/runner.h"
 #include "conformance/suite.h"
 #include "core/text.h"
@@ -35,10 +36,11 @@ Runs every desc.json in or below the folders, and judges the results.
 
 Test this model:
   tosaref conform suite
-Test a device, which reads a descriptor, writes its ofm_file, and exits 0, or 2 for an invalid graph:
+Test a device, which reads a descriptor, writes its ofm_file, and exits 0; or 2 for an invalid
+graph; or 77 for one that it does not support:
   tosaref conform suite --sut './device {desc} {output_dir}' --report_dir report
 
-Exit codes: 0 all passed, 1 some did not, 3 not run or interrupted.
+Exit codes: 0 all passed, 1 some did not, 3 not run, interrupted, or not all judged.
 )";
 
 constexpr const char* merge_introduction = R"(Usage: tosaref merge DIR... --report_dir DIR
@@ -93,8 +95,8 @@ RunOptions run_options_from(const Flags& flags) {
                      .repeat_command = "tosaref conform"};
   options.model.offered = all_features;
   options.model.threads = 1;
-  for (const char* name :
-       {"sut", "timeout", "tosa_level", "custom_op_lib_path", "engine", "instruction_set"}) {
+  for (const char* name : {"sut", "timeout", "tosa_version", "tosa_level", "custom_op_lib_path",
+                           "engine", "instruction_set"}) {
     if (flags.has(name))
       options.repeat_command += fmt::format(" --{} {}", name, shell_word(flags.text(name)));
   }
@@ -103,21 +105,35 @@ RunOptions run_options_from(const Flags& flags) {
 }
 
 std::string describe(const TestResult& result, bool in_full) {
-  const std::string title = fmt::format(
-      "{} {}\n", upper_case(TestResult::status_names[result.status]), printable(result.name));
+  std::string status = upper_case(TestResult::status_names[result.status]);
+  std::ranges::replace(status, '_', ' ');
+  const std::string title = fmt::format("{} {}\n", status, printable(result.name));
   return in_full ? fmt::format("{}{}  repeat: {}\n\n", title, indented(result.message, "  "),
                                result.command)
                  : title;
 }
 
-void print_summary(const Results& results, const Path& report_dir) {
-  std::map<std::string_view, Index> reasons;
-  for (const TestResult& test : results.tests) {
-    if (test.status == TestResult::skipped) ++reasons[test.message];
-  }
-  for (const auto& [reason, count] : reasons)
-    fmt::print("{} skipped: {}\n", count, printable(reason));
-  fmt::print("{}\n", results.summary());
+FlagGroup expectation_flags() {
+  return {"Expectation",
+          {{"known_failures", "FILE", "JSON with a reason for each test that may fail"},
+           {"fail_unsupported", "", "A test that the device does not support is a failure"},
+           {"compare_with", "DIR", "List the new failures and passes since this earlier report"}}};
+}
+
+Expectations expectations_from(const Flags& flags) {
+  Expectations expectations{.fails_unsupported = flags.is_on("fail_unsupported")};
+  if (flags.has("known_failures"))
+    expectations.known_failures = read_known_failures(flags.text("known_failures"));
+  if (flags.has("compare_with")) expectations.earlier = read_report(flags.text("compare_with"));
+  return expectations;
+}
+
+void print_set_aside(const Path& folder) {
+  fmt::print("The earlier reports are now in {}\n", printable(folder.string()));
+}
+
+void print_findings(const Results& results, bool with_claims, const Path& report_dir) {
+  fmt::print("{}", findings_text(results, with_claims));
   if (!report_dir.empty())
     fmt::print("The report is {}\n", printable((report_dir / page_file).string()));
 }
@@ -167,7 +183,7 @@ int conform_command(const Words& words) {
       "Device",
       {{"sut", "COMMAND",
         "The system under test, with {desc} and {output_dir}; the default is this model"},
-       {"timeout", "SECONDS", "For each test (default 60)"},
+       {"timeout", "SECONDS", "For each run of the device, and of this model (default 60)"},
        {"bit_exact", "", "Ask for the very bits of the stored result, or else of this model"},
        jobs_flag()}};
   const FlagGroup files{
@@ -182,13 +198,14 @@ int conform_command(const Words& words) {
                           "A plug-in for CUSTOM operators; without it their tests are skipped"},
                          {"engine", "NAME", "fast (the default), reference or check"},
                          {"instruction_set", "NAME", "portable, avx2, avx512 or dotprod"}}};
-  const Flags flags(conform_introduction, {device, filter_flags(), files, model}, words);
+  const Flags flags(conform_introduction,
+                    {device, filter_flags(), files, expectation_flags(), model}, words);
   if (flags.answer_help()) return 0;
 
   const Words paths = flags.operands(1, most, "folders of tests");
   const RunOptions options = run_options_from(flags);
-  SuiteRun run{shard_from(flags), flags.number("jobs", 0, 0, 1024), flags.text("report_dir"),
-               flags.is_on("resume")};
+  SuiteRun run{shard_from(flags),     flags.number("jobs", 0, 0, 1024), flags.text("report_dir"),
+               flags.is_on("resume"), expectations_from(flags),         print_set_aside};
   if (run.resumes && run.report_dir.empty())
     fail(flags_valid, "--resume without the --report_dir of the earlier run");
   const std::vector<FoundTest> tests = find_tests({paths.begin(), paths.end()});
@@ -207,15 +224,21 @@ int conform_command(const Words& words) {
     };
     results = run_suite(tests, options, run, platform::interruption());
   }
-  print_summary(results, run.report_dir);
-  if (results.is_complete) return results.all_passed() ? 0 : 1;
+  const bool with_claims = !options.device.empty() && !results.is_filtered && tests.size() > 1;
+  print_findings(results, with_claims, run.report_dir);
+  const bool is_only_unjudged =
+      results.count(TestResult::not_judged) > 0 &&
+      results.count(TestResult::failed) + results.count(TestResult::invalid) == 0;
+  if (results.is_complete && !is_only_unjudged) return results.all_passed() ? 0 : 1;
   if (!run.report_dir.empty()) fmt::print("To go on, run the same command with --resume\n");
   return static_cast<int>(Verdict::not_run);
 }
 
 int merge_command(const Words& words) {
-  const Flags flags(merge_introduction,
-                    {{"Report", {{"report_dir", "DIR", "Where the joined reports go"}}}}, words);
+  const Flags flags(
+      merge_introduction,
+      {{"Report", {{"report_dir", "DIR", "Where the joined reports go"}}}, expectation_flags()},
+      words);
   if (flags.answer_help()) return 0;
 
   const Path report_dir = flags.required("report_dir");
@@ -225,15 +248,14 @@ int merge_command(const Words& words) {
     const Path file = std::filesystem::is_directory(path) ? path / results_file : path;
     if (is_same_file(file, report_dir / results_file))
       flags.refuse("report_dir", "a folder other than those of the shards");
-    // A shard that was killed has left only its journal.
-    const bool was_killed =
-        !std::filesystem::exists(file) && std::filesystem::exists(path / journal_file);
-    const Results& shard =
-        shards.emplace_back(was_killed ? read_journal(path / journal_file) : read_results(file));
+    const Results& shard = shards.emplace_back(read_report(path));
     if (shard.is_complete) finished.insert(shard.shard.number);
   }
-  const Results whole = merge(shards);
-  write_reports(report_dir, whole);
+  Results whole = merge(shards);
+  expectations_from(flags).apply_to(whole);
+  const ReportFolder reports(report_dir);
+  if (const Path earlier = reports.set_aside(); !earlier.empty()) print_set_aside(earlier);
+  reports.write(whole);
 
   std::vector<Index> missing;
   for (Index number = 1; number <= shards.front().shard.count && std::ssize(missing) < 100;
@@ -241,7 +263,7 @@ int merge_command(const Words& words) {
     if (!finished.contains(number)) missing.push_back(number);
   }
   if (!missing.empty()) fmt::print("Missing or unfinished shards: {}\n", fmt::join(missing, ", "));
-  print_summary(whole, report_dir);
+  print_findings(whole, /*with_claims=*/true, report_dir);
   return whole.all_passed() ? 0 : 1;
 }
 

@@ -54,12 +54,17 @@ void add_graph_rule_recipes(std::vector<Recipe>& recipes);
 /// Valid graphs of several operators, with control flow and variables.
 void add_scenario_recipes(std::vector<Recipe>& recipes);
 
+/// For each valid test of the variable operators, which most tools lack: a twin that has IDENTITY
+/// in their place.
+void add_identity_twins(std::vector<Recipe>& recipes);
+
 inline std::vector<Recipe> catalogue(SuiteSize size) {
   std::vector<Recipe> recipes;
   add_row_recipes(recipes, size);
   add_operator_rule_recipes(recipes, size);
   add_graph_rule_recipes(recipes);
   add_scenario_recipes(recipes);
+  add_identity_twins(recipes);
   return recipes;
 }
 

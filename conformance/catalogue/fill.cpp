@@ -9,6 +9,7 @@
 #include "core/planes.h"
 #include "ops/decode.h"
 #include "quant/number_format.h"
+#include "verif/flushing.h"
 
 namespace tosaref {
 namespace {
@@ -101,6 +102,19 @@ void fill_ties(Sketch& sketch, Random& random) {
   }
 }
 
+void fill_needles(const Sketch& sketch) {
+  const Slot& input = sketch.inputs.front();
+  const Shape& shape = input.type.shape;
+  const NumberFormat format = format_of(input.type.dtype);
+  const Index length = shape[sketch.attributes.axis];
+  const Index stride = shape.count(sketch.attributes.axis + 1, shape.rank());
+  fill_with(input, [&](Index i) {
+    const Index line = i / (length * stride) * stride + i % stride;
+    const bool is_needle = i / stride % length == line / 2 % (length + 1);
+    return is_needle == (line % 2 == 0) ? format.highest : format.lowest;
+  });
+}
+
 double spread_value(const NumberFormat& input, DType output_type, const std::vector<double>& edges,
                     Random& random) {
   const NumberFormat output = format_of(output_type);
@@ -152,6 +166,7 @@ void randomise_low_bits(Sketch& sketch, Random& random) {
 void fill(Sketch& sketch, Pattern pattern, Random& random) {
   if (pattern == Pattern::special) return fill_special(sketch, random);
   if (pattern == Pattern::ties) return fill_ties(sketch, random);
+  if (pattern == Pattern::needles) return fill_needles(sketch);
   for (const Slot* slot : data_of(sketch)) {
     const DType dtype = slot->type.dtype;
     const NumberFormat format = format_of(dtype);
@@ -188,6 +203,10 @@ void fill_data_set(Sketch& sketch, Index set) {
     data.other_type = position < 2 && slots.size() > 1 && !has_pairs
                           ? slots[1 - position]->type.dtype
                           : DType::Unknown;
+    if (slot.role == Role::bias && !has_pairs) {
+      data.operand_type = slots[0]->type.dtype;
+      data.other_type = slots[1]->type.dtype;
+    }
     if (has_pairs && position < 2) {
       const Tensor whole = Tensor::allocate({block_scaled_type(slot.type.dtype), slot.type.shape});
       fill_dot_product(whole, data);

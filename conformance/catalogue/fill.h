@@ -13,6 +13,7 @@ enum class Pattern {
   extremes,  ///< only the largest and the smallest finite values
   spread,    ///< every magnitude, and the edges of the output's range
   nans,      ///< so many NaNs that some windows hold nothing else
+  needles,   ///< along the axis all are alike but one, which takes each place in turn
 };
 
 /// Whether the input must be a constant even with EXT-DYNAMIC.

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "conformance/catalogue/fill.h"
 #include "ops/decode.h"
+#include "quant/maths.h"
 #include "quant/number_format.h"
+#include "verif/flushing.h"
 
 namespace tosaref {
 namespace {
@@ -183,12 +186,33 @@ void keep_unambiguous(Sketch& sketch) {
   }
 }
 
-void flush_subnormals(const Tensor& tensor) {
-  const NumberFormat format = format_of(tensor.type.dtype);
-  if (!format.may_flush) return;
-  change_each(tensor, [&](double value, Index) {
-    return std::fabs(value) < format.normal_min ? std::copysign(0.0, value) : value;
-  });
+void keep_products_normal(Sketch& sketch) {
+  const Slot& input = sketch.inputs.front();
+  const NumberFormat format = format_of(input.type.dtype);
+  const Shape& shape = input.type.shape;
+  const Index length = shape[sketch.attributes.axis];
+  const Index stride = shape.count(sketch.attributes.axis + 1, shape.rank());
+  for (Index line : range(shape.count() / length)) {
+    const auto offset_of = [&](Index i) {
+      return (line / stride * length + i) * stride + line % stride;
+    };
+    // As powers of two: how far the small factors can take a partial product, and the large ones.
+    double lowest = 0;
+    double highest = 0;
+    for (Index i : range(length)) {
+      const double factor = number_at(input, offset_of(i));
+      if (!std::isnormal(factor)) continue;
+      const double exponent = maths::log(std::fabs(factor)) / std::numbers::ln2;
+      (exponent < 0 ? lowest : highest) += exponent;
+    }
+    const double excess = std::max(lowest / (std::ilogb(format.normal_min) + 1),
+                                   highest / std::ilogb(format.highest));
+    for (Index i : range(excess > 1 ? length : 0)) {
+      const double factor = number_at(input, offset_of(i));
+      store_number(input, offset_of(i),
+                   std::copysign(maths::pow(std::fabs(factor), 1 / excess), factor));
+    }
+  }
 }
 
 }  // namespace tosaref

@@ -16,7 +16,7 @@ void keep_predictable(Sketch& sketch);
 /// that a device may flush, so that an accuracy check of the result is fair.
 void keep_unambiguous(Sketch& sketch);
 
-/// In a type whose subnormals a device may flush.
-void flush_subnormals(const Tensor& tensor);
+/// Brings the factors of a reduction closer to 1, until no order of them leaves the normal numbers.
+void keep_products_normal(Sketch& sketch);
 
 }  // namespace tosaref

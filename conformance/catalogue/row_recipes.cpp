@@ -139,6 +139,9 @@ class RowRecipes {
     } else if (plain_.is(Operation::cast) || plain_.is(Operation::count_bits)) {
       add("spread", {.rank = 2, .smallest = 30, .largest = 40}, filler(Pattern::spread));
     }
+    if (plain_.is(Family::reduction) && !plain_.is(Operation::add) &&
+        !plain_.is(Operation::multiply))
+      add("needles", usual, filler(Pattern::needles));
     if (has_ties()) add("ties", usual, filler(Pattern::ties));
   }
 

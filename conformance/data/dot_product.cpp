@@ -52,7 +52,8 @@ class Generator {
   Generator(const DotProductData& data, DType dtype, Index parameter)
       : data_(data),
         parameter_(parameter),
-        bound_(largest_factor(dtype, data.other_type, data.output_type)),
+        bound_(largest_factor(data.operand_type == DType::Unknown ? dtype : data.operand_type,
+                              data.other_type, data.output_type)),
         own_(3 * data.set + parameter),
         choice_(3 * data.set),
         value_(3 * data.set + 1) {}

@@ -18,6 +18,8 @@ struct DotProductData {
   /// Arm's generator departs from the appendix in set 5.
   bool follows_arm = false;
   DType other_type = DType::Unknown;  ///< of the other operand, if that may differ
+  /// For a bias: the type of the first operand, which decides B together with `other_type`.
+  DType operand_type = DType::Unknown;
 };
 
 inline constexpr Index dot_product_sets = 6;

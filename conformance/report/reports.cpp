@@ -3,6 +3,8 @@
 #include <map>
 
 #include "conformance/coverage.h"
+#include "conformance/report/claims.h"
+#include "conformance/report/findings.h"
 #include "conformance/report/json.h"
 #include "embedded/conformance_page.h"
 #include "harness/page.h"
@@ -72,11 +74,14 @@ Json grid_of(const Results& results) {
 }  // namespace
 
 std::string junit_xml(const Results& results) {
-  constexpr std::array elements{"", "failure", "error", "skipped"};
+  constexpr std::array<std::string_view, TestResult::status_names.size()> elements{
+      "", "failure", "error", "skipped", "skipped", "skipped", "skipped", "error"};
+  std::map<std::string_view, Index> counts;
   std::string cases;
   double seconds = 0;
   const auto add_case = [&](const TestResult& test) {
     seconds += test.seconds;
+    ++counts[elements[test.status]];
     cases += fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.4f}")",
                          xml_text(test.op.empty() ? "tosaref" : test.op), xml_text(test.name),
                          test.seconds);
@@ -84,10 +89,16 @@ std::string junit_xml(const Results& results) {
       cases += "/>\n";
       return;
     }
-    cases += fmt::format(">\n      <{0} message=\"{1}\">{2}\n{3}</{0}>\n    </testcase>\n",
-                         elements[test.status],
-                         xml_text(test.message.substr(0, test.message.find('\n'))),
-                         xml_text(test.message), xml_text(test.command));
+    // JUnit has one word for all that neither passes nor fails.
+    const bool is_new_word = test.status > TestResult::skipped;
+    const std::string headline =
+        test.known.empty() ? test.message.substr(0, test.message.find('\n')) : test.known;
+    cases += fmt::format(
+        ">\n      <{0} message=\"{1}\">{2}\n{3}</{0}>\n    </testcase>\n", elements[test.status],
+        xml_text(is_new_word
+                     ? fmt::format("{}: {}", TestResult::status_names[test.status], headline)
+                     : headline),
+        xml_text(test.message), xml_text(test.command));
   };
   for (const TestResult& test : results.tests) add_case(test);
   // Otherwise a reader of this file alone would take a part for the whole.
@@ -97,16 +108,26 @@ std::string junit_xml(const Results& results) {
               .status = TestResult::invalid,
               .message = "the run is incomplete"});
 
+  std::string properties;
+  const auto add_property = [&](const std::string& name, std::string_view value) {
+    properties += fmt::format("      <property name=\"{}\" value=\"{}\"/>\n", name, value);
+  };
+  for (const Claim& claim : claims_of(results))
+    add_property(claim.name, Claim::state_names[claim.state]);
+  if (const std::string note = criterion_note(results); !note.empty())
+    add_property("criterion", note);
+
   return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <testsuites>
   <testsuite name="{}" tests="{}" failures="{}" errors="{}" skipped="{}" time="{:.3f}">
+    <properties>
+{}    </properties>
 {}  </testsuite>
 </testsuites>
 )",
                      xml_text(results.identity.device), std::ssize(results.tests) + missing,
-                     results.count(TestResult::failed),
-                     results.count(TestResult::invalid) + missing,
-                     results.count(TestResult::skipped), seconds, cases);
+                     counts["failure"], counts["error"], counts["skipped"], seconds, properties,
+                     cases);
 }
 
 std::string report_html(const Results& results) {
@@ -118,19 +139,14 @@ std::string report_html(const Results& results) {
             {"summary", results.summary()},
             {"passed", results.all_passed()},
             {"grid", grid_of(results)},
+            {"note", criterion_note(results)},
             {"tests", Json::array()}};
+  data.update(findings_json(results));
   for (const TestResult& test : results.tests) {
-    if (test.status != TestResult::passed) data["tests"].push_back(json_of(test));
+    if (test.status != TestResult::passed && test.status != TestResult::unpredictable)
+      data["tests"].push_back(json_of(test));
   }
   return page_with(embedded::conformance_page.front().text, data);
-}
-
-void write_reports(const Path& folder, const Results& results) {
-  OutputFiles files;
-  files.add(folder / results_file, {as_bytes(results_json(results))});
-  files.add(folder / junit_file, {as_bytes(junit_xml(results))});
-  files.add(folder / page_file, {as_bytes(report_html(results))});
-  files.commit();
 }
 
 }  // namespace tosaref

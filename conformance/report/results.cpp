@@ -19,7 +19,7 @@ constexpr Rule same_run{
     "the same suite, device, filters and number of shards each time; or else another --report_dir"};
 constexpr Rule shards_distinct{Verdict::not_run, "results.shards", "each shard once"};
 
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 
 Json header_of(const Results& results, std::string_view format) {
   const RunIdentity& run = results.identity;
@@ -31,30 +31,39 @@ Json header_of(const Results& results, std::string_view format) {
           {"suite", run.suite},
           {"level", run.level},
           {"shard", results.shard.number},
-          {"shards", results.shard.count}};
+          {"shards", results.shard.count},
+          {"filtered", results.is_filtered}};
 }
 
 Results from_header(const Json& json, std::string_view format) {
   if (json.at("format") != format)
     fail(results_readable, "the format {}", printable(json["format"].dump()));
-  if (json.at("version") != format_version)
+  if (json.at("version") != 1 && json.at("version") != format_version)
     fail(results_readable, "version {}, which needs a later tosaref",
          printable(json["version"].dump()));
-  return {{json.at("device"), json.at("bit_exact"), json.at("selection"), json.at("suite"),
-           json.at("level")},
-          {integer_from(json.at("shard")), integer_from(json.at("shards"))}};
+  return {.identity = {json.at("device"), json.at("bit_exact"), json.at("selection"),
+                       json.at("suite"), json.at("level")},
+          .shard = {integer_from(json.at("shard")), integer_from(json.at("shards"))},
+          .is_filtered = json.value("filtered", false),
+          .has_run_valid_graph = json.value("ran_valid_graph", false)};
 }
 
 /// JSON has no infinity, so null stands for it.
 double number_from(const Json& json) { return json.is_null() ? INFINITY : json.get<double>(); }
 
+template <class Enum>
+Enum one_of(std::span<const std::string_view> names, const std::string& name) {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) fail(results_readable, "the word {}", quote(name));
+  return static_cast<Enum>(found - names.begin());
+}
+
+/// The draft has no name of its own among the features.
+constexpr std::string_view draft_name = "1.1";
+
 TestResult result_from(const Json& json) {
-  const auto* status =
-      std::ranges::find(TestResult::status_names, json.at("status").get<std::string>());
-  if (status == TestResult::status_names.end())
-    fail(results_readable, "the status {}", printable(json["status"].dump()));
   TestResult result{json.at("name"),
-                    static_cast<TestResult::Status>(status - TestResult::status_names.begin()),
+                    one_of<TestResult::Status>(TestResult::status_names, json.at("status")),
                     json.at("operator"),
                     json.at("row"),
                     json.at("negative"),
@@ -65,6 +74,14 @@ TestResult result_from(const Json& json) {
     result.plot.push_back({integer_from(point.at(0)), number_from(point.at(1)),
                            number_from(point.at(2)), point.at(3)});
   }
+  result.cause = one_of<TestResult::Cause>(TestResult::cause_names, json.value("cause", "unknown"));
+  result.criterion =
+      one_of<TestResult::Criterion>(TestResult::criterion_names, json.value("criterion", ""));
+  for (const std::string name : json.value("needs", Json::array()))
+    result.needs =
+        result.needs | (name == draft_name ? draft : parse_feature(name).value_or(Features{}));
+  result.fingerprint = json.value("fingerprint", "");
+  result.known = json.value("known", "");
   return result;
 }
 
@@ -115,8 +132,18 @@ Json json_of(const TestResult& result) {
             {"row", result.row},
             {"negative", result.is_negative},
             {"seconds", shortened(result.seconds)}};
-  if (!result.message.empty()) json["message"] = result.message;
-  if (!result.command.empty()) json["command"] = result.command;
+  const auto add_if_any = [&](const char* key, std::string_view text) {
+    if (!text.empty()) json[key] = text;
+  };
+  for (const std::string& name : names_of(result.needs.without(draft)))
+    json["needs"].push_back(name);
+  if (needs_draft(result.needs)) json["needs"].push_back(draft_name);
+  add_if_any("criterion", TestResult::criterion_names[result.criterion]);
+  add_if_any("fingerprint", result.fingerprint);
+  add_if_any("cause", result.has_failed() ? TestResult::cause_names[result.cause] : "");
+  add_if_any("known", result.known);
+  add_if_any("message", result.message);
+  add_if_any("command", result.command);
   for (const auto& [offset, error, bound, passes] : result.plot) {
     json["plot"].push_back({offset, shortened(error), shortened(bound), passes});
   }
@@ -127,13 +154,24 @@ Index Results::count(TestResult::Status status) const {
   return std::ranges::count(tests, status, &TestResult::status);
 }
 
+bool Results::all_passed() const {
+  const Index answered = has_run_valid_graph ? count(TestResult::unpredictable) : 0;
+  return is_complete && std::ranges::none_of(tests, &TestResult::is_bad) &&
+         (count(TestResult::passed) + count(TestResult::known_failure) + answered > 0 ||
+          shard.count > 1);
+}
+
 std::string Results::summary() const {
   std::string text =
       fmt::format("{} passed, {} failed", count(TestResult::passed), count(TestResult::failed));
-  for (const TestResult::Status status : {TestResult::invalid, TestResult::skipped}) {
-    if (count(status) > 0)
-      text += fmt::format(", {} {}", count(status), TestResult::status_names[status]);
+  for (Index status : range(TestResult::invalid, std::ssize(TestResult::status_names))) {
+    const Index tests = count(static_cast<TestResult::Status>(status));
+    if (tests == 0) continue;
+    text += ", " + (status == TestResult::known_failure
+                        ? counted(tests, "known failure")
+                        : fmt::format("{} {}", tests, TestResult::status_names[status]));
   }
+  std::ranges::replace(text, '_', ' ');
   return is_complete ? text : text + "; the run is incomplete";
 }
 
@@ -144,6 +182,8 @@ std::string results_json(const Results& results) {
     header[std::string(TestResult::status_names[status])] =
         results.count(static_cast<TestResult::Status>(status));
   }
+  header["ran_valid_graph"] = results.has_run_valid_graph;
+  header.update(findings_json(results));
   // A line for each test.
   std::string text = one_line(header);
   text.pop_back();
@@ -171,6 +211,8 @@ Results merge(const std::vector<Results>& shards) {
     if (!numbers.insert(shard.shard.number).second)
       fail(shards_distinct, "shard {} twice", shard.shard.number);
     whole.is_complete = whole.is_complete && shard.is_complete;
+    whole.is_filtered |= shard.is_filtered;
+    whole.has_run_valid_graph |= shard.has_run_valid_graph;
     whole.tests.insert(whole.tests.end(), shard.tests.begin(), shard.tests.end());
   }
   whole.is_complete = whole.is_complete && std::ssize(numbers) == shards.front().shard.count;
@@ -192,19 +234,15 @@ Results read_journal(const Path& path) {
   });
 }
 
-Journal::Journal(const Path& path, const Results& run, bool resumes)
-    : path_(path), file_(nullptr, std::fclose) {
-  if (resumes && std::filesystem::exists(path)) {
-    Results before = read_journal(path);
-    concerning_file(path.string(), [&] {
-      require_same_run(before, run);
-      if (before.shard != run.shard)
-        fail(same_run, "shard {}; and then shard {}", before.shard.number, run.shard.number);
-    });
-    earlier = std::move(before.tests);
-  }
+void require_resumable(const Results& earlier, const Results& later) {
+  require_same_run(earlier, later);
+  if (earlier.shard != later.shard)
+    fail(same_run, "shard {}; and then shard {}", earlier.shard.number, later.shard.number);
+}
+
+Journal::Journal(const Path& path, const Results& run) : path_(path), file_(nullptr, std::fclose) {
   std::string kept = one_line(header_of(run, "tosaref-journal")) + "\n";
-  for (const TestResult& result : earlier) kept += one_line(json_of(result)) + "\n";
+  for (const TestResult& result : run.tests) kept += one_line(json_of(result)) + "\n";
   write_file(path, as_bytes(kept));
   file_.reset(std::fopen(path.c_str(), "ae"));
 }

@@ -3,9 +3,11 @@
 // The outcome of running a suite, and its file format, "tosaref-results".
 
 #include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "core/features.h"
 #include "core/shape.h"
 #include "schema/files.h"
 
@@ -17,11 +19,45 @@ struct TestResult {
     failed,
     invalid,  ///< the test itself is at fault, so it says nothing of the device
     skipped,
+    unsupported,    ///< so the device says
+    unpredictable,  ///< any answer is legal, and the device has given one
+    known_failure,
+    not_judged,  ///< tosaref has run out of time, memory or room
   };
-  static constexpr std::array<std::string_view, 4> status_names{"passed", "failed", "invalid",
-                                                                "skipped"};
+  static constexpr std::array<std::string_view, 8> status_names{
+      "passed",      "failed",        "invalid",       "skipped",
+      "unsupported", "unpredictable", "known_failure", "not_judged"};
 
-  [[nodiscard]] bool is_bad() const { return status == failed || status == invalid; }
+  /// Of a failure.
+  enum Cause {
+    unknown,
+    wrong_result,
+    no_output,
+    error_exit,
+    crash,
+    timeout,
+    no_refusal,
+    unproven_refusal,
+    no_support
+  };
+  static constexpr std::array<std::string_view, 9> cause_names{
+      "unknown",    "wrong result", "no usable output",          "error on a valid graph",
+      "crash",      "timeout",      "invalid graph not refused", "no valid graph has run",
+      "unsupported"};
+
+  /// What the results were held to. Of several, the last counts.
+  enum Criterion { no_criterion, specification, bits, descriptor, estimate };
+  static constexpr std::array<std::string_view, 5> criterion_names{"", "specification", "bits",
+                                                                   "descriptor", "estimate"};
+
+  [[nodiscard]] bool is_bad() const {
+    return status == failed || status == invalid || status == not_judged;
+  }
+  [[nodiscard]] bool has_failed() const { return status == failed || status == known_failure; }
+  /// Whether the device has run a valid graph here, rightly or not.
+  [[nodiscard]] bool shows_a_run() const {
+    return !is_negative && (status == passed || cause == wrong_result);
+  }
 
   std::string name;
   Status status = passed;
@@ -40,6 +76,18 @@ struct TestResult {
     bool passes;
   };
   std::vector<Point> plot;
+  Cause cause = unknown;
+
+  Criterion criterion = no_criterion;
+  Features needs;           ///< empty if that is not known
+  std::string fingerprint;  ///< of the test's files; version 1 has none
+  std::string known;        ///< the reason that the known failures give for it
+};
+
+/// The names of the tests whose verdicts have changed since an earlier run.
+struct Changes {
+  std::vector<std::string> new_failures;
+  std::vector<std::string> new_passes;
 };
 
 struct Shard {
@@ -63,15 +111,15 @@ struct Results {
   /// Such as "12 passed, 1 failed".
   [[nodiscard]] std::string summary() const;
   /// A run that has judged nothing has not passed, though one shard of it may have nothing to do.
-  [[nodiscard]] bool all_passed() const {
-    return is_complete && count(TestResult::failed) + count(TestResult::invalid) == 0 &&
-           (count(TestResult::passed) > 0 || shard.count > 1);
-  }
+  [[nodiscard]] bool all_passed() const;
 
   RunIdentity identity;
   Shard shard;
   bool is_complete = true;
   std::vector<TestResult> tests;  ///< by name
+  bool is_filtered = false;       ///< by name or by operator
+  bool has_run_valid_graph = false;
+  std::optional<Changes> changes;
 };
 
 std::string results_json(const Results& results);
@@ -80,18 +128,19 @@ Results read_results(const Path& path);
 /// What a run that was killed has left. It counts as incomplete.
 Results read_journal(const Path& path);
 
+/// Throws a Failure unless `later` can go on from `earlier`.
+void require_resumable(const Results& earlier, const Results& later);
+
 /// Joins the shards of one run. If any is missing or unfinished, so is the whole.
 Results merge(const std::vector<Results>& shards);
 
 /// A line for each test as it ends, from which an interrupted run resumes.
 class Journal {
  public:
-  /// With `resumes`, what the file holds is kept, and is listed in `earlier`.
-  Journal(const Path& path, const Results& run, bool resumes);
+  /// It starts with the tests that the run has already.
+  Journal(const Path& path, const Results& run);
 
   void add(const TestResult& result);
-
-  std::vector<TestResult> earlier;
 
  private:
   Path path_;

@@ -6,7 +6,7 @@
 #include <functional>
 #include <optional>
 
-#include "conformance/report/results.h"
+#include "conformance/report/expectations.h"
 #include "core/selection.h"
 #include "reference_model/options.h"
 
@@ -33,19 +33,20 @@ struct FoundTest {
   std::string origin;  ///< in words, if tosaref has generated its suite
 };
 
+/// Marks a --keep_dir, whose descriptors are copies and no tests.
+inline constexpr std::string_view keep_dir_mark = ".tosaref-kept";
+
 /// Every desc.json in or below the folders, by name. A path may also be a descriptor itself.
 std::vector<FoundTest> find_tests(const std::vector<Path>& paths);
-
-/// Empty if the selection leaves the test out, or if `stop` has ended it. `work_dir` need not
-/// exist.
-std::optional<TestResult> run_test(const FoundTest& test, const RunOptions& options,
-                                   const Path& work_dir, const std::atomic<bool>& stop);
 
 struct SuiteRun {
   Shard shard;
   Index jobs = 0;
   Path report_dir;  ///< empty for no reports
   bool resumes = false;
+  Expectations expectations;
+  /// Called last, with the folder that an earlier run's reports have moved to.
+  std::function<void(const Path& folder)> on_set_aside;
   /// Called first, with the results that are kept from an earlier run.
   std::function<void(const Results& earlier)> on_resume;
   /// Called for each test, one call at a time. `result` is null for a test that is left out.

@@ -1,16 +1,11 @@
 #include "conformance/runner/stored_test.h"
 
 #include <algorithm>
-#include <cmath>
 
-#include "conformance/catalogue/keep_legal.h"
-#include "conformance/coverage.h"
-#include "conformance/data/generate.h"
+#include "conformance/runner/made_inputs.h"
 #include "conformance/suite.h"
-#include "core/planes.h"
+#include "core/random.h"
 #include "core/text.h"
-#include "reference_model/check/check.h"
-#include "schema/graph/file.h"
 #include "schema/tensor/json_tensor.h"
 #include "schema/tensor/npy.h"
 
@@ -26,9 +21,6 @@ constexpr Rule compliance_complete{
     "an entry in meta.compliance.tensors for each output, or for none"};
 constexpr Rule input_known{Verdict::not_run, "descriptor.inputs",
                            "each input of the graph in ifm_name, and nothing else"};
-constexpr Rule data_gen_fits{Verdict::not_run, "data_gen.type",
-                             "the type and the number of elements of the graph's input"};
-
 Path json_beside(Path path) { return path.replace_extension(".json"); }
 
 std::map<std::string_view, const Value*> inputs_by_name(const Graph& graph) {
@@ -37,53 +29,6 @@ std::map<std::string_view, const Value*> inputs_by_name(const Graph& graph) {
   for (const Value* input : values_of(graph.regions.front(), graph.regions.front().inputs))
     inputs.emplace(input->name, input);
   return inputs;
-}
-
-Tensor generated(const TestMeta& meta, const std::string& name, const TensorType& type) {
-  const auto found = meta.data_gen.find(name);
-  if (found == meta.data_gen.end())
-    fail(data_gen_fits, "nothing for {}, which is {}", quote(name), type);
-  const DataGen& description = found->second;
-  if (description.type.dtype != type.dtype ||
-      description.type.shape.checked_count() != type.shape.count())
-    fail(data_gen_fits, "{} for {}, which is {}", description.type, quote(name), type);
-  return {type, generate(description).data};
-}
-
-/// Our special values are a plain table, so the operator's own limits have to be put on them.
-void tame_special_values(const StoredTest& test, const Graph& graph, std::vector<Tensor>& inputs,
-                         const std::vector<bool>& is_special) {
-  const CheckedGraph checked = check_graph(graph, {.level = level_none});
-  const Op op = operator_under_test(graph);
-  if (!checked.diagnostics.empty() || op == Op::UNKNOWN) return;
-  std::optional<Sketch> sketch = sketch_of(checked, op, test.in_graph_order(graph, inputs));
-  if (!sketch) return;
-
-  keep_parameters_legal(*sketch);
-  keep_unambiguous(*sketch);
-  keep_predictable(*sketch);
-  for (const auto& [name, compliance] : test.meta.compliance) {
-    if (compliance.accuracy.mode == Accuracy::fp_special && sketch->is(Family::transform)) {
-      // That mode compares signs, which a transform leaves to chance unless its input is an
-      // impulse.
-      for (const Tensor& part : sketch->inputs) {
-        fill_with(part, [&](Index i) {
-          return i % part.type.shape.count(1, 3) == 0 ? number_at(part, i) : 0;
-        });
-      }
-    }
-    if (compliance.accuracy.mode != Accuracy::max_relative) continue;
-    const Tensor& input = sketch->inputs.front();
-    const double most = std::fabs(compliance.accuracy.max);
-    fill_with(input, [&](Index i) { return std::clamp(number_at(input, i), -most, most); });
-  }
-
-  const Region& main = graph.regions.front();
-  const Node& node = *std::ranges::find(main.nodes, op, &Node::op);
-  for (Index i : range(std::ssize(node.inputs))) {
-    const Index listed = test.position_of(main.values[node.inputs[i]].name);
-    if (listed >= 0 && is_special[listed]) inputs[listed] = sketch->inputs[i];
-  }
 }
 
 }  // namespace
@@ -106,6 +51,9 @@ void StoredTest::complete_lists(const Graph& graph) {
       fail(lists_complete, "inputs {} in {}, and outputs {} in {}", quote_list(lists.ifm_name),
            quote_list(lists.ifm_file), quote_list(lists.ofm_name), quote_list(lists.ofm_file));
     }
+    if (lists.variable_name.size() != lists.variable_file.size())
+      fail(lists_complete, "variables {} in {}", quote_list(lists.variable_name),
+           quote_list(lists.variable_file));
     for (const std::string& name : lists.ofm_name) {
       if (!meta.compliance.empty() && !meta.compliance.contains(name))
         fail(compliance_complete, "nothing for {}", quote(name));
@@ -131,7 +79,7 @@ Path StoredTest::graph_path() const {
 
 std::vector<Tensor> StoredTest::inputs(const Graph& graph) const {
   const Descriptor& lists = files.descriptor;
-  std::vector<bool> is_special(lists.ifm_name.size());
+  std::vector<bool> is_made(lists.ifm_name.size());
   std::map<std::string_view, const Value*> declared = inputs_by_name(graph);
   const auto obtain = [&](Index i) -> Tensor {
     const Value* value = declared[lists.ifm_name[i]];
@@ -146,11 +94,8 @@ std::vector<Tensor> StoredTest::inputs(const Graph& graph) const {
 
     if (!meta.data_gen.contains(value->name))
       return read_npy(path, value->type);  // to say that it is missing
-    is_special[i] = has_free_special_values(meta.data_gen.at(value->name));
-    if (!is_block_scaled(value->type.dtype)) return generated(meta, value->name, value->type);
-    return join_planes(
-        {generated(meta, value->name, value_plane(value->type)),
-         generated(meta, value->name + std::string(scale_suffix), scale_plane(value->type))});
+    is_made[i] = true;
+    return made_input(meta, *value);
   };
 
   std::vector<Tensor> tensors(lists.ifm_name.size());
@@ -161,8 +106,7 @@ std::vector<Tensor> StoredTest::inputs(const Graph& graph) const {
       if (!meta.expected_failure) throw;
     }
   }
-  if (std::ranges::count(is_special, true) > 0 && !meta.expected_failure)
-    tame_special_values(*this, graph, tensors, is_special);
+  if (!meta.expected_failure) keep_made_inputs_fair(*this, graph, tensors, is_made);
   return tensors;
 }
 
@@ -182,32 +126,20 @@ std::vector<Tensor> StoredTest::in_graph_order(const Graph& graph,
   return ordered;
 }
 
-Path StoredTest::descriptor_for_device(const std::vector<Tensor>& inputs,
-                                       const Path& folder) const {
-  const Descriptor& original = files.descriptor;
-  Descriptor staged = original;
-  for (Index i : range(std::ssize(staged.ofm_file))) staged.ofm_file[i] = output_name(i);
-  const Buffer contents = map_file(graph_path());
-  const Buffer binary = binary_graph_file(contents);
-  const auto is_ready = [&](const std::string& name) {
-    return Path(name).extension() != ".json" && fs::exists(files.input_dir / name);
-  };
-  if (binary.data() == contents.data() && is_ready(original.tosa_file) &&
-      staged.ofm_file == original.ofm_file && std::ranges::all_of(original.ifm_file, is_ready)) {
-    return files.descriptor_path;
+std::string StoredTest::fingerprint() const {
+  const Descriptor& lists = files.descriptor;
+  std::vector<Path> paths{graph_path()};
+  for (const std::string& file : lists.ifm_file)
+    paths.insert(paths.end(), {files.input_dir / file, json_beside(files.input_dir / file)});
+  for (const std::string& file : lists.variable_file) paths.push_back(files.input_dir / file);
+  for (Index i : range(std::ssize(lists.ofm_file)))
+    paths.push_back(files.input_dir / expected_folder / output_name(i));
+  std::uint64_t hash = 0;
+  for (const Path& path : paths) {
+    for (const Path& file : {path, scale_path(path)})
+      hash = Random(hash, fs::is_regular_file(file) ? as_text(map_file(file)) : "none").next();
   }
-
-  OutputFiles written;
-  written.add(folder / (staged.tosa_file = "test.tosa"), {binary.bytes()});
-  for (Index i : range(std::ssize(inputs))) {
-    staged.ifm_file[i] = fmt::format("input-{}.npy", i);
-    if (inputs[i].type.dtype != DType::Unknown)
-      add_npy(written, folder / staged.ifm_file[i], inputs[i]);
-  }
-  written.add(folder / "desc.json",
-              {as_bytes(descriptor_with_files(files.descriptor_path, staged))});
-  written.commit();
-  return folder / "desc.json";
+  return fmt::format("{:016x}", hash);
 }
 
 std::optional<Tensor> StoredTest::stored_result(Index output, const TensorType& type) const {

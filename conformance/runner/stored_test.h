@@ -30,10 +30,8 @@ class StoredTest {
   [[nodiscard]] std::vector<Tensor> in_graph_order(const Graph& graph,
                                                    const std::vector<Tensor>& inputs) const;
 
-  /// A descriptor that any device can read: this one if it has a binary graph and all its .npy
-  /// files, and otherwise a copy that is written into `folder` with those.
-  [[nodiscard]] Path descriptor_for_device(const std::vector<Tensor>& inputs,
-                                           const Path& folder) const;
+  /// Changes with any file that the descriptor leads to. It needs no complete_lists().
+  [[nodiscard]] std::string fingerprint() const;
 
   /// The name under which a device writes an output.
   [[nodiscard]] Path output_name(Index output) const {

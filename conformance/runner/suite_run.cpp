@@ -1,54 +1,27 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <mutex>
 #include <set>
 
-#include "conformance/report/reports.h"
-#include "conformance/runner/runner.h"
-#include "conformance/suite.h"
+#include "conformance/report/report_folder.h"
+#include "conformance/runner/stored_test.h"
+#include "conformance/runner/test_run.h"
+#include "conformance/runner/trivial_test.h"
+#include "core/random.h"
 #include "core/text.h"
 #include "platform/threads.h"
-#include "schema/json.h"
 
 namespace tosaref {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr Rule has_tests{Verdict::not_run, "conform.tests",
-                         "a folder with a desc.json in or below it, or a descriptor"};
 constexpr Rule selects_tests{Verdict::not_run, "conform.selection",
                              "filters that select some test"};
-
 constexpr Rule keep_dir_is_ours{Verdict::not_run, "conform.keep_dir",
                                 "a new or empty folder, or one that was a --keep_dir before"};
-constexpr Rule suite_is_whole{
-    Verdict::not_run, "conform.suite",
-    "every test that was generated. Copy it again, or choose tests with the filters"};
-
-/// Links to folders are followed, and each real folder is entered once.
-void search(const Path& folder, const Path& name, std::set<Path>& links,
-            std::vector<FoundTest>& found) {
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    const Path own = entry.path().filename();
-    if (own == "desc.json") {
-      found.push_back({name.empty() ? fs::canonical(folder).filename() : name, entry.path()});
-    } else if (entry.is_directory() && !own.string().starts_with('.') &&
-               (!entry.is_symlink() || links.insert(fs::canonical(entry)).second)) {
-      search(entry.path(), name / own, links, found);
-    }
-  }
-}
-
-/// A name must come back from the journal as it went in, and JSON holds only UTF-8.
-std::string storable(const std::string& name) {
-  if (Json::parse(one_line(name)) == name) return name;
-  std::string escaped;
-  for (const unsigned char byte : name)
-    escaped += byte < 0x80 ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
-  return escaped;
-}
 
 std::string describe(const std::vector<FoundTest>& tests) {
   std::uint64_t fingerprint = 0;
@@ -63,15 +36,6 @@ std::string describe(const std::vector<FoundTest>& tests) {
                      fmt::join(origins, ""), fingerprint);
 }
 
-/// Each test's folder in it is emptied before use, so it must not be one of the user's.
-void claim_keep_dir(const Path& folder) {
-  const Path mark = folder / ".tosaref-kept";
-  if (!is_vacant(folder) && !fs::exists(mark)) {
-    concerning_file(folder, [] { fail(keep_dir_is_ours, "it holds other things"); });
-  }
-  write_file(mark, {});
-}
-
 std::string describe(const Selection& selection) {
   std::vector<std::string> parts;
   if (!selection.allows(draft)) parts.emplace_back("for TOSA 1.0");
@@ -84,90 +48,169 @@ std::string describe(const Selection& selection) {
   return parts.empty() ? "all" : fmt::format("those {}", fmt::join(parts, "; "));
 }
 
-}  // namespace
+class SuiteRunner {
+ public:
+  SuiteRunner(const std::vector<FoundTest>& tests, const RunOptions& options, const SuiteRun& run,
+              const std::atomic<bool>& stop)
+      : tests_(tests),
+        options_(options),
+        run_(run),
+        stop_(stop),
+        results_{
+            .identity = {options.device.empty() ? "tosaref" : options.device, options.bit_exact,
+                         describe(options.selection), run.report_dir.empty() ? "" : describe(tests),
+                         std::string(options.model.level.name)},
+            .shard = run.shard,
+            .is_filtered =
+                !options.selection.names.empty() || !options.selection.operators.empty()} {}
 
-std::vector<FoundTest> find_tests(const std::vector<Path>& paths) {
-  std::vector<FoundTest> found;
-  for (const Path& path : paths) {
-    concerning_file(path, [&] {
-      const std::size_t before = found.size();
-      if (fs::is_directory(path)) {
-        // With one folder, names stay the same wherever it lies, so a run can resume elsewhere.
-        std::set<Path> links{fs::canonical(path)};
-        search(path, paths.size() == 1 ? Path() : (path / "").parent_path().lexically_normal(),
-               links, found);
-        if (const std::optional<Manifest> manifest = read_manifest(path)) {
-          const std::span own = std::span(found).subspan(before);
-          if (std::ssize(own) < manifest->tests)
-            fail(suite_is_whole, "{} of its {} tests", own.size(), manifest->tests);
-          for (FoundTest& test : own)
-            test.origin = fmt::format("{} suite of seed {}", manifest->size, manifest->seed);
-        }
-      } else if (fs::exists(path)) {
-        found.push_back(
-            {path.filename() == "desc.json" && path.has_parent_path() ? path.parent_path() : path,
-             path});
-      }
-      if (found.size() == before)
-        fail(has_tests, "{}", fs::exists(path) ? "no test" : "no such file or folder");
-    });
+  Results run() {
+    if (!options_.keep_dir.empty()) claim_keep_dir();
+    if (!run_.report_dir.empty()) open_reports();
+    if (options_.device.empty() || std::ranges::any_of(results_.tests, &TestResult::shows_a_run))
+      trust_ = Trust::earned;
+
+    const Tests pending = pending_tests();
+    total_ = std::ssize(pending);
+    const Tests waiting = run_all(pending);
+    if (!waiting.empty() && trust_ == Trust::undecided && !stop_)
+      trust_ = runs_a_trivial_test(options_, work_.path, stop_) ? Trust::earned : Trust::lacking;
+    run_all(waiting);
+    return finish();
   }
-  for (FoundTest& test : found) test.name = storable(test.name);
-  std::ranges::sort(found, {}, &FoundTest::name);
-  found.erase(std::ranges::unique(found, {}, &FoundTest::name).begin(), found.end());
-  return found;
-}
+
+ private:
+  using Tests = std::vector<const FoundTest*>;
+
+  /// Each test's folder in it is emptied before use, so it must not be one of the user's.
+  void claim_keep_dir() {
+    const Path& folder = options_.keep_dir;
+    if (!is_vacant(folder) && !fs::exists(folder / keep_dir_mark))
+      concerning_file(folder, [] { fail(keep_dir_is_ours, "it holds other things"); });
+    fs::create_directories(folder);
+    require_held(keep_dir_lock_.emplace(folder / keep_dir_mark), folder);
+  }
+
+  void open_reports() {
+    const Path journal = reports_.emplace(run_.report_dir).path / journal_file;
+    if (run_.resumes && fs::exists(journal)) {
+      const Results earlier = read_journal(journal);
+      concerning_file(journal, [&] { require_resumable(earlier, results_); });
+      keep_what_still_holds(earlier);
+      reports_->keep_only_journal();
+      if (run_.on_resume && !results_.tests.empty()) run_.on_resume(results_);
+    } else {
+      set_aside_ = reports_->set_aside();
+    }
+    journal_.emplace(journal, results_);
+  }
+
+  /// A result says nothing if the device has had no verdict, or if the test's files have changed
+  /// since.
+  void keep_what_still_holds(const Results& earlier) {
+    for (const TestResult& result : earlier.tests) {
+      if (result.status == TestResult::invalid || result.status == TestResult::not_judged ||
+          result.cause == TestResult::unproven_refusal)
+        continue;
+      const auto test = std::ranges::lower_bound(tests_, result.name, {}, &FoundTest::name);
+      if (test != tests_.end() &&
+          (result.fingerprint.empty() || result.fingerprint == fingerprint_of(*test)))
+        results_.tests.push_back(result);
+    }
+  }
+
+  [[nodiscard]] std::string fingerprint_of(const FoundTest& test) const {
+    std::string fingerprint = "unreadable";
+    attempt([&] { fingerprint = StoredTest(test.descriptor).fingerprint(); });
+    // The tolerances are part of what a result was for.
+    return fingerprint + (options_.model.has_draft_tolerances ? "-1.1" : "");
+  }
+
+  [[nodiscard]] Tests pending_tests() const {
+    std::set<std::string_view> done;
+    for (const TestResult& test : results_.tests) done.insert(test.name);
+    // Neighbours take about as long as each other, so dealing them out in turn balances the shards.
+    Tests pending;
+    Index position = 0;
+    for (const FoundTest& test : tests_) {
+      if (!options_.selection.allows_name(test.name)) continue;
+      if (position++ % run_.shard.count == run_.shard.number - 1 && !done.contains(test.name))
+        pending.push_back(&test);
+    }
+    return pending;
+  }
+
+  /// Returns those that wait for the trust to be decided.
+  Tests run_all(const Tests& tests) {
+    Tests waiting;
+    platform::for_each_in_parallel(std::ssize(tests), run_.jobs, [&](Index item, Index /*worker*/) {
+      if (stop_) return;
+      const Path work_dir = work_.path / std::to_string(tests[item] - tests_.data());
+      // Before the run, so that a file which changes meanwhile counts as changed.
+      const std::string fingerprint = journal_ ? fingerprint_of(*tests[item]) : "";
+      TestOutcome outcome = run_test(*tests[item], options_, trust_, work_dir, stop_);
+      std::error_code
+          ignored;  // a device may leave what cannot be removed, and that harms no other test
+      fs::remove_all(work_dir, ignored);
+
+      const std::lock_guard lock(mutex_);
+      if (outcome.waits_for_trust) return waiting.push_back(tests[item]);
+      if (outcome.result) outcome.result->fingerprint = fingerprint;
+      record(outcome.result);
+    });
+    return waiting;
+  }
+
+  void record(std::optional<TestResult>& result) {
+    if (result) {
+      if (result->shows_a_run()) trust_ = Trust::earned;
+      if (journal_) journal_->add(*result);
+      run_.expectations.apply_to(*result);
+      results_.tests.push_back(*result);
+    }
+    if (run_.on_progress) run_.on_progress(result ? &*result : nullptr, total_);
+  }
+
+  Results finish() {
+    results_.is_complete = !stop_;
+    if (results_.tests.empty() && results_.is_complete && run_.shard.count == 1) {
+      if (reports_) reports_->bring_back(set_aside_);
+      fail(selects_tests, "the filters select none of {}", counted(std::ssize(tests_), "test"));
+    }
+    const auto is_answer = [](const TestResult& test) {
+      return test.status == TestResult::unpredictable;
+    };
+    if (trust_ == Trust::undecided && !stop_ && std::ranges::any_of(results_.tests, is_answer) &&
+        runs_a_trivial_test(options_, work_.path, stop_))
+      trust_ = Trust::earned;
+    results_.has_run_valid_graph = trust_ == Trust::earned;
+    std::ranges::sort(results_.tests, {}, &TestResult::name);
+    run_.expectations.apply_to(results_);
+    if (reports_) reports_->write(results_);
+    if (run_.on_set_aside && !set_aside_.empty()) run_.on_set_aside(set_aside_);
+    return std::move(results_);
+  }
+
+  const std::vector<FoundTest>& tests_;
+  const RunOptions& options_;
+  const SuiteRun& run_;
+  const std::atomic<bool>& stop_;
+  Results results_;
+  std::optional<platform::FileLock> keep_dir_lock_;
+  std::optional<ReportFolder> reports_;
+  Path set_aside_;
+  std::optional<Journal> journal_;
+  TemporaryFolder work_;
+  std::atomic<Trust> trust_ = Trust::undecided;
+  Index total_ = 0;
+  std::mutex mutex_;
+};
+
+}  // namespace
 
 Results run_suite(const std::vector<FoundTest>& tests, const RunOptions& options,
                   const SuiteRun& run, const std::atomic<bool>& stop) {
-  Results results{{options.device.empty() ? "tosaref" : options.device, options.bit_exact,
-                   describe(options.selection), run.report_dir.empty() ? "" : describe(tests),
-                   std::string(options.model.level.name)},
-                  run.shard};
-  if (!options.keep_dir.empty()) claim_keep_dir(options.keep_dir);
-  std::optional<Journal> journal;
-  if (!run.report_dir.empty()) {
-    results.tests = journal.emplace(run.report_dir / journal_file, results, run.resumes).earlier;
-    // If this run is killed, an older run's verdict must not pass for its own.
-    for (const std::string_view name : {results_file, junit_file, page_file})
-      fs::remove(run.report_dir / name);
-  }
-
-  if (run.on_resume && !results.tests.empty()) run.on_resume(results);
-  std::set<std::string> done;
-  for (const TestResult& test : results.tests) done.insert(test.name);
-  // Neighbours take about as long as each other, so dealing them out in turn balances the shards.
-  std::vector<const FoundTest*> pending;
-  Index position = 0;
-  for (const FoundTest& test : tests) {
-    if (!options.selection.allows_name(test.name)) continue;
-    if (position++ % run.shard.count == run.shard.number - 1 && !done.contains(test.name))
-      pending.push_back(&test);
-  }
-
-  const TemporaryFolder work;
-  std::mutex mutex;
-  platform::for_each_in_parallel(std::ssize(pending), run.jobs, [&](Index item, Index /*worker*/) {
-    if (stop) return;
-    const Path work_dir = work.path / std::to_string(item);
-    const std::optional<TestResult> result = run_test(*pending[item], options, work_dir, stop);
-    std::error_code
-        ignored;  // a device may leave what cannot be removed, and that harms no other test
-    fs::remove_all(work_dir, ignored);
-
-    const std::lock_guard lock(mutex);
-    if (result) results.tests.push_back(*result);
-    if (result && journal) journal->add(*result);
-    if (run.on_progress) run.on_progress(result ? &*result : nullptr, std::ssize(pending));
-  });
-
-  results.is_complete = !stop;
-  if (results.tests.empty() && results.is_complete && run.shard.count == 1) {
-    fail(selects_tests, "the filters select none of {}", counted(std::ssize(tests), "test"));
-  }
-  std::ranges::sort(results.tests, {}, &TestResult::name);
-  if (journal) write_reports(run.report_dir, results);
-  return results;
+  return SuiteRunner(tests, options, run, stop).run();
 }
 
 }  // namespace tosaref

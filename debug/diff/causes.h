@@ -18,6 +18,7 @@ struct Suspects {
   std::vector<const Recorded*> events;
   /// Whether the device's tensor could be this one.
   std::function<bool(const Tensor&)> matches;
+  Tensor found;  ///< the device's
 };
 
 /// Each mistake that gives the device's whole tensor.

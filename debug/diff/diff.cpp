@@ -7,10 +7,11 @@
 
 #include "debug/diff/diff.h"
 
-#include "core/planes.h"
+#include "debug/diff/assessment.h"
 #include "debug/diff/device_tensors.h"
 #include "debug/diff/history.h"
-#include "debug/diff/tolerance.h"
+#include "schema/descriptor/test_meta.h"
+#include "verif/graph_judge.h"
 
 namespace tosaref {
 namespace {
@@ -40,6 +41,7 @@ class Comparison {
     }
     find_added_errors();
     if (!undecided_.empty()) estimate_allowances();
+    if (!after_inexact_.empty()) judge_as_a_whole();
     find_ranges();
     if (options_.finds_causes && diff_.first() != nullptr) explain_divergences();
     diff_.events = std::move(history_.events);
@@ -151,36 +153,87 @@ class Comparison {
     // excuse a wrong integer result.
     const bool needs_estimate =
         is_floating_point(ours.type.dtype) ? undumped.any_inexact : undumped.any_approximate;
+    if (undumped.any_inexact && found.unannounced_layout.empty()) after_inexact_.insert(position);
     if (row.added.count == 0 && found.unannounced_layout.empty()) {
       row.status = DiffRow::inherited;
     } else if (needs_estimate) {
       undecided_[position] = ours.copy();
     } else {
       decide(row, found, assess_row(moment, position, found.tensor));
+      if (row.status == DiffRow::tolerated && !moment.is_exact && options_.finds_causes)
+        row.warnings =
+            systematic_errors(alone(moment), found.tensor, moment.results, row.link.output);
     }
     if (row.status == DiffRow::diverges && is_constant_node(moment.op()))
       history_.mark_wrong_constant(moment.number);
+    if (row.status == DiffRow::diverges && options_.finds_causes && divergences_++ < most_explained)
+      explain_if_alone(moment, position, found.tensor);
   }
 
-  /// Values may be right under the device's scales, and wrong under ours.
-  std::optional<Assessment> assess_with_scales(const Moment& moment, const Tensor& values) {
-    const std::optional<Found> scales = device_.read(moment, 1);
-    if (!scales) return std::nullopt;
-    const Tensor ours = join_planes({moment.results[0], moment.results[1]});
-    return assess(LoneOperator(Op::CAST, moment.inputs, {ours.type}, {}), 0,
-                  join_planes({values, scales->tensor}), ours);
+  /// An operator that is its own whole range needs no further run.
+  void explain_if_alone(const Moment& moment, Index position, const Tensor& found) {
+    std::set<Index> listed;
+    const std::vector<Index> suspects = history_.range_of(moment.number, listed);
+    if (suspects != std::vector{moment.number}) return;
+    diff_.rows[position].suspects = suspects;
+    explain_row(moment, position, found, {{moment.number, Recording().add(moment)}});
+    explained_.insert(position);
+  }
+
+  /// A device that gives its outputs and nothing else gets the verdicts that `conform` would give
+  /// it.
+  void judge_as_a_whole() {
+    const std::vector<const Value*> outputs = subject_.model.outputs();
+    std::vector<Tensor> results(outputs.size());
+    std::vector<Index> positions(outputs.size());
+    for (Index position : range(std::ssize(diff_.rows))) {
+      const DiffRow& row = diff_.rows[position];
+      const Index output = std::ranges::find(outputs, &row.value()) - outputs.begin();
+      if (output == std::ssize(outputs) && !row.event.computes() && row.status == DiffRow::equal)
+        continue;
+      if (output == std::ssize(outputs) || row.value().is_variable) return;
+      results[output] = device_.read(row.event, row.link.output).value().tensor;
+      positions[output] = position;
+    }
+    if (std::ranges::any_of(results, [](const Tensor& each) { return each.data.empty(); })) return;
+
+    Trial trial{subject_.graph(), subject_.model.options(), subject_.inputs};
+    if (subject_.loads_variables)
+      trial.prepare = [&](const Model& model, Session& session) {
+        subject_.files.load_variables(model, session);
+      };
+    GraphJudge judge(trial);
+    for (Index output : range(std::ssize(outputs))) {
+      DiffRow& row = diff_.rows[positions[output]];
+      if (!after_inexact_.contains(positions[output]) || row.status == DiffRow::inherited) continue;
+      const Assessment assessment = judge.judge(results, output);
+      row.status = assessment.passes ? DiffRow::tolerated : DiffRow::diverges;
+      row.details = assessment.text;
+    }
+  }
+
+  /// The descriptor's stock terms hold for the graph's outputs.
+  [[nodiscard]] StockTerms terms_for(const LoneOperator& lone, const Value& value) {
+    if (!meta_) {
+      meta_.emplace();
+      attempt([&] { meta_ = read_test_meta(subject_.files.descriptor_path); });
+    }
+    return stock_terms(lone, *meta_, value.name).value_or(StockTerms{});
   }
 
   [[nodiscard]] Assessment assess_row(const Moment& moment, Index position, const Tensor& found) {
     const Index output = diff_.rows[position].link.output;
     const Tensor& ours = moment.results[output];
     if (const auto estimate = allowances_.find(position); estimate != allowances_.end())
-      return estimate->second.assess(found, ours);
-    if (!moment.computes() || is_control_flow(moment.op())) return assess_exactly(found, ours);
-    if (is_of(moment.op(), Operation::cast) && moment.results.size() == 2 && output == 0) {
-      if (auto assessment = assess_with_scales(moment, found)) return *std::move(assessment);
-    }
-    return assess(alone(moment), output, found, ours);
+      return estimate->second.judge(found, ours);
+    if (!moment.computes() || is_control_flow(moment.op())) return judge(found, ours, {}, {});
+
+    const LoneOperator lone = alone(moment);
+    std::vector<Tensor> given(moment.results.size());
+    if (lone.definition().gives(Role::scale) && given.size() == 2)
+      given[1] = device_.read(moment, 1).value_or(Found{}).tensor;
+    given[output] = found;
+    return assess(lone, given, moment.results, output, terms_for(lone, moment.output(output)));
   }
 
   static void decide(DiffRow& row, const Found& found, Assessment assessment) {
@@ -208,9 +261,9 @@ class Comparison {
       const auto ours = undecided_.find(position);
       if (ours == undecided_.end()) return;
       DiffRow& row = diff_.rows[position];
-      Allowance allowance(ours->second, moment.results[row.link.output]);
+      Allowance allowance(ours->second, {moment.results[row.link.output]});
       row.estimated_allowance = allowance.typical();
-      decide(row, found, allowance.assess(found.tensor, ours->second));
+      decide(row, found, allowance.judge(found.tensor, ours->second));
       // Behind a cast to a few bits, the allowance can be as large as the values themselves.
       if (row.status == DiffRow::tolerated && is_floating_point(found.tensor.type.dtype) &&
           row.added.relative > 0.25) {
@@ -244,8 +297,10 @@ class Comparison {
       const DiffRow& row = diff_.rows[position];
       if (row.status != DiffRow::diverges || std::ssize(explained) == most_explained) continue;
       explained.insert(position);
-      wanted.insert(row.suspects.begin(), row.suspects.end());
+      if (!explained_.contains(position)) wanted.insert(row.suspects.begin(), row.suspects.end());
     }
+    std::erase_if(explained, [&](Index position) { return explained_.contains(position); });
+    if (explained.empty()) return;
     // Each suspect keeps copies of its own inputs, because the device's tensors replace our
     // results.
     std::map<Index, Recorded> recorded;
@@ -257,16 +312,14 @@ class Comparison {
     });
   }
 
-  /// What rounding alone explains in a float tensor. That is far less than a sum's bound.
-  [[nodiscard]] std::optional<Allowance> rounding_in(const Moment& moment, Index position) const {
+  /// Empty for a tensor that no float operator has rounded.
+  [[nodiscard]] std::optional<Allowance> rounding_of_row(const Moment& moment,
+                                                         Index position) const {
     const Index output = diff_.rows[position].link.output;
     if (!is_floating_point(moment.results[output].type.dtype)) return std::nullopt;
     if (allowances_.contains(position)) return allowances_.at(position);
     if (moment.is_exact) return std::nullopt;
-    const Recorded noisy = Recording().add(moment);
-    Random random(1);
-    disturb(alone(moment), noisy.results, random);
-    return Allowance(moment.results[output], noisy.results[output]);
+    return rounding_in(alone(moment), moment.results, output);
   }
 
   void explain_row(const Moment& moment, Index position, const Tensor& found,
@@ -275,9 +328,9 @@ class Comparison {
     const Tensor& ours = moment.results[row.link.output];
     Assessment assessment = assess_row(moment, position, found);
     if (assessment.passes) return;
-    const std::optional<Allowance> rounding = rounding_in(moment, position);
+    const std::optional<Allowance> rounding = rounding_of_row(moment, position);
     if (rounding) {
-      if (Assessment closer = rounding->assess(found, ours); !closer.passes)
+      if (Assessment closer = rounding->judge(found, ours); !closer.passes)
         assessment = std::move(closer);
     }
     row.heat_maps = heat_maps_of(ours.type.shape, assessment.fails);
@@ -286,7 +339,7 @@ class Comparison {
     const auto are_alike = [&](const Tensor& device, const Tensor& mistaken) {
       const Difference rest = difference_of(device, mistaken);
       return rest.largest == 0 || (rounding && rest.relative < row.added.relative / 16 &&
-                                   rounding->assess(device, mistaken).passes);
+                                   rounding->judge(device, mistaken).passes());
     };
     for (const Layout& layout : other_layouts(found.type.shape)) {
       if (row.causes.empty() && row.added.largest > 0 &&
@@ -296,7 +349,7 @@ class Comparison {
     if (row.causes.empty() && moment.computes() && !is_control_flow(moment.op()) &&
         row.link.output == 0 && row.added.largest > 0) {
       Suspects suspects{
-          subject_, {}, [&](const Tensor& mistaken) { return are_alike(found, mistaken); }};
+          subject_, {}, [&](const Tensor& mistaken) { return are_alike(found, mistaken); }, found};
       for (const Index event : row.suspects) {
         if (!is_control_flow(recorded.at(event).op()))
           suspects.events.push_back(&recorded.at(event));
@@ -314,6 +367,11 @@ class Comparison {
   std::map<Key, Index> rows_;
   Index our_events_ = 0;
   History history_;
+  std::optional<TestMeta> meta_;
+  std::set<Index>
+      after_inexact_;  ///< the rows behind an inexact result that the device does not give
+  Index divergences_ = 0;
+  std::set<Index> explained_;  ///< in the second run
   /// By row: our tensor from the device's earlier ones, where the allowance is yet to be estimated.
   std::map<Index, Tensor> undecided_;
   std::map<Index, Allowance> allowances_;  ///< by row, for the first that diverge

@@ -37,6 +37,8 @@ struct DiffRow {
   /// An earlier row that diverges, and has suspects in common with this one.
   std::optional<Index> overlaps;
   std::vector<Cause> causes;
+  /// For a tolerated error: what shows that it is systematic.
+  std::vector<std::string> warnings;
   std::string details;
   std::vector<HeatMap> heat_maps;
 

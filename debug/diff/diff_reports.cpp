@@ -116,6 +116,21 @@ std::string largest_tolerated_text(const Diff& diff) {
       row.estimated_allowance ? ", under an estimated allowance" : "");
 }
 
+std::string warnings_text(const Diff& diff) {
+  std::string text;
+  Index count = 0;
+  for (const DiffRow& row : diff.rows) {
+    if (row.warnings.empty() || count++ >= most_detailed) continue;
+    text += fmt::format("warning: {} from {} is legal, but its error is systematic\n",
+                        tensor_name(row.event, row.link.output), describe(row.event));
+    for (const std::string& warning : row.warnings) text += fmt::format("  {}\n", warning);
+    text += "\n";
+  }
+  return count > most_detailed ? text + fmt::format("{} more have warnings; --json lists all\n\n",
+                                                    count - most_detailed)
+                               : text;
+}
+
 std::string summary_of(const Diff& diff) {
   std::string text = fmt::format("{} compared:", counted(std::ssize(diff.rows), "tensor"));
   for (Index status : range(std::ssize(status_names))) {
@@ -149,6 +164,7 @@ Json json_of(const Diff& diff, const DiffRow& row, bool has_heat_maps) {
                {"total", json_of(row.total)},
                {"added", json_of(row.added)}});
   if (row.estimated_allowance) json["estimated_allowance"] = *row.estimated_allowance;
+  if (!row.warnings.empty()) json["warnings"] = row.warnings;
   if (!row.details.empty()) json["details"] = row.details;
   if (row.status != DiffRow::diverges) return json;
 
@@ -175,7 +191,7 @@ Json json_of(const Diff& diff, const DiffRow& row, bool has_heat_maps) {
 
 Json json_of(const Diff& diff, bool has_heat_maps) {
   Json json{{"format", "tosaref-diff"},
-            {"version", 1},
+            {"version", 2},
             {"first", diff.first() == nullptr ? Json() : json_of(diff, *diff.first(), false)},
             {"divergences", diff.count(DiffRow::diverges)},
             {"computed", diff.computed},
@@ -210,7 +226,8 @@ std::string diff_text(const Diff& diff, bool lists_all) {
     if (row.status == DiffRow::diverges && detailed++ < most_detailed)
       text += divergence_text(diff, row);
   }
-  text += table_text(diff, lists_all) + summary_of(diff) + "\n" + largest_tolerated_text(diff);
+  text += warnings_text(diff) + table_text(diff, lists_all) + summary_of(diff) + "\n" +
+          largest_tolerated_text(diff);
   if (!diff.unused_files.empty())
     text += fmt::format("These files match no tensor: {}\n", quote_list(diff.unused_files));
   return text;
@@ -222,6 +239,7 @@ std::string diff_html(const Diff& diff, const std::string& title) {
   Json data = json_of(diff, true);
   data["title"] = title;
   data["summary"] = summary_of(diff);
+  data["warnings"] = warnings_text(diff);
   return page_with(embedded::diff_page.front().text, data);
 }
 

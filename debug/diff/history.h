@@ -11,8 +11,7 @@ namespace tosaref {
 class History {
  public:
   /// The operators before an event whose results the device did not dump. Each flag says whether
-  /// any of
-  /// them is of that kind.
+  /// any of them is of that kind.
   struct Undumped {
     bool any_inexact = false;
     bool any_approximate = false;  ///< it may be further off than correct rounding

@@ -1,25 +1,36 @@
 #include "debug/diff/layout.h"
 
 #include <algorithm>
-#include <numeric>
+
+#include "reference_model/lone_operator.h"
 
 namespace tosaref {
 
+namespace {
+
+/// Runs an operator that only moves elements, on integers of their size. So it takes any type.
+Tensor moved(Op op, const Tensor& tensor, const Shape& shape, const Attributes& attributes) {
+  const auto types = {DType::Int8, DType::Int16, DType::Int32, DType::Int64};
+  const DType bits = *std::ranges::find(types, element_size(tensor.type.dtype),
+                                        [](DType each) { return element_size(each); });
+  LoneOperator lone(op, {{{bits, tensor.type.shape}, tensor.data}}, {{bits, shape}}, attributes);
+  lone.inputs.front().source = LoneOperator::Slot::ordinary;
+  return {{tensor.type.dtype, shape}, lone.run().front().data};
+}
+
+}  // namespace
+
 Tensor transposed(const Tensor& tensor, const Shape& perms) {
-  const Shape& shape = tensor.type.shape;
-  const Shape strides = shape.strides();
-  Shape steps;
-  for (const Index axis : perms) steps.push_back(strides[axis]);
-  const Tensor result =
-      Tensor::allocate({tensor.type.dtype, Layout{"", perms}.stored_shape(shape)});
-  const Index size = element_size(tensor.type.dtype);
-  Shape index(shape.size());
-  for (Index i : range(shape.count())) {
-    const Index source = std::inner_product(index.begin(), index.end(), steps.begin(), Index{0});
-    std::copy_n(tensor.data.data() + source * size, size, result.data.data() + i * size);
-    result.type.shape.advance(index);
-  }
-  return result;
+  const Shape shape = Layout{"", perms}.stored_shape(tensor.type.shape);
+  Shape long_axes = perms;
+  std::erase_if(long_axes, [&](Index axis) { return tensor.type.shape[axis] == 1; });
+  if (std::ranges::is_sorted(long_axes)) return {{tensor.type.dtype, shape}, tensor.data};
+  return moved(Op::TRANSPOSE, tensor, shape, {.perms = perms});
+}
+
+Tensor reversed(const Tensor& tensor, Index axis) {
+  if (tensor.type.shape[axis] == 1) return tensor;
+  return moved(Op::REVERSE, tensor, tensor.type.shape, {.axis = static_cast<std::int32_t>(axis)});
 }
 
 Shape Layout::stored_shape(const Shape& shape) const {

@@ -10,6 +10,9 @@ namespace tosaref {
 /// The same elements with the axes reordered: axis i of the result is axis perms[i] of the tensor.
 Tensor transposed(const Tensor& tensor, const Shape& perms);
 
+/// The same with one axis from its end to its start. Either may share the tensor's memory.
+Tensor reversed(const Tensor& tensor, Index axis);
+
 /// An order of a tensor's axes, as devices often have it.
 struct Layout {
   /// Of a tensor of this shape.

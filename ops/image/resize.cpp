@@ -201,7 +201,6 @@ Accuracy accuracy(const Arguments& op) {
   // Relative to the largest input: 0.6% of it, or 20 of its ULPs.
   double largest = 0;
   for (Index i : range(input.count())) largest = std::max(largest, std::fabs(input.number(i)));
-  largest = std::min(largest, std::numeric_limits<double>::max());  // JSON has no infinity
   const bool is_nearest = op.attributes.mode == ResizeMode::NEAREST;
   return {.mode = Accuracy::max_relative,
           .max = largest,

@@ -88,7 +88,7 @@ Operator define() {
                 stride_divides, kernel_within_level, stride_within_level, pad_within_level},
       .check = check,
       .accuracy = product_accuracy,
-      .bounds = sum_of_magnitudes<5>,
+      .bounds = convolution_bounds,
   };
 }
 

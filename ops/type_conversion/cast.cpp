@@ -97,7 +97,8 @@ Accuracy accuracy(const Arguments& op) {
   if (is_block_scaled(op.input("input").dtype())) return {.mode = Accuracy::from_block};
   // Between floats, rounding towards zero is allowed as well.
   Accuracy accuracy = within_ulps(0.5);
-  if (is_floating_point(op.input("input").dtype())) accuracy.ulp_lower = 1;
+  accuracy.is_conversion = is_floating_point(op.input("input").dtype());
+  if (accuracy.is_conversion) accuracy.ulp_lower = 1;
   return accuracy;
 }
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from . import _batch, _core
 from ._tensors import Array, Outputs, TensorInfo, array_of, as_tensor, infos_of, raw_of, shapes_of
+from ._verify import Judgement, joined, judgement_of
 
 Inputs: TypeAlias = Mapping[str, ArrayLike] | Sequence[ArrayLike] | ArrayLike
 Names: TypeAlias = str | Iterable[str] | None
@@ -43,6 +44,18 @@ def _as_text(setting: object) -> str:
     if isinstance(setting, Iterable) and not isinstance(setting, str):
         return ",".join(setting)
     return os.fsdecode(setting) if isinstance(setting, os.PathLike) else str(setting)
+
+
+def _in_order_of(arrays: Inputs, names: list[str], rule: str) -> Sequence[ArrayLike]:
+    if isinstance(arrays, Mapping):
+        if arrays.keys() != set(names):
+            _core.refuse(rule, f"arrays for {list(arrays)}", f"arrays for {names}")
+        return [arrays[name] for name in names]
+    values: list[Any] = list(arrays) if isinstance(arrays, list | tuple | Outputs) else [arrays]
+    if len(values) != len(names):
+        wanted = f"an array for each of {names}. np.stack() joins the samples of a batch"
+        _core.refuse(rule, f"a list of {len(values)}", wanted)
+    return values
 
 
 class Model:
@@ -171,6 +184,23 @@ class Model:
             start.copy_variables(self._state)
         return Outputs(plan.names, _batch.run_samples(plan.core, start, count, arrays, self._jobs))
 
+    def judge(self, inputs: Inputs, results: Inputs) -> Judgement:
+        """Judges a device's results for these inputs, as `tosaref conform` does.
+
+        `results` is like `inputs`. A dict may hold any tensors of the main region. The run starts
+        from the variables as they are now, and leaves them so.
+        """
+        if self._settings.get("precise_mode") == "1":
+            _core.refuse("judge.model", "a model in precise mode", "one without precise_mode")
+        plan = self._plan(list(results) if isinstance(results, Mapping) else None)
+        arrays = list(map(as_tensor, self._in_order(inputs), self._inputs))
+        ordered = _in_order_of(results, list(plan.names), "judge.results")
+        given = list(map(as_tensor, ordered, infos_of(plan.core.outputs())))
+        with self._state_lock:
+            verdicts = _core.judge(plan.core, self._state, arrays, given)
+        parts = [judgement_of(*verdict) for verdict in verdicts]
+        return joined(dict(zip(plan.names, parts, strict=True)))
+
     def get_variable(self, name: str) -> Array:
         """A copy of what the variable holds now."""
         with self._state_lock:
@@ -194,16 +224,7 @@ class Model:
         return self._plan_for(names) if names else self._usual_plan
 
     def _in_order(self, inputs: Inputs) -> Sequence[ArrayLike]:
-        names = [info.name for info in self._inputs]
-        if isinstance(inputs, Mapping):
-            if inputs.keys() != set(names):
-                _core.refuse("run.inputs", f"arrays for {list(inputs)}", f"arrays for {names}")
-            return [inputs[name] for name in names]
-        values: list[Any] = list(inputs) if isinstance(inputs, list | tuple | Outputs) else [inputs]
-        if len(values) != len(names):
-            wanted = f"an array for each of {names}. np.stack() joins the samples of a batch"
-            _core.refuse("run.inputs", f"a list of {len(values)}", wanted)
-        return values
+        return _in_order_of(inputs, [info.name for info in self._inputs], "run.inputs")
 
     def _run(self, inputs: Inputs, outputs: Choice, with_bounds: bool) -> tuple[Outputs, Outputs]:
         plan = self._plan(outputs)

@@ -27,12 +27,31 @@ class Judgement:
     failing: int
     worst: tuple[FailingElement, ...]
     text: str = field(repr=False)
+    is_estimated: bool = False
 
     def __bool__(self) -> bool:
         return self.passes
 
     def __str__(self) -> str:
         return self.text
+
+
+def judgement_of(verdict: "_core._Verdict", is_estimated: bool = False) -> Judgement:
+    passes, failing, worst, text = verdict
+    elements = tuple(FailingElement(tuple(each[0]), *each[1:]) for each in worst)
+    return Judgement(passes, failing, elements, text.rstrip() or "compliant", is_estimated)
+
+
+def joined(parts: dict[str, Judgement]) -> Judgement:
+    """The worst elements are those of the first output that fails."""
+    failed = {name: each for name, each in parts.items() if not each}
+    return Judgement(
+        passes=not failed,
+        failing=sum(each.failing for each in failed.values()),
+        worst=next((each.worst for each in failed.values()), ()),
+        text="\n".join(f"{name!r}: {each}" for name, each in failed.items()) or "compliant",
+        is_estimated=any(each.is_estimated for each in parts.values()),
+    )
 
 
 def verify(
@@ -57,15 +76,11 @@ def verify(
         if info.type.endswith("mxint8"):
             widened["value"] /= 64
         reference = widened
-    passes, failing, worst, text = _core.verify(
+    verdict = _core.verify(
         raw_of(result, info),
         raw_of(reference, TensorInfo("reference", precise_type, info.shape)),
         None if bounds is None else raw_of(bounds, TensorInfo("bounds", precise_type, info.shape)),
         mode,
         json.dumps({name: np.asarray(value).tolist() for name, value in parameters.items()}),
     )
-    elements = tuple(
-        FailingElement(tuple(index), found, wanted, error, bound)
-        for index, found, wanted, error, bound in worst
-    )
-    return Judgement(passes, failing, elements, text.rstrip() or "compliant")
+    return judgement_of(verdict)

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <utility>
 
 #include "core/text.h"
 #include "schema/descriptor/json_keys.h"
@@ -183,7 +184,9 @@ TestMeta read_test_meta(const Path& descriptor_path) {
     if (meta.expected_failure) return meta;
     top["meta"]["compliance"]["tensors"].for_each_object(
         [&](const std::string& name, const KeyReader& entry) {
-          meta.compliance[name] = read_compliance(entry);
+          Accuracy& accuracy = (meta.compliance[name] = read_compliance(entry)).accuracy;
+          if (accuracy.mode == Accuracy::reduce_product)
+            top["test_requirements"]("bounds_file_required", accuracy.allows_any_order);
         });
     return meta;
   });
@@ -223,7 +226,10 @@ std::string test_descriptor_json(const Descriptor& files, const TestMeta& meta) 
     if (!compliance.scale_tensor_name.empty())
       entry["scale_tensor_name"] = compliance.scale_tensor_name;
     Json info;
-    visit_parameters(compliance.accuracy, KeyWriter{info});
+    Accuracy written = compliance.accuracy;
+    written.max =
+        std::min(written.max, std::numeric_limits<double>::max());  // JSON has no infinity
+    visit_parameters(std::as_const(written), KeyWriter{info});
     if (!info.is_null()) entry[info_key(mode)] = std::move(info);
     tensors.emplace_back(name, std::move(entry));
   }

@@ -1,42 +1,10 @@
-#include <nlohmann/json.hpp>
-
-#include "harness/device_command.h"
-#include "schema/graph/file.h"
-#include "tests/support/testing.h"
+#include "tests/conformance/small_suite.h"
 
 namespace tosaref::testing {
 namespace {
 
 using enum DType;
 using Json = nlohmann::json;
-
-constexpr const char* model = "tosa_reference_model --test_desc {desc} --output_dir {output_dir}";
-
-/// Four tests of ABS, in suite/t0 to suite/t3.
-struct Suite : Folder {
-  Suite() {
-    for (const char* name : {"t0", "t1", "t2", "t3"}) add(name);
-  }
-
-  void add(const Path& name, const std::string& data_gen = "{}") const {
-    RegionBuilder main;
-    main.output(main.add(Op::ABS, {main.input({Fp16, {3}}, "x")}, {Fp16, {3}}), "y");
-    const Path folder = "suite" / name;
-    write_graph(path / folder / "g.tosa", graph_of(main));
-    write(folder / "x.npy", list(Fp16, {-1, 2, -inf}));
-    write(
-        folder / "desc.json",
-        R"({"tosa_file": "g.tosa", "ifm_name": ["x"], "ifm_file": ["x.npy"], "ofm_name": ["y"], "ofm_file": ["y.npy"],
-              "meta": {"compliance": {"tensors": {"y": {"mode": "EXACT", "data_type": "FP16"}}},
-                       "data_gen": {"tensors": )" +
-            data_gen + "}}}");
-  }
-
-  [[nodiscard]] Outcome conform(const std::string& device, const std::string& flags = "") const {
-    return run(fmt::format("tosaref conform suite --sut {} {}",
-                           shell_word(device + " # {desc} {output_dir}"), flags));
-  }
-};
 
 TEST_CASE_FIXTURE(Suite, "conform: a device that misbehaves fails that test and no other") {
   const std::vector<std::pair<std::string, std::string>> faults{
@@ -97,14 +65,42 @@ TEST_CASE_FIXTURE(Suite, "conform: names that look alike keep their own results 
 TEST_CASE_FIXTURE(Suite, "conform: an invalid graph must be refused with 2") {
   REQUIRE(run("rm -r suite && tosaref generate suite --name abs_int32_types_supported_broken")
               .exit_code == 0);
-  CHECK(conform("exit 2").exit_code == 0);
-  CHECK(conform("exit 1").exit_code == 1);
-  CHECK(conform("exit 0").exit_code == 1);
+  for (const int code : {0, 1, 2}) {
+    const std::string device = fmt::format("{} || exit {}", model, code);
+    CHECK(conform(device).exit_code == (code == 2 ? 0 : 1));
+  }
+}
+
+TEST_CASE_FIXTURE(Suite,
+                  "conform: a refusal counts only from a device that has run a valid graph") {
+  REQUIRE(run("tosaref generate suite/a --name abs_int32_types_supported_broken").exit_code == 0);
+  const Outcome broken = conform("ls /no/such/file");
+  CHECK_MESSAGE(contains(broken.text, "0 passed, 5 failed"), broken.text);
+  CHECK(contains(broken.text, "1 failure of ABS: no valid graph has run"));
+  // The suite's own valid tests will do, although they come later.
+  CHECK(
+      contains(conform(fmt::format("echo >>calls; {}", model), "-j 1").text, "5 passed, 0 failed"));
+  CHECK(run("wc -l <calls").text == "5\n");
+}
+
+TEST_CASE_FIXTURE(Suite, "conform: a device that does nothing passes no unpredictable test") {
+  REQUIRE(
+      run("rm -r suite && tosaref generate suite --name abs_int32_no_overflow_broken").exit_code ==
+      0);
+  for (const std::string device : {"true", model}) {
+    const Outcome outcome = conform(device);
+    CHECK_MESSAGE(contains(outcome.text, "0 passed, 0 failed, 1 unpredictable"), outcome.text);
+    CHECK(outcome.exit_code == (device == model ? 0 : 1));
+  }
 }
 
 TEST_CASE_FIXTURE(Suite, "conform: a device that runs out of time may tidy up") {
   CHECK(conform("trap 'touch tidied' TERM; sleep 60", "--timeout 1 --name t0").exit_code == 1);
   CHECK(has("tidied"));
+  // The shell around this one ends at once.
+  write("device.sh", "trap 'sleep 0.5; touch later; exit' TERM\nsleep 60 & wait\n");
+  CHECK(conform("sh device.sh >/dev/null 2>&1; true", "--timeout 1 --name t0").exit_code == 1);
+  CHECK(has("later"));
 }
 
 TEST_CASE_FIXTURE(Suite,
@@ -205,6 +201,64 @@ TEST_CASE_FIXTURE(Suite, "conform: a test that names the MX extensions as Arm on
       run(R"(sed -i 's/^{/{"test_requirements": {"extensions_required": ["tosa-ext-mxfp"]},/' suite/t0/desc.json)")
           .exit_code == 0);
   CHECK(contains(run("tosaref conform suite").text, "4 passed, 0 failed\n"));
+}
+
+TEST_CASE_FIXTURE(
+    Suite, "conform: a variable's file is judged in either folder, and the suite's own is safe") {
+  RegionBuilder main;
+  const TensorType type{Int32, {1}};
+  const ValueId count = main.variable("count", type, scalar(Int32, 5).data);
+  const ValueId one = main.constant(scalar(Int32, 1));
+  main.connect(Op::ADD, {count, one}, {count});
+  main.output(main.add(Op::IDENTITY, {one}, type), "y");
+  REQUIRE(run("rm -r suite").exit_code == 0);
+  write_graph(path / "suite/t/g.tosa", graph_of(main));
+  // What a device leaves that starts from the graph's value.
+  write("state/count.npy", scalar(Int32, 6));
+  write(
+      "suite/t/desc.json",
+      R"({"tosa_file": "g.tosa", "ofm_file": "y.npy", "variable_name": "count", "variable_file": "../../state/count.npy"})");
+
+  const auto then = [&](const std::string& step) {
+    return conform(fmt::format("{} && cd {{output_dir}} && {}", model, step)).exit_code;
+  };
+  CHECK(then("true") == 0);
+  CHECK(then(R"x(mv count.npy "$(dirname {desc})")x") == 0);
+  CHECK(then("cp y.npy count.npy") == 1);
+  CHECK(then("rm count.npy") == 1);
+  CHECK(conform(std::string(model) + " --initialize_variable_tensor_from_numpy").exit_code == 0);
+  CHECK(read("state/count.npy", type) == are({6}));
+}
+
+TEST_CASE_FIXTURE(Suite, "conform: the copies in a --keep_dir inside the suite are no tests") {
+  add("t1",
+      R"({"x": {"generator": "FIXED_DATA", "data_type": "FP16", "shape": [3], "fixed_data_info": {"data": [1]}}})");
+  REQUIRE(run("rm suite/t1/x.npy").exit_code == 0);
+  for (int round = 0; round < 2; ++round)
+    CHECK(contains(conform(model, "--keep_dir suite/kept").text, "\n4 passed, 0 failed"));
+  CHECK(has("suite/kept/t1/test/desc.json"));
+}
+
+TEST_CASE_FIXTURE(Folder, "conform: factors that it makes keep every partial product normal") {
+  const TensorType type{Fp16, {4000, 9}};
+  RegionBuilder main;
+  main.output(main.add(Op::REDUCE_PRODUCT, {main.input(type, "x")}, {Fp16, {4000, 1}}, {.axis = 1}),
+              "y");
+  write_graph(path / "t/g.tosa", graph_of(main));
+  write(
+      "t/desc.json",
+      R"({"tosa_file": "g.tosa", "ifm_file": "x.npy", "ofm_file": "y.npy", "meta": {"data_gen": {"tensors":
+    {"x": {"generator": "PSEUDO_RANDOM", "data_type": "FP16", "shape": [4000, 9], "pseudo_random_info": {"range": ["-3.4", "3.4"]}}}}}})");
+  CHECK(run(fmt::format("tosaref conform t --keep_dir kept --sut '{}'", model)).exit_code == 0);
+  const Numbers factors = read("kept/t/test/input-0.npy", type).numbers;
+  double lowest = 1;
+  for (Index line : range(4000)) {
+    double product = 1;
+    for (const double factor : std::span(factors).subspan(9 * line, 9))
+      product *= factor == 0 ? 1 : std::min(std::fabs(factor), 1.0);
+    lowest = std::min(lowest, product);
+  }
+  CHECK((lowest >= 0x1p-14 && lowest < 0x1p-12));
 }
 
 }  // namespace

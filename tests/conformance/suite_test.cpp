@@ -1,7 +1,9 @@
+#include <map>
 #include <nlohmann/json.hpp>
 #include <regex>
 #include <sstream>
 
+#include "schema/graph/file.h"
 #include "tests/support/testing.h"
 
 namespace tosaref::testing {
@@ -17,39 +19,38 @@ TEST_CASE_FIXTURE(Folder, "suite: the quick one covers every type row, and this 
   CHECK(outcome.text.ends_with(" passed, 0 failed\n"));
 }
 
-TEST_CASE_FIXTURE(Folder,
-                  "suite: the quick one catches each wrong device, and passes the right one") {
-  std::istringstream list(run("wrong_device").text);
-  Index count = 0;
-  for (std::string fault, op; list >> fault >> op; ++count) {
-    INFO(fault);
-    const auto conform = [&](const std::string& device) {
-      return run(fmt::format("tosaref conform {} --sut 'wrong_device {} {{desc}} {{output_dir}}'",
-                             op, device));
-    };
-    if (!has(op)) {
-      // Each test takes a process, and the draft has hundreds of rows for a convolution.
-      const char* version = op.ends_with("CONV2D") ? "--tosa_version 1.0" : "";
-      REQUIRE(run(fmt::format("tosaref generate {0} --operator {0} {1}", op, version)).exit_code ==
-              0);
-      const Outcome control = conform("none");
-      CHECK_MESSAGE(control.exit_code == 0, control.text);
-    }
-    // By its numbers, and not by a crash.
-    const Outcome outcome = conform(fault);
-    CHECK(outcome.exit_code == 1);
-    CHECK_MESSAGE(contains(outcome.text, "' against the "), outcome.text);
+/// Runs the quick suite on each device of the list, and returns what it has said of each.
+std::map<std::string, Folder::Outcome> verdicts_on(const Folder& folder, const std::string& list,
+                                                   const std::string& flags = "") {
+  if (!folder.has("suite")) REQUIRE(folder.run("tosaref generate suite").exit_code == 0);
+  std::map<std::string, Folder::Outcome> verdicts;
+  std::istringstream lines(folder.run("mutant " + list).text);
+  for (std::string name, tests; lines >> name && std::getline(lines, tests);) {
+    REQUIRE(!verdicts.contains(name));
+    verdicts[name] = folder.run(fmt::format(
+        "tosaref conform {} {} --sut 'mutant {} {{desc}} {{output_dir}}'", tests, flags, name));
   }
-  CHECK(count >= 15);
+  return verdicts;
 }
 
-TEST_CASE_FIXTURE(Folder, "suite: a device that takes the specification's liberties passes") {
-  REQUIRE(run("tosaref generate suite --size full --operator matmul,avg_pool2d --name "
-              "'fp*_set2,fp*_special'")
-              .exit_code == 0);
-  const Outcome outcome =
-      run("tosaref conform suite --sut 'wrong_device liberties {desc} {output_dir}'");
-  CHECK_MESSAGE(outcome.exit_code == 0, outcome.text);
+TEST_CASE_FIXTURE(Folder, "suite: the quick one fails each device with a fault, by its numbers") {
+  const auto verdicts = verdicts_on(*this, "faults");
+  CHECK(verdicts.size() >= 100);
+  for (const auto& verdict : verdicts)
+    CHECK_MESSAGE((verdict.second.exit_code == 1 &&
+                   contains(verdict.second.text, ": wrong result, such as") &&
+                   !contains(verdict.second.text, "  the device ")),
+                  verdict.first, "\n", verdict.second.text);
+}
+
+TEST_CASE_FIXTURE(Folder, "suite: the quick one passes each device that takes a freedom") {
+  const auto verdicts = verdicts_on(*this, "freedoms");
+  CHECK(verdicts.size() >= 15);
+  for (const auto& verdict : verdicts)
+    CHECK_MESSAGE(verdict.second.exit_code == 0, verdict.first, "\n", verdict.second.text);
+  // Each does differ from tosaref.
+  for (const auto& verdict : verdicts_on(*this, "freedoms", "--bit_exact"))
+    CHECK_MESSAGE(contains(verdict.second.text, ": wrong result, such as"), verdict.first);
 }
 
 TEST_CASE_FIXTURE(Folder, "suite: a seed fixes the bytes, whatever the filters and the jobs") {
@@ -87,6 +88,28 @@ TEST_CASE_FIXTURE(Folder,
   CHECK(run("tosaref conform suite").exit_code == 0);
   CHECK(contains(run("tosaref info $(ls suite/*/*/*_random/desc.json | head -1)").text,
                  "Removed     CAST_TO_BLOCK_SCALED"));
+}
+
+TEST_CASE_FIXTURE(Folder,
+                  "suite: each valid test of a variable has a twin that needs only IDENTITY") {
+  REQUIRE(
+      run("tosaref generate suite --operator variable,variable_read,variable_write").exit_code ==
+      0);
+  Index twins = 0;
+  for (const auto& entry :
+       std::filesystem::recursive_directory_iterator(path / "suite/operators")) {
+    const Path& test = entry.path();
+    if (test.filename() != "test.tosa" || contains(test.string(), "_broken") ||
+        contains(test.string(), "_as_identity"))
+      continue;
+    ++twins;
+    for (const Region& region :
+         read_graph(test.parent_path().string() + "_as_identity/test.tosa").regions) {
+      for (const Node& node : region.nodes) CHECK(!to_string(node.op).starts_with("VARIABLE"));
+      for (const Value& value : region.values) CHECK((!value.is_variable || value.has_data()));
+    }
+  }
+  CHECK(twins >= 60);
 }
 
 }  // namespace

@@ -122,7 +122,20 @@ std::vector<Case> rounding_cases() {
   };
 }
 
+/// `count` products of the largest input and 127, and then one with -127.
+LoneOperator up_and_down(Index count, double bias, DType dtype = Int8) {
+  Numbers weights(count, 127);
+  weights.push_back(-127);
+  const Shape shape{1, 1, 1, count + 1};
+  const DType sum = dtype == Int8 ? Int32 : Int48;
+  return use(CONV2D,
+             {tensor_of({dtype, shape}, {dtype == Int8 ? 127.0 : 32767}), int8s(shape, weights),
+              scalar(sum, bias), scalar(dtype, 0), scalar(Int8, 0)},
+             sum, {.stride = {1, 1}, .pad = Shape(4), .dilation = {1, 1}, .acc_type = sum});
+}
+
 std::vector<Case> arithmetic_cases() {
+  const LoneOperator wide_up_and_down = up_and_down(600, 7, Int16);
   const LoneOperator offset = matmul(Int8, {10, 20}, {3, 5}, Int32, 2, 1);
   const LoneOperator raised = rescale(list(Int32, {10, 20}), 30, 7);
   const LoneOperator unchanged = rescale(list(Int32, {8, 16}), 30);
@@ -154,6 +167,27 @@ std::vector<Case> arithmetic_cases() {
       {"equal with the first channel's bias for all", biased, {106, 112}},
       {"equal if the sum is wrapped to 16 bits", past_16_bits, {48387 - 65536}},
       {"equal if the sum is saturated to 16 bits", past_16_bits, {32767}},
+      {"equal if the accumulator saturates at 16 bits in each step",
+       up_and_down(3, 0),
+       {32767 - 16129}},
+      {"equal if the accumulator saturates at 16 bits in each step, from the bias on",
+       up_and_down(3, 20000),
+       {32767 - 16129}},
+      {"equal if the accumulator saturates at 16 bits in each step, before the bias",
+       up_and_down(3, 20000),
+       {32767 - 16129 + 20000}},
+      {"equal if the accumulator saturates at 24 bits in each step",
+       up_and_down(600, 7),
+       {0x1p23 - 1 - 16129 + 7}},
+      {"equal if the accumulator saturates at 24 bits in each step, from the bias on",
+       up_and_down(600, 7),
+       {0x1p23 - 1 - 16129}},
+      {"equal if the accumulator saturates at 32 bits in each step",
+       wide_up_and_down,
+       {0x1p31 - 1 - 127 * 32767 + 7}},
+      {"equal if the accumulator saturates at 32 bits in each step, from the bias on",
+       wide_up_and_down,
+       {0x1p31 - 1 - 127 * 32767}},
       {"equal if the sum is wrapped to 32 bits",
        matmul(Int16, Numbers(3, 32767), Numbers(3, 32767), Int48),
        {3 * 32767.0 * 32767 - 0x1p32}},
@@ -395,6 +429,48 @@ TEST_CASE("causes: each pattern of wrong elements is named") {
             .contains("equal if the device puts the first of two elements in a byte's high bits"));
 }
 
-}  // namespace
+TEST_CASE("causes: in a large product, a few channels tell the mistake") {
+  Random random(1);
+  for (const DType dtype : {Int8, Fp32}) {
+    const Tensor weight = Tensor::allocate({dtype, {4096, 1, 1, 256}});
+    fill_with(weight, [&](Index) { return random.between(-9, 9); });
+    const Tensor input = tensor_of({dtype, {1, 1, 1, 256}}, {1, 2, -3});
+    const LoneOperator layer = conv(input, weight, {5});
+    CHECK(causes_of(layer, conv(input, weight).run().front()).contains("equal without the bias"));
+    Numbers misread(weight.type.shape.count());
+    for (Index i : range(std::ssize(misread)))
+      misread[i] = number_at(weight, i % 256 * 4096 + i / 256);
+    CHECK(causes_of(layer, conv(input, tensor_of(weight.type, misread), {5}).run().front())
+              .contains("equal if the weights are read as HWIO"));
+  }
+}
 
+TEST_CASE_FIXTURE(Folder, "causes: diff warns of an error that is legal but systematic") {
+  Random random(1);
+  const Tensor input = Tensor::allocate({Bf16, {1, 1, 1, 256}});
+  const Tensor weight = Tensor::allocate({Bf16, {256, 1, 1, 256}});
+  for (const Tensor& each : {input, weight})
+    fill_with(each, [&](Index) { return random.uniform(-1, 1); });
+  LoneOperator layer = conv(input, weight);
+  layer.attributes.local_bound = false;
+  write_test(path / "test", layer.test_case(), {});
+  const Numbers precise = numbers_of(layer.run_precisely().outputs.front());
+  const auto report_on = [&](const Numbers& result) {
+    write("device/result-0.npy", tensor_of(layer.outputs[0].type, result));
+    const Outcome outcome = run("tosaref diff test/desc.json device");
+    CHECK(outcome.exit_code == 0);
+    return outcome.text;
+  };
+  CHECK(!contains(report_on(precise), "warning"));
+
+  // The bound is about 2, of which rounding uses a hundredth.
+  Numbers zeroed = precise;
+  *std::ranges::find_if(zeroed, [](double x) { return x > 1 && x < 1.5; }) = 0;
+  CHECK(contains(report_on(zeroed), "1 element off by more than rounding explains"));
+  Numbers shrunk = precise;
+  for (double& each : shrunk) each *= 1 - 0x1p-8;
+  CHECK(contains(report_on(shrunk), "are nearer to zero"));
+}
+
+}  // namespace
 }  // namespace tosaref::testing

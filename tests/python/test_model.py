@@ -11,7 +11,7 @@ from pathlib import Path
 import ml_dtypes
 import numpy as np
 import pytest
-from graphs import ACCUMULATOR, ADD, EDGES, ENDLESS, one, square
+from graphs import ACCUMULATOR, ADD, EDGES, ENDLESS, graph, node, one, region, square, tensor
 
 import tosaref
 
@@ -269,3 +269,33 @@ threading.Timer(1, os.kill, [os.getpid(), signal.SIGINT]).start()
 {call}""")
     assert child.returncode == -signal.SIGINT
     assert b"KeyboardInterrupt" in child.stderr
+
+
+def test_judge_applies_the_operators_own_requirement():
+    cast = tosaref.Model(one("CAST", "fp32", result="fp16"))
+    x = np.float32([-0.0, 2049.9])
+    assert cast.judge(x, np.float16([-0.0, 2048]))
+    verdict = cast.judge({"x": x}, {"y": np.float16([0.0, 2050])})
+    assert (bool(verdict), verdict.failing, verdict.is_estimated) == (False, 1, False)
+    assert verdict.worst[0].index == (0,)
+    assert "'y'" in str(verdict)
+    with pytest.raises(tosaref.NotRunError):
+        cast.judge(x, np.float32([0, 2048]))
+
+
+def test_judge_estimates_a_tolerance_for_several_inexact_operators():
+    tensors = [tensor(name, "fp32", [2]) for name in "xey"]
+    nodes = [node("EXP", ["x"], ["e"]), node("LOG", ["e"], ["y"])]
+    model = tosaref.Model(graph(region("main", ["x"], ["y"], tensors, nodes)))
+    x = np.float32([0.3, 5])
+    assert model.judge(x, np.nextafter(x, 9)).is_estimated
+    assert model.judge(x, np.nextafter(x, 9))
+    assert not model.judge(x, x * np.float32(1.001))
+
+
+def test_judge_starts_from_the_variables_and_leaves_them():
+    model = tosaref.Model(ACCUMULATOR)
+    x = np.int32([10, 20])
+    model.run(x)
+    assert model.judge(x, np.int32([42, 84]))
+    assert model.run(x)["y"].tolist() == [42, 84]

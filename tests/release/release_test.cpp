@@ -62,7 +62,13 @@ TEST_CASE_FIXTURE(Release, "release: its shards merge, with each other and with 
   CHECK(json("both/results.json")["passed"] == 8);
   CHECK(run(std::string("tosaref conform suite --shard 2/2 --report_dir new") + device).exit_code ==
         0);
-  check_kept(json("shard2/results.json"), json("new/results.json"), "seconds");
+  // Its last test is an unpredictable one, which version 2 counts apart from the passes.
+  Json released = json("shard2/results.json");
+  released["passed"] = 3;
+  released["tests"][3]["status"] = "unpredictable";
+  check_kept(released, json("new/results.json"), "seconds|version");
+  CHECK(contains(run("tosaref merge new --compare_with shard2 --report_dir same").text,
+                 "New failures: 0\nNew passes: 0\n"));
   CHECK(run("tosaref merge shard1 new --report_dir mixed").exit_code == 0);
 }
 
@@ -71,7 +77,7 @@ TEST_CASE_FIXTURE(Release, "release: its unfinished journal resumes") {
       run(std::string("tosaref conform suite --resume --report_dir unfinished") + device);
   CHECK(outcome.exit_code == 0);
   CHECK_MESSAGE(contains(outcome.text, "Kept from the earlier run: 3 passed"), outcome.text);
-  CHECK(json("unfinished/results.json")["passed"] == 8);
+  CHECK(contains(outcome.text, "7 passed, 0 failed, 1 unpredictable\n"));
 }
 
 TEST_CASE_FIXTURE(Release, "release: its dump is read by diff, and replaced by an equal one") {
@@ -89,7 +95,7 @@ TEST_CASE_FIXTURE(Release, "release: its dump is read by diff, and replaced by a
 TEST_CASE_FIXTURE(Release, "release: its map gives its diff") {
   const Outcome outcome = run("tosaref diff net/desc.json device --map map.json --json");
   CHECK(outcome.exit_code == 1);
-  check_kept(json("diff.json"), Json::parse(outcome.text), "details");
+  check_kept(json("diff.json"), Json::parse(outcome.text), "details|version");
 }
 
 TEST_CASE_FIXTURE(Release,

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "debug/diff/mistakes/sums.h"
 #include "debug/diff/mistakes/tampering.h"
 #include "quant/convert.h"
 
@@ -20,6 +21,25 @@ template <class Narrow>
 Result with_narrow_sum(LoneOperator& lone, DType usual, Narrow narrow) {
   if (!lone.is(Family::product) || lone.outputs[0].type.dtype != usual) return none;
   return changed(result_of(lone), narrow);
+}
+
+/// When the bias is added: `apart` is after the accumulator, in the output's own width.
+enum class Bias { first, last, apart };
+
+Result saturating(LoneOperator& lone, int bits, Bias place) {
+  const DType output = lone.outputs[0].type.dtype;
+  if (!lone.is(Family::product) || is_floating_point(output) || bits >= bit_width(output))
+    return none;
+  if (place != Bias::last && lone.find(Role::bias) == nullptr) return none;
+  const double half = std::ldexp(1, bits - 1);
+  const auto add = [&](double sum, double addend) {
+    return std::clamp(sum + addend, -half, half - 1);
+  };
+  return with_sums(lone, [&](std::span<const Term> terms, double bias) {
+    double sum = place == Bias::first ? add(0, bias) : 0;
+    for (const auto [value, weight] : terms) sum = add(sum, value * weight);
+    return place == Bias::first ? sum : place == Bias::last ? add(sum, bias) : sum + bias;
+  });
 }
 
 Result with_operands_in(LoneOperator& lone, DType narrow) {
@@ -64,7 +84,8 @@ constexpr auto arithmetic_mistakes = std::to_array<Mistake>({
      [](S& s) -> Result {
        if (!s.is(Operation::rescale)) return none;
        static_cast<Tensor&>(s["shift"]) = first_for_all(s["shift"]);
-       return with_input(s, Role::multiplier, first_for_all);
+       static_cast<Tensor&>(s["multiplier"]) = first_for_all(s["multiplier"]);
+       return result_of(s);
      }},
     {"equal with a shift that is one too large",
      [](S& s) { return with_values(s, Role::shift, [](double x) { return x + 1; }); }},
@@ -78,8 +99,8 @@ constexpr auto arithmetic_mistakes = std::to_array<Mistake>({
     {"equal without the bias", [](S& s) { return without(s, Role::bias); }},
     {"equal if the bias is added twice",
      [](S& s) { return with_values(s, Role::bias, [](double x) { return 2 * x; }); }},
-    {"equal with the first channel's bias for all",
-     [](S& s) { return with_input(s, Role::bias, first_for_all); }},
+    reaching(Mistake::any_channel, "equal with the first channel's bias for all",
+             [](S& s) { return with_input(s, Role::bias, first_for_all); }),
     {"equal if the sum is wrapped to 16 bits",
      [](S& s) {
        return with_narrow_sum(s, DType::Int32,
@@ -95,6 +116,20 @@ constexpr auto arithmetic_mistakes = std::to_array<Mistake>({
        return with_narrow_sum(s, DType::Int48,
                               [](double x) { return truncate_to<Int32>(static_cast<Index>(x)); });
      }},
+    {"equal if the accumulator saturates at 16 bits in each step",
+     [](S& s) { return saturating(s, 16, Bias::last); }},
+    {"equal if the accumulator saturates at 16 bits in each step, from the bias on",
+     [](S& s) { return saturating(s, 16, Bias::first); }},
+    {"equal if the accumulator saturates at 16 bits in each step, before the bias",
+     [](S& s) { return saturating(s, 16, Bias::apart); }},
+    {"equal if the accumulator saturates at 24 bits in each step",
+     [](S& s) { return saturating(s, 24, Bias::last); }},
+    {"equal if the accumulator saturates at 24 bits in each step, from the bias on",
+     [](S& s) { return saturating(s, 24, Bias::first); }},
+    {"equal if the accumulator saturates at 32 bits in each step",
+     [](S& s) { return saturating(s, 32, Bias::last); }},
+    {"equal if the accumulator saturates at 32 bits in each step, from the bias on",
+     [](S& s) { return saturating(s, 32, Bias::first); }},
     {"equal with an fp16 accumulator",
      [](S& s) { return with_attribute(s, "acc_type", [](auto& a) { a.acc_type = DType::Fp16; }); }},
     {"equal with the operands rounded to bf16",

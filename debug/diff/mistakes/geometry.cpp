@@ -16,13 +16,10 @@ Result kernel_flipped(LoneOperator& lone) {
   if (!lone.definition().has_window()) return none;
   const Index first_axis = first_kernel_axis(lone.definition().weight_layout);
   return with_input(lone, Role::weight, [&](const Tensor& weight) {
-    const Shape& shape = weight.type.shape;
-    return made(weight.type, [&](Index i) {
-      Shape index = shape.index_of(i);
-      for (Index axis : range(first_axis, first_axis + shape.rank() - 2))
-        index[axis] = shape[axis] - 1 - index[axis];
-      return number_at(weight, shape.offset_of(index));
-    });
+    Tensor flipped = weight;
+    for (Index axis : range(first_axis, first_axis + weight.type.shape.rank() - 2))
+      flipped = reversed(flipped, axis);
+    return flipped;
   });
 }
 
@@ -113,27 +110,28 @@ constexpr auto geometry_mistakes = std::to_array<Mistake>({
          return Tensor{weight.type, transposed(weight, {0, 3, 1, 2}).data};
        });
      }},
-    {"equal if the weights are read as HWIO",
-     [](S& s) {
-       return weights_misread(s, {1, 2, 3, 0});
-     }},
+    reaching(Mistake::weights_with_channels_last, "equal if the weights are read as HWIO",
+             [](S& s) {
+               return weights_misread(s, {1, 2, 3, 0});
+             }),
     {"equal if the input is read as NCHW",
      [](S& s) {
        return misread(s, Role::data, {0, 3, 1, 2});
      }},
-    {"equal if the result is written as NCHW",
-     [](S& s) -> Result {
-       if (s.outputs[0].type.shape.rank() != 4) return none;
-       return Tensor{s.outputs[0].type, transposed(result_of(s), {0, 3, 1, 2}).data};
-     }},
-    {"equal if B is read transposed",
-     [](S& s) -> Result {
-       if (!s.is(Operation::matrix_product)) return none;
-       Shape perms(s[Role::weight].type.shape.size());
-       std::iota(perms.begin(), perms.end(), 0);
-       std::swap(perms.end()[-2], perms.back());
-       return misread(s, Role::weight, perms);
-     }},
+    reaching(Mistake::any_channel, "equal if the result is written as NCHW",
+             [](S& s) -> Result {
+               const Shape& shape = s.outputs[0].type.shape;
+               if (shape.rank() != 4 || shape.count(1, 3) == 1) return none;
+               return Tensor{s.outputs[0].type, transposed(result_of(s), {0, 3, 1, 2}).data};
+             }),
+    reaching(Mistake::weights_with_channels_last, "equal if B is read transposed",
+             [](S& s) -> Result {
+               if (!s.is(Operation::matrix_product)) return none;
+               Shape perms(s[Role::weight].type.shape.size());
+               std::iota(perms.begin(), perms.end(), 0);
+               std::swap(perms.end()[-2], perms.back());
+               return misread(s, Role::weight, perms);
+             }),
     {"equal with the inverse permutation", inverse_permutation},
 });
 

@@ -17,6 +17,8 @@ struct Mistake {
   std::optional<Tensor> (*make)(LoneOperator& lone);
   /// A device can make it in every operator, and still give plausible results.
   bool is_often_everywhere = false;
+  /// Which of a product's weights and biases an output channel then depends on.
+  enum Reach { its_own, weights_with_channels_last, any_channel } reach = its_own;
 };
 
 std::span<const Mistake> usual_mistakes();

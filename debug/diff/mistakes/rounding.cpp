@@ -127,6 +127,7 @@ Result wrapped(LoneOperator& lone) {
 Result clipped_early(LoneOperator& lone) {
   if (!lone.is(Operation::rescale) && !lone.is(Operation::mean)) return none;
   const double zero_point = number_at(lone["output_zp"], 0);
+  if (zero_point == 0) return none;
   const NumberFormat format = format_of(lone.outputs[0].type.dtype);
   return changed(without(lone, Role::output_zero_point).value(), [&](double x) {
     return std::clamp(x + zero_point, format.lowest, format.highest);

@@ -2,6 +2,9 @@
 
 // Ways to run an operator wrongly, from which the mistakes are made.
 
+#include <cstring>
+#include <utility>
+
 #include "debug/diff/mistakes/mistakes.h"
 #include "ops/decode.h"
 
@@ -26,13 +29,17 @@ Tensor changed(const Tensor& tensor, Change change) {
   return made(tensor.type, [&](Index i) { return change(number_at(tensor, i)); });
 }
 
-/// Replaces the first input that has the role.
+/// Replaces the first input that has the role. If that changes nothing, there is no mistake.
 template <class Replace>
 Result with_input(LoneOperator& lone, Role role, Replace replace) {
   Tensor* input = lone.find(role);
   if (input == nullptr) return none;
-  *input = replace(*input);
-  return result_of(lone);
+  const Tensor before = std::exchange(*input, replace(*input));
+  const bool is_same =
+      before.type == input->type &&
+      (before.data.data() == input->data.data() ||
+       std::memcmp(before.data.data(), input->data.data(), before.type.size_in_bytes()) == 0);
+  return is_same ? none : Result(result_of(lone));
 }
 
 template <class Change>
@@ -49,6 +56,11 @@ Result with_attribute(LoneOperator& lone, std::string_view name, Change change) 
   if (!lone.has_attribute(name)) return none;
   change(lone.attributes);
   return result_of(lone);
+}
+
+constexpr Mistake reaching(Mistake::Reach reach, std::string_view cause,
+                           Result (*make)(LoneOperator&)) {
+  return {.cause = cause, .make = make, .reach = reach};
 }
 
 std::span<const Mistake> in_rounding();

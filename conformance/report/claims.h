@@ -1,0 +1,20 @@
+// What a vendor may claim after a run, for each profile and extension.
+#pragma once
+
+#include "conformance/report/results.h"
+
+namespace tosaref {
+
+struct Claim {
+  enum State { complete, partial, failing };
+  static constexpr std::array<std::string_view, 3> state_names{"complete", "partial", "failing"};
+
+  std::string name;  ///< such as "EXT-BF16", or "PRO-INT in 1.1" for what the draft adds to it
+  State state;
+  std::string evidence;  ///< the counts, and what is missing, in words
+};
+
+/// One for each profile and extension that some test needs.
+std::vector<Claim> claims_of(const Results& results);
+
+}  // namespace tosaref

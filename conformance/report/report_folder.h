@@ -1,0 +1,42 @@
+// The folder that a run's reports go to. Nothing that an earlier run has left there is lost.
+#pragma once
+
+#include "conformance/report/results.h"
+#include "platform/files.h"
+
+namespace tosaref {
+
+inline constexpr std::string_view results_file = "results.json";
+inline constexpr std::string_view junit_file = "junit.xml";
+inline constexpr std::string_view page_file = "report.html";
+inline constexpr std::string_view journal_file = "journal.jsonl";
+
+/// Throws a Failure if another run holds the lock.
+void require_held(const platform::FileLock& lock, const Path& folder);
+
+/// From a results file, or from a folder's. A run that was killed has left only its journal.
+Results read_report(const Path& path);
+
+class ReportFolder {
+ public:
+  /// Makes it if need be, and keeps other runs out.
+  explicit ReportFolder(const Path& path);
+
+  /// Moves any earlier reports into a new subfolder, earlier-N, and returns that. Empty if there
+  /// are none.
+  Path set_aside() const;
+  /// Undoes that, for a run that has turned out to be a mistake.
+  void bring_back(const Path& subfolder) const;
+  /// For a run that resumes. If it is killed, the verdict of its earlier part must not pass for its
+  /// own.
+  void keep_only_journal() const;
+
+  void write(const Results& results) const;
+
+  const Path path;
+
+ private:
+  platform::FileLock lock_;
+};
+
+}  // namespace tosaref

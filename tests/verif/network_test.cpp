@@ -1,0 +1,140 @@
+// Our own criterion, for the results of several inexact operators.
+#include "harness/test_folder.h"
+#include "tests/support/testing.h"
+#include "verif/graph_judge.h"
+
+namespace tosaref::testing {
+namespace {
+
+using enum DType;
+using enum Op;
+
+enum class Fault { none, no_bias, other_padding };
+
+Tensor random_tensor(const TensorType& type, double most, Random& random) {
+  const Tensor tensor = Tensor::allocate(type);
+  fill_with(tensor, [&](Index) { return random.uniform(-most, most); });
+  return tensor;
+}
+
+/// Three convolutions, each with a TANH. The fault is in the second.
+Trial convolutions(DType dtype, Fault fault = Fault::none) {
+  Random random(1);
+  const TensorType image{dtype, {1, 6, 6, 8}};
+  RegionBuilder main;
+  const ValueId zero = main.constant(scalar(dtype, 0));
+  ValueId value = main.input(image);
+  for (Index layer : range(3)) {
+    const Fault own = layer == 1 ? fault : Fault::none;
+    const ValueId weight = main.constant(random_tensor({dtype, {8, 3, 3, 8}}, 0.25, random));
+    const ValueId bias =
+        main.constant(random_tensor({dtype, {8}}, own == Fault::no_bias ? 0 : 0.1, random));
+    const Shape pad = own == Fault::other_padding ? Shape{0, 2, 1, 1} : Shape{1, 1, 1, 1};
+    value = main.add(CONV2D, {value, weight, bias, zero, zero}, image,
+                     {.stride = {1, 1}, .pad = pad, .dilation = {1, 1}, .acc_type = Fp32});
+    value = main.add(TANH, {value}, image);
+  }
+  main.output(value, "y");
+  return {.graph = graph_of(main), .inputs = {random_tensor(image, 1, random)}};
+}
+
+TEST_CASE_FIXTURE(Folder,
+                  "network: an fp64 run passes, and a dropped bias or a wrong padding fails") {
+  for (const DType dtype : {Fp32, Fp16, Bf16}) {
+    INFO(to_string(dtype));
+    const Trial trial = convolutions(dtype);
+    write_test(path / "t", {trial.graph, trial.inputs}, {});
+    const std::string conform = "tosaref conform t --sut 'cp device/* {output_dir} # {desc}'";
+    const auto check = [&](const Tensor& result, int exit_code) {
+      write("device/y.npy", tensor_of({dtype, result.type.shape}, numbers_of(result)));
+      const Outcome outcome = run(conform);
+      CHECK_MESSAGE(
+          (outcome.exit_code == exit_code && contains(outcome.text, "tosaref's own criterion")),
+          outcome.text);
+      CHECK(run("tosaref diff t/desc.json device").exit_code == exit_code);
+    };
+    check(testing::run(trial.graph, trial.inputs, {.precise = true}).front(), 0);
+    CHECK(run(conform + " --bit_exact").exit_code == 1);
+    for (const Fault fault : {Fault::no_bias, Fault::other_padding})
+      check(testing::run(convolutions(dtype, fault).graph, trial.inputs).front(), 1);
+  }
+}
+
+/// Judges a result of what `finish` makes of EXP(x).
+bool passes_after_exp(const Numbers& logarithms,
+                      const std::function<ValueId(RegionBuilder&, ValueId)>& finish,
+                      const Numbers& result) {
+  RegionBuilder main;
+  const Tensor input = list(Fp32, logarithms);
+  main.output(finish(main, main.add(EXP, {main.input(input.type)}, input.type)));
+  GraphJudge judge({.graph = graph_of(main), .inputs = {input}});
+  CHECK(judge.is_estimated(0));
+  return judge.judge({tensor_of(judge.ours().front().type, result)}, 0).passes();
+}
+
+TEST_CASE("network: an integer behind floats may differ only where the tolerance can tip it") {
+  const auto argmax = [](RegionBuilder& main, ValueId x) {
+    return main.add(
+        RESHAPE,
+        {main.add(ARGMAX, {x}, {Int32}, {.nan_mode = NanMode::PROPAGATE}), main.shape({1})},
+        {Int32, {1}});
+  };
+  const Numbers two_at_the_top{1, 0.5, 1 + 0x1p-23, 0.999};
+  CHECK((passes_after_exp(two_at_the_top, argmax, {0}) &&
+         passes_after_exp(two_at_the_top, argmax, {2})));
+  CHECK((!passes_after_exp(two_at_the_top, argmax, {1}) &&
+         !passes_after_exp(two_at_the_top, argmax, {3})));
+
+  const Numbers one_at_a_half{std::log(2.5), std::log(2.49)};
+  const auto cast = [](RegionBuilder& main, ValueId x) { return main.add(CAST, {x}, {Int8, {2}}); };
+  CHECK((passes_after_exp(one_at_a_half, cast, {2, 2}) &&
+         passes_after_exp(one_at_a_half, cast, {3, 2})));
+  CHECK((!passes_after_exp(one_at_a_half, cast, {4, 2}) &&
+         !passes_after_exp(one_at_a_half, cast, {2, 3})));
+
+  const auto select = [](RegionBuilder& main, ValueId x) {
+    const ValueId half = main.constant(scalar(Fp32, 2.5));
+    return main.add(SELECT,
+                    {main.add(GREATER, {x, half}, {Bool, {2}}), main.constant(scalar(Fp32, 9)), x},
+                    {Fp32, {2}});
+  };
+  CHECK((passes_after_exp(one_at_a_half, select, {9, 2.49}) &&
+         passes_after_exp(one_at_a_half, select, {2.5, 2.49})));
+  CHECK((!passes_after_exp(one_at_a_half, select, {9, 9}) &&
+         !passes_after_exp(one_at_a_half, select, {5, 2.49})));
+}
+
+TEST_CASE("network: an integer graph is exact, but for the halves of INEXACT_ROUND") {
+  const auto passes = [](Rounding rounding, const Numbers& result) {
+    RegionBuilder main;
+    const TensorType type{Int32, {2}};
+    const ValueId zero = main.constant(scalar(Int32, 0));
+    const ValueId half = main.add(RESCALE,
+                                  {main.input(type), main.constant(scalar(Int32, 0x1p30)),
+                                   main.constant(scalar(Int8, 31)), zero, zero},
+                                  type, {.scale32 = true, .rounding_mode = rounding});
+    main.output(main.add(ADD, {half, main.constant(scalar(Int32, 10))}, type));
+    return GraphJudge({.graph = graph_of(main), .inputs = {list(Int32, {5, 6})}})
+        .judge({list(Int32, result)}, 0)
+        .passes();
+  };
+  CHECK((passes(Rounding::SINGLE_ROUND, {13, 13}) && !passes(Rounding::SINGLE_ROUND, {12, 13})));
+  CHECK((passes(Rounding::INEXACT_ROUND, {13, 13}) && passes(Rounding::INEXACT_ROUND, {12, 13})));
+  CHECK(!passes(Rounding::INEXACT_ROUND, {13, 12}));
+}
+
+TEST_CASE("network: a subnormal between two operators may be flushed") {
+  RegionBuilder main;
+  const TensorType type{Fp16, {2}};
+  const ValueId shift = main.constant(scalar(Int8, 0));
+  const ValueId small =
+      main.add(MUL, {main.input(type), main.constant(scalar(Fp16, 0x1p-10)), shift}, type);
+  main.output(main.add(MUL, {small, main.constant(scalar(Fp16, 0x1p15)), shift}, type));
+  GraphJudge judge({.graph = graph_of(main), .inputs = {list(Fp16, {0x1p-5, 0x1p-3})}});
+  CHECK(judge.judge({list(Fp16, {0, 4})}, 0).passes());
+  CHECK(!judge.judge({list(Fp16, {0, 3})}, 0).passes());
+}
+
+}  // namespace
+
+}  // namespace tosaref::testing

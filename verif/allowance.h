@@ -1,0 +1,36 @@
+// The specification has no bound for several inexact operators in a row. This is our estimate of
+// one.
+#pragma once
+
+#include "core/random.h"
+#include "reference_model/lone_operator.h"
+#include "verif/judgement.h"
+
+namespace tosaref {
+
+/// Whether the specification fixes the result of an inexact operator, but for ties.
+bool is_correctly_rounded(const LoneOperator& lone);
+
+/// Changes our results of an inexact operator at random, by about as much as a legal device may.
+void disturb(const LoneOperator& lone, const std::vector<Tensor>& results, Random& random);
+
+/// How far a legal device may be from a tensor.
+class Allowance {
+ public:
+  /// Each sample is a legal value of the tensor, such as what it becomes under disturb() in its
+  /// operator or those before it.
+  Allowance(const Tensor& centre, const std::vector<Tensor>& samples);
+
+  [[nodiscard]] Judgement judge(const Tensor& found, const Tensor& expected) const;
+  [[nodiscard]] double limit(Index offset) const { return limits_[offset]; }
+  /// For an element of the usual magnitude.
+  [[nodiscard]] double typical() const { return typical_; }
+
+ private:
+  std::vector<double> limits_;  ///< by element
+  double typical_ = 0;
+  /// For the sum over the elements of error / limit, which one bias in all of them would exceed.
+  double total_limit_ = 0;
+};
+
+}  // namespace tosaref
