@@ -70,6 +70,9 @@ void Estimate::run_precisely() {
   precise_ =
       run_trial(trial_, stepping_model(trial_, /*is_precise=*/true), [&](const TrialStep& step) {
         const auto held = own_.tips.find(keys.next(step));
+        for (Index i : range(own_.flushes ? std::ssize(step.results) : 0))
+          flush_subnormals_of(step.region.values[step.node.outputs[i]].declared_dtype(),
+                              step.results[i]);
         if (held == own_.tips.end()) return;
         for (const Tensor& input : step.inputs)
           precise_inputs_[held->first].push_back(input.copy());

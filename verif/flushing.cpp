@@ -23,8 +23,10 @@ bool has_flushable_subnormal(const Tensor& tensor) {
   return false;
 }
 
-void flush_subnormals(const Tensor& tensor) {
-  const NumberFormat format = format_of(tensor.type.dtype);
+void flush_subnormals(const Tensor& tensor) { flush_subnormals_of(tensor.type.dtype, tensor); }
+
+void flush_subnormals_of(DType dtype, const Tensor& tensor) {
+  const NumberFormat format = format_of(dtype);
   for (Index i : range(format.may_flush ? tensor.type.shape.count() : 0)) {
     if (is_flushable(tensor, format, i))
       store_number(tensor, i, std::copysign(0, number_at(tensor, i)));

@@ -28,7 +28,7 @@ Trial convolutions(DType dtype, Fault fault = Fault::none) {
     const Fault own = layer == 1 ? fault : Fault::none;
     const ValueId weight = main.constant(random_tensor({dtype, {8, 3, 3, 8}}, 0.25, random));
     const ValueId bias =
-        main.constant(random_tensor({dtype, {8}}, own == Fault::no_bias ? 0 : 0.1, random));
+        main.constant(random_tensor({dtype, {8}}, own == Fault::no_bias ? 0 : 0.5, random));
     const Shape pad = own == Fault::other_padding ? Shape{0, 2, 1, 1} : Shape{1, 1, 1, 1};
     value = main.add(CONV2D, {value, weight, bias, zero, zero}, image,
                      {.stride = {1, 1}, .pad = pad, .dilation = {1, 1}, .acc_type = Fp32});
