@@ -1,44 +1,14 @@
 #include "verif/allowance.h"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
 #include "core/text.h"
-#include "quant/number_format.h"
-#include "reference_model/channel_slice.h"
+#include "quant/tensor_values.h"
 
 namespace tosaref {
 namespace {
-
-/// A sum's bound is its worst case, far above what any order of summation gives. Our own largest
-/// error is a fair sample of that. The last rounding is left out, since it goes with each element's
-/// size.
-double error_of_summation(const LoneOperator& lone, const std::vector<Tensor>& results) {
-  if (const std::optional<ChannelSlice> slice = slice_around(lone, 0))
-    return error_of_summation(slice->lone, {slice->of(results.front())});
-  const std::vector<Tensor> references = lone.run_precisely(/*with_bounds=*/false).outputs;
-  const NumberFormat format = format_of(results.front().type.dtype);
-  double largest = 0;
-  for (Index output : range(std::ssize(results))) {
-    for (Index i : range(results[output].type.shape.count())) {
-      const double reference = number_at(references[output], i);
-      const double error = error_of(number_at(results[output], i), reference);
-      if (std::isfinite(error)) largest = std::max(largest, error - format.ulp(reference) / 2);
-    }
-  }
-  // fp32 is also computed by Winograd's method, or from bf16 parts.
-  return lone.dtype() == DType::Fp32 ? 8 * largest : largest;
-}
-
-/// The error that the specification allows each element of a result.
-std::vector<double> bounds_of(const LoneOperator& lone, const Accuracy& accuracy,
-                              const Tensor& result, Index output) {
-  std::vector<double> bounds;
-  const auto [references, precise_bounds] = lone.run_precisely();
-  judge(result, references[output], precise_bounds[output], accuracy,
-        [&](const auto& element) { bounds.push_back(element.bound); });
-  return bounds;
-}
 
 /// The median of the magnitudes that are neither zero nor infinite.
 double usual_magnitude(const Tensor& tensor) {
@@ -51,41 +21,6 @@ double usual_magnitude(const Tensor& tensor) {
 }
 
 }  // namespace
-
-bool is_correctly_rounded(const LoneOperator& lone) {
-  const Accuracy accuracy = lone.accuracy();
-  return accuracy.mode == Accuracy::ulps && accuracy.ulp <= 0.5 && !accuracy.ulp_lower;
-}
-
-void disturb(const LoneOperator& lone, const std::vector<Tensor>& results, Random& random) {
-  const Accuracy accuracy = lone.accuracy();
-  if (accuracy.mode == Accuracy::exact) return;
-  const bool is_sum =
-      accuracy.mode == Accuracy::dot_product || accuracy.mode == Accuracy::max_relative;
-  const double sum_error = is_sum ? error_of_summation(lone, results) : 0;
-  for (Index output : range(std::ssize(results))) {
-    const Tensor& result = results[output];
-    const NumberFormat format = format_of(result.type.dtype);
-    const bool is_float = is_floating_point(result.type.dtype);
-    const bool has_bounds = is_float && !is_sum && !is_correctly_rounded(lone);
-    const std::vector<double> bounds =
-        has_bounds ? bounds_of(lone, accuracy, result, output) : std::vector<double>{};
-    const std::vector<double> values = numbers_of(result);
-    const bool is_sparse = values.size() >= 64;
-    fill_with(result, [&](Index i) {
-      const double ulp = is_float ? format.ulp(values[i]) : 1;
-      // Half an ULP cannot be stored. A whole one in every fourth element has the same mean square.
-      const bool skips_ulp = is_float && is_sparse && !random.one_in(4);
-      const double size =
-          has_bounds ? std::max(bounds[i] / 2, ulp) : sum_error + (skips_ulp ? 0 : ulp);
-      const double changed = values[i] + (random.one_in(2) ? size : -size);
-      if (!std::isfinite(changed)) return values[i];
-      return is_block_scaled(result.type.dtype)
-                 ? changed
-                 : std::clamp(changed, format.lowest, format.highest);
-    });
-  }
-}
 
 Allowance::Allowance(const Tensor& centre, const std::vector<Tensor>& samples) {
   const Index count = centre.type.shape.count();

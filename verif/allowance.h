@@ -2,26 +2,20 @@
 // one.
 #pragma once
 
-#include "core/random.h"
-#include "reference_model/lone_operator.h"
 #include "verif/judgement.h"
 
 namespace tosaref {
 
-/// Whether the specification fixes the result of an inexact operator, but for ties.
-bool is_correctly_rounded(const LoneOperator& lone);
-
-/// Changes our results of an inexact operator at random, by about as much as a legal device may.
-void disturb(const LoneOperator& lone, const std::vector<Tensor>& results, Random& random);
-
 /// How far a legal device may be from a tensor.
 class Allowance {
  public:
-  /// Each sample is a legal value of the tensor, such as what it becomes under disturb() in its
+  /// Each sample is a legal value of the tensor, such as what it becomes under Noise in its
   /// operator or those before it.
   Allowance(const Tensor& centre, const std::vector<Tensor>& samples);
 
   [[nodiscard]] Judgement judge(const Tensor& found, const Tensor& expected) const;
+  /// Lowers the limit of one element.
+  void cap(Index offset, double most) { limits_[offset] = std::min(limits_[offset], most); }
   [[nodiscard]] double limit(Index offset) const { return limits_[offset]; }
   /// For an element of the usual magnitude.
   [[nodiscard]] double typical() const { return typical_; }

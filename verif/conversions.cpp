@@ -15,7 +15,7 @@ Outcome check_conversion(const NumberFormat& format, double result, double input
   if (!std::isfinite(result)) {
     const bool is_overflow =
         format.has_infinity ? std::isinf(result) && has_its_sign : std::isnan(result);
-    return {is_overflow && wanted > format.highest};
+    return {is_overflow && wanted >= format.highest + format.ulp(format.highest) / 2};
   }
 
   // Past the range, this leaves the largest number only to an input that rounds towards zero to it.

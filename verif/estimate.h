@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "verif/allowance.h"
 #include "verif/lineage.h"
+#include "verif/tipping.h"
 
 namespace tosaref {
 
@@ -40,24 +40,44 @@ class Estimate {
   /// Runs the trial precisely, then with noise, and then in each way that it can tip.
   Estimate(const Trial& trial, const Model& model, const OwnRun& own);
 
-  [[nodiscard]] Judgement judge(const Tensor& found, Index result, const Lineage& lineage) const;
+  Judgement judge(const Tensor& found, Index result, const Lineage& lineage);
 
  private:
+  using Results = std::vector<Tensor>;
+  /// Is called in place of the noise for a step that can tip.
+  using AtTip = std::function<void(const TrialStep&, const StepKey&, const OwnRun::Tip& ours)>;
+
   void run_precisely();
-  void run_with_noise(Index seed);
+  Results run_with_noise(Index seed, double gain, const AtTip& at_tip);
+  void sample_noise(Index seed);
+  /// Two runs with loud noise, one the opposite of the other. They show which elements can move at
+  /// all.
+  void sample_loud_noise();
   /// Returns the number of ways that are worth a run.
   Index run_tipped(Index way);
+
   /// Of the values that each element takes in our runs, the one that is closest to the device's.
   [[nodiscard]] Tensor nearest(const Tensor& found, Index result, bool is_chosen) const;
+  /// Lowers the limits of the elements that are further off than loud noise takes them.
+  void cap_by_reach(Allowance& allowance, const Tensor& found, const Tensor& expected,
+                    Index result);
+  /// Says so if more integers have tipped than noise explains.
+  void check_rate(Judgement& judgement, const Tensor& found, Index result);
 
   const Trial& trial_;
   const Model& model_;
   const OwnRun& own_;
-  std::map<StepKey, std::vector<Tensor>> precise_inputs_;     ///< until they have their allowances
-  std::map<StepKey, std::vector<Allowance>> tip_allowances_;  ///< for each input
-  std::vector<Tensor> precise_;
-  std::vector<std::vector<Tensor>> noisy_;
-  std::vector<std::vector<Tensor>> tipped_;
+  std::map<StepKey, Noise> noises_;
+  std::map<StepKey, Results>
+      precise_inputs_;  ///< of the steps that can tip, until they have their leeway
+  std::map<StepKey, Leeway> leeways_;
+  Results precise_;
+  std::vector<Results> noisy_;
+  std::vector<Results> tipped_;
+  Index ways_ = 0;
+  std::vector<std::vector<double>>
+      reach_;  ///< by result and element: the largest change under loud noise
+  Index loud_pairs_ = 0;
 };
 
 }  // namespace tosaref

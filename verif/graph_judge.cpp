@@ -51,6 +51,8 @@ class GraphJudge::Basis {
     LoneOperator lone;
     std::vector<ValueId> outputs;
     std::vector<Tensor> ours;
+    /// For each operand that is not exact: which of the results it is.
+    std::map<Index, Index> from_results;
   };
 
   Basis(Trial given, bool flushes)
@@ -64,7 +66,7 @@ class GraphJudge::Basis {
 
   [[nodiscard]] const Sole* sole(Index result) const {
     const auto found = soles_.find(sources[result].node);
-    return found == soles_.end() ? nullptr : &found->second;
+    return found == soles_.end() || !found->second.from_results.empty() ? nullptr : &found->second;
   }
 
   Judgement judge(const std::vector<Tensor>& results, Index result, const StockTerms& terms) {
@@ -75,6 +77,8 @@ class GraphJudge::Basis {
       return judge_sole(*alone, results, result, terms);
     if (is_ours || sources[result].lineage.is_exact())
       return tosaref::judge(found, own.results[result], {}, {});
+    if (std::optional<Judgement> next = judge_on_results(results, result); next && next->passes())
+      return *std::move(next);
     if (!estimate_) estimate_.emplace(trial, model_, own);
     return estimate_->judge(found, result, sources[result].lineage);
   }
@@ -100,6 +104,7 @@ class GraphJudge::Basis {
     };
     for (const Value* output : model_.outputs()) {
       auto value = static_cast<ValueId>(output - main.values.data());
+      if (!output->is_variable) result_of_value_.emplace(value, std::ssize(sources));
       while (giver[value] >= 0 && only_copies(main.nodes[giver[value]]))
         value = main.nodes[giver[value]].inputs.front();
       sources.push_back({giver[value], value});
@@ -114,9 +119,7 @@ class GraphJudge::Basis {
     own.results = run_trial(trial, model_, [&](const TrialStep& step) {
       if (step.failure != nullptr) throw Failure(*step.failure);
       ++own.steps;
-      if (step.region.name == main.name && wanted_.contains(step.id) &&
-          lineages.of_inputs(step).is_exact())
-        keep_alone(step);
+      if (step.region.name == main.name && wanted_.contains(step.id)) keep_alone(step, lineages);
       for (const Tensor& result : step.results) {
         if (!own.flushes || !has_flushable_subnormal(result)) continue;
         flush_subnormals(result);
@@ -131,12 +134,19 @@ class GraphJudge::Basis {
       sources.push_back({.lineage = lineages.of_variable(name)});
   }
 
-  void keep_alone(const TrialStep& step) {
+  void keep_alone(const TrialStep& step, const Lineages& lineages) {
     const Operator& definition = *find_operator(step.node.op);
     if (definition.is(Family::control) || definition.is(Family::custom) ||
         definition.is(Family::shape))
       return;
-    Sole sole{step.alone(), step.node.outputs, copies_of(step.results)};
+    std::map<Index, Index> from_results;
+    for (Index i : range(std::ssize(step.inputs))) {
+      if (lineages.of(step.region, step.region.values[step.node.inputs[i]]).is_exact()) continue;
+      const auto listed = result_of_value_.find(step.node.inputs[i]);
+      if (listed == result_of_value_.end()) return;
+      from_results[i] = listed->second;
+    }
+    Sole sole{step.alone(), step.node.outputs, copies_of(step.results), std::move(from_results)};
     for (Index i : range(std::ssize(step.inputs))) {
       // A constant stays where the graph has it.
       const Buffer& constant = step.region.values[step.node.inputs[i]].data;
@@ -144,6 +154,20 @@ class GraphJudge::Basis {
           constant.data() == step.inputs[i].data.data() ? constant : step.inputs[i].copy().data;
     }
     soles_.emplace(step.id, std::move(sole));
+  }
+
+  /// Where the device has also given the operator's inexact operands, its requirement can hold for
+  /// those.
+  std::optional<Judgement> judge_on_results(const std::vector<Tensor>& results,
+                                            Index result) const {
+    const auto found = soles_.find(sources[result].node);
+    if (found == soles_.end()) return std::nullopt;
+    Sole sole = found->second;
+    for (const auto& [input, source] : sole.from_results)
+      sole.lone.inputs[input].data = results[source].data;
+    if (trial.new_watchdog) sole.lone.watchdog = trial.new_watchdog();
+    if (!runs_validly([&] { sole.ours = sole.lone.run(); })) return std::nullopt;
+    return judge_sole(sole, results, result, {});
   }
 
   Judgement judge_sole(const Sole& sole, const std::vector<Tensor>& results, Index result,
@@ -169,6 +193,7 @@ class GraphJudge::Basis {
 
   Model model_;
   std::set<NodeId> wanted_;
+  std::map<ValueId, Index> result_of_value_;
   std::map<NodeId, Sole> soles_;
   std::optional<Estimate> estimate_;
 };

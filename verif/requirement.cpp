@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/planes.h"
+#include "quant/number_format.h"
 #include "verif/flushing.h"
 
 namespace tosaref {
@@ -53,16 +54,20 @@ Judgement judge_as_given(const LoneOperator& lone, const Tensors& results, const
   return judge_special_values(lone.inputs.front(), results[output], ours[output]);
 }
 
-/// Where a flushed input breaks a REQUIRE, as a base of POW can, its elements may be anything. This
+/// Where a flushed input breaks a REQUIRE, as in a POW of 0, those elements may be anything. This
 /// gives them our values.
 Tensor excused(const LoneOperator& lone, const Tensor& result, const Tensor& ours) {
   Tensor copy = result.copy();
-  const Tensor& base = lone.inputs.front();
-  const Tensor zeroed = flushed(base);
-  for (Index i : range(copy.type.shape.count())) {
-    const Index source = broadcast_offset(copy.type.shape, i, base.type.shape);
-    if (number_at(zeroed, source) != number_at(base, source))
-      store_number(copy, i, number_at(ours, i));
+  for (const Tensor& input : lone.inputs) {
+    const Tensor zeroed = flushed(input);
+    for (Index i : range(copy.type.shape.count())) {
+      const Index source = broadcast_offset(copy.type.shape, i, input.type.shape);
+      const bool is_flushed = number_at(zeroed, source) != number_at(input, source);
+      const Index base = broadcast_offset(copy.type.shape, i, lone.inputs.front().type.shape);
+      if (is_flushed &&
+          std::fabs(number_at(lone.inputs.front(), base)) < format_of(lone.dtype()).normal_min)
+        store_number(copy, i, number_at(ours, i));
+    }
   }
   return copy;
 }

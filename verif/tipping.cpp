@@ -47,7 +47,8 @@ Extremes extremes_of_comparison(const LoneOperator& lone,
   return extremes;
 }
 
-Tipped tip_index(const LoneOperator& lone, const Allowance& allowance, Index way) {
+Tipped tip_index(const LoneOperator& lone, const Leeway& leeway, Index way) {
+  const Allowance& allowance = leeway.allowances.front();
   const Tensor& input = lone.inputs.front();
   const Index length = input.type.shape[lone.attributes.axis];
   const Index stride = input.type.shape.count(lone.attributes.axis + 1, input.type.shape.rank());
@@ -56,18 +57,19 @@ Tipped tip_index(const LoneOperator& lone, const Allowance& allowance, Index way
     const auto offset_of = [&](Index i) {
       return (line / stride * length + i) * stride + line % stride;
     };
+    if (!leeway.can_move[line]) continue;
     const auto winner = static_cast<Index>(number_at(tipped.result, line));
-    std::vector<std::pair<double, Index>> candidates{{0, winner}};
+    std::vector<Index> candidates;
     for (Index i : range(length)) {
       const double distance =
           std::fabs(number_at(input, offset_of(i)) - number_at(input, offset_of(winner)));
-      if (i != winner &&
+      if (i == winner ||
           distance < allowance.limit(offset_of(i)) + allowance.limit(offset_of(winner)))
-        candidates.emplace_back(distance, i);
+        candidates.push_back(i);
     }
-    std::ranges::sort(candidates);
-    store_number(tipped.result, line,
-                 static_cast<double>(candidates[way % candidates.size()].second));
+    // The first and the last come first, as they do for other operators.
+    if (candidates.size() > 2) std::swap(candidates[1], candidates.back());
+    store_number(tipped.result, line, static_cast<double>(candidates[way % candidates.size()]));
     tipped.ways = std::max(tipped.ways, std::ssize(candidates));
   }
   return tipped;
@@ -89,16 +91,16 @@ bool can_tip(const Operator& definition, DType result) {
   return definition.is(Operation::round_to_integer) || !is_floating_point(result);
 }
 
-Tipped tip(const LoneOperator& lone, const std::vector<Allowance>& allowances, Index way,
-           Random& random) {
-  if (lone.definition().gives(Role::index)) return tip_index(lone, allowances.front(), way);
-  const auto [lowest, highest] = extremes_of(lone, allowances);
-  Tipped tipped{lowest, 1};
+Tipped tip(const LoneOperator& lone, const Leeway& leeway, Index way, Random& random) {
+  if (lone.definition().gives(Role::index)) return tip_index(lone, leeway, way);
+  const auto [lowest, highest] = extremes_of(lone, leeway.allowances);
+  Tipped tipped{lone.run().front(), 1};
   for (Index i : range(lowest.type.shape.count())) {
-    if (error_of(number_at(lowest, i), number_at(highest, i)) == 0) continue;
+    const bool can_move = lone.is(Operation::rescale) || leeway.can_move[i];
+    if (!can_move || error_of(number_at(lowest, i), number_at(highest, i)) == 0) continue;
     tipped.ways = 2;
-    if (way == 1 || (way > 1 && random.one_in(2)))
-      store_number(tipped.result, i, number_at(highest, i));
+    store_number(tipped.result, i,
+                 number_at(way == 1 || (way > 1 && random.one_in(2)) ? highest : lowest, i));
   }
   return tipped;
 }

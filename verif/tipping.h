@@ -3,11 +3,20 @@
 #pragma once
 
 #include "verif/allowance.h"
+#include "verif/noise.h"
 
 namespace tosaref {
 
 /// Whether the operator's result jumps as its float inputs move.
 bool can_tip(const Operator& definition, DType result);
+
+/// How far an operator's inputs may be off.
+struct Leeway {
+  std::vector<Allowance> allowances;  ///< for each float input
+  /// By element of the result: whether loud noise has changed it. The allowances cannot tell that a
+  /// value is clamped, or that two move together.
+  std::vector<bool> can_move;
+};
 
 struct Tipped {
   Tensor result;
@@ -17,7 +26,6 @@ struct Tipped {
 /// One of the results that the operator can give while each input stays within its allowance. Way 0
 /// takes each element's lowest value, way 1 its highest, and later ones choose at random. An index
 /// goes through its candidates.
-Tipped tip(const LoneOperator& lone, const std::vector<Allowance>& allowances, Index way,
-           Random& random);
+Tipped tip(const LoneOperator& lone, const Leeway& leeway, Index way, Random& random);
 
 }  // namespace tosaref

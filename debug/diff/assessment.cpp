@@ -72,7 +72,7 @@ Allowance rounding_in(const LoneOperator& lone, const std::vector<Tensor>& ours,
   std::vector<Tensor> noisy(ours.size());
   std::ranges::transform(ours, noisy.begin(), &Tensor::copy);
   Random random(1);
-  disturb(lone, noisy, random);
+  Noise(lone, ours).add_to(noisy, random);
   return {ours[output], {noisy[output]}};
 }
 

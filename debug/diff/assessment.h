@@ -2,6 +2,7 @@
 #pragma once
 
 #include "verif/allowance.h"
+#include "verif/noise.h"
 #include "verif/requirement.h"
 
 namespace tosaref {

@@ -183,7 +183,9 @@ class Comparison {
   /// A device that gives its outputs and nothing else gets the verdicts that `conform` would give
   /// it.
   void judge_as_a_whole() {
-    const std::vector<const Value*> outputs = subject_.model.outputs();
+    std::vector<const Value*> outputs = subject_.model.outputs();
+    std::ranges::sort(outputs);
+    outputs.erase(std::ranges::unique(outputs).begin(), outputs.end());
     std::vector<Tensor> results(outputs.size());
     std::vector<Index> positions(outputs.size());
     for (Index position : range(std::ssize(diff_.rows))) {
@@ -198,6 +200,7 @@ class Comparison {
     if (std::ranges::any_of(results, [](const Tensor& each) { return each.data.empty(); })) return;
 
     Trial trial{subject_.graph(), subject_.model.options(), subject_.inputs};
+    trial.options.outputs = names_of(outputs);
     if (subject_.loads_variables)
       trial.prepare = [&](const Model& model, Session& session) {
         subject_.files.load_variables(model, session);
@@ -255,7 +258,7 @@ class Comparison {
     Random random(1);
     const auto add_noise = [&](const Moment& moment) {
       if (noisy.contains(key_of(moment, 0)) && moment.failure == nullptr)
-        attempt([&] { disturb(alone(moment), moment.results, random); });
+        attempt([&] { Noise(alone(moment), moment.results).add_to(moment.results, random); });
     };
     follow(add_noise, [&](const Moment& moment, Index position, const Found& found) {
       const auto ours = undecided_.find(position);

@@ -135,6 +135,81 @@ TEST_CASE("network: a subnormal between two operators may be flushed") {
   CHECK(!judge.judge({list(Fp16, {0, 3})}, 0).passes());
 }
 
-}  // namespace
+/// A graph that starts with a product of two random matrices, [16, 32] by [32, 32].
+struct AfterProduct {
+  explicit AfterProduct(DType dtype, double first_row = 1) : type{dtype, {1, 16, 32}} {
+    Random random(1);
+    input = random_tensor(type, 1, random);
+    for (Index i : range(32)) store_number(input, i, first_row * number_at(input, i));
+    const ValueId zero = main.constant(scalar(dtype, 0));
+    product = main.add(MATMUL,
+                       {main.input(type),
+                        main.constant(random_tensor({dtype, {1, 32, 32}}, 1, random)), zero, zero},
+                       type);
+  }
 
+  ValueId with(Op op, const Numbers& row, ValueId value, DType result) {
+    return main.add(op, {value, main.constant(tensor_of({type.dtype, {1, 1, 32}}, row))},
+                    {result, type.shape}, {.nan_mode = NanMode::PROPAGATE});
+  }
+
+  /// Judges change(our element, offset) as the last output. Any others are ours.
+  bool passes(const std::function<double(double, Index)>& change) const {
+    GraphJudge judge({.graph = graph_of(main), .inputs = {input}});
+    std::vector<Tensor> results = judge.ours();
+    results.back() = results.back().copy();
+    fill_with(results.back(), [&](Index i) { return change(number_at(results.back(), i), i); });
+    return judge.judge(results, std::ssize(results) - 1).passes();
+  }
+
+  TensorType type;
+  Tensor input;
+  RegionBuilder main;
+  ValueId product;
+};
+
+TEST_CASE("network: a large mask or a large row excuses no other element") {
+  AfterProduct masked(Fp32);
+  masked.main.output(masked.with(ADD, {0, -1e9, -1e9, -1e9}, masked.product, Fp32));
+  CHECK(masked.passes([](double x, Index) { return x * (1 + 0x1p-23); }));
+  CHECK(!masked.passes([](double x, Index i) { return i % 4 == 0 ? x + 0.01 : x; }));
+
+  AfterProduct uneven(Fp16, 1000);
+  uneven.main.output(uneven.with(ADD, {0.5}, uneven.product, Fp16));
+  CHECK(!uneven.passes([](double x, Index i) { return i < 32 ? x : x - 0.5; }));
+}
+
+TEST_CASE("network: a value that is clamped cannot tip a comparison") {
+  AfterProduct graph(Fp32);
+  graph.main.output(graph.with(GREATER, {0}, graph.with(MAXIMUM, {0}, graph.product, Fp32), Bool));
+  bool is_first = true;
+  CHECK(!graph.passes(
+      [&](double x, Index) { return x == 0 && std::exchange(is_first, false) ? 1 : x; }));
+}
+
+TEST_CASE("network: a result may be exact for the device's own earlier one") {
+  AfterProduct graph(Fp16);
+  graph.main.output(graph.product);
+  graph.main.output(graph.main.add(
+      NEGATE,
+      {graph.product, graph.main.constant(scalar(Fp16, 0)), graph.main.constant(scalar(Fp16, 0))},
+      graph.type));
+  GraphJudge judge({.graph = graph_of(graph.main), .inputs = {graph.input}});
+  // The bound is 64 units of about 8 * 2^-11.
+  Numbers product = numbers_of(judge.ours()[0]);
+  product[0] += 0.125;
+  const Tensor first = tensor_of(graph.type, product);
+  for (double& each : product) each = -each;
+  for (Index result : range(2))
+    CHECK(judge.judge({first, tensor_of(graph.type, product)}, result).passes());
+}
+
+TEST_CASE("network: any of many equal winners of ARGMAX is legal") {
+  const auto argmax = [](RegionBuilder& main, ValueId x) {
+    return main.add(ARGMAX, {x}, {Int32}, {.nan_mode = NanMode::PROPAGATE});
+  };
+  CHECK(passes_after_exp(Numbers(200, 1), argmax, {150}));
+}
+
+}  // namespace
 }  // namespace tosaref::testing

@@ -38,7 +38,7 @@ TEST_CASE(
   CHECK(!casts(0x1p-8, Fp8E4M3, 0));
   CHECK(casts(2049.9, Fp16, 2048));
   CHECK(!casts(2048.1, Fp16, 2050));
-  CHECK(!casts(65504, Fp16, inf));
+  CHECK(!casts(65519, Fp16, inf));
   CHECK(!casts(448, Fp8E4M3, nan));
   // Towards zero this gives the largest number, and to nearest infinity.
   CHECK((casts(65535, Fp16, 65504) && casts(65535, Fp16, inf)));
