@@ -72,8 +72,7 @@ Noise::Noise(const LoneOperator& lone, const std::vector<Tensor>& results)
 void Noise::add_to(const std::vector<Tensor>& results, Random& random, double gain) const {
   for (Index output : range(std::ssize(results))) {
     const Tensor& result = results[output];
-    const std::vector<float>& sizes = sizes_[output];
-    if (sizes.empty()) continue;
+    if (sizes_[output].empty()) continue;
     const NumberFormat format = format_of(result.type.dtype);
     const bool is_float = is_floating_point(result.type.dtype);
     const std::vector<double> values = numbers_of(result);
@@ -83,7 +82,7 @@ void Noise::add_to(const std::vector<Tensor>& results, Random& random, double ga
       const std::uint64_t bits = random.next();
       const double ulp = is_sparse && bits % 4 != 0 ? 0 : is_float ? format.ulp(values[i]) : 1;
       const double changed =
-          values[i] + (bits >> 63 == 0 ? gain : -gain) * (sizes[sizes.size() == 1 ? 0 : i] + ulp);
+          values[i] + (bits >> 63 == 0 ? gain : -gain) * (size_at(output, i) + ulp);
       if (!std::isfinite(changed)) return values[i];
       return is_block_scaled(result.type.dtype)
                  ? changed

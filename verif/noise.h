@@ -17,9 +17,14 @@ class Noise {
   /// The same random numbers and the opposite `gain` give the opposite change.
   void add_to(const std::vector<Tensor>& results, Random& random, double gain = 1) const;
 
+  /// The part of an element's change that is not its last rounding.
+  [[nodiscard]] double size_at(Index output, Index offset) const {
+    const std::vector<float>& sizes = sizes_[output];
+    return sizes.empty() ? 0 : sizes[sizes.size() == 1 ? 0 : offset];
+  }
+
  private:
-  /// By result and element: the part that is not the last rounding. One entry stands for all, and
-  /// none means that the result stays.
+  /// By result and element. One entry stands for all, and none means that the result stays.
   std::vector<std::vector<float>> sizes_;
 };
 

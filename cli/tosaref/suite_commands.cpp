@@ -100,7 +100,9 @@ RunOptions run_options_from(const Flags& flags) {
     if (flags.has(name))
       options.repeat_command += fmt::format(" --{} {}", name, shell_word(flags.text(name)));
   }
-  if (options.bit_exact) options.repeat_command += " --bit_exact";
+  for (const char* name : {"bit_exact", "fail_unsupported"}) {
+    if (flags.is_on(name)) options.repeat_command += fmt::format(" --{}", name);
+  }
   return options;
 }
 

@@ -57,8 +57,11 @@ std::optional<Claim> claim_for(Scope scope, const Results& results) {
     scope.offered = offered;
     for (const TestResult& test : results.tests) {
       if (test.status != TestResult::skipped && scope.has(test.needs))
-        own.tests.push_back(
-            {.status = test.status, .op = test.op, .row = test.row, .needs = test.needs});
+        own.tests.push_back({.status = test.status,
+                             .op = test.op,
+                             .row = test.row,
+                             .is_negative = test.is_negative,
+                             .needs = test.needs});
     }
   }
   // Tests that suit either profile do not show which one the device is meant to have.
@@ -81,6 +84,11 @@ std::optional<Claim> claim_for(Scope scope, const Results& results) {
   if (untested > 0 || !gap.empty() || passed == 0 ||
       passed + own.count(TestResult::unpredictable) < std::ssize(own.tests))
     claim.state = Claim::partial;
+  const auto shows_support = [&](const TestResult& test) {
+    return test.shows_a_run() && ((scope.feature & any_profile).empty() || !suits_either(test));
+  };
+  if (own.count(TestResult::unsupported) > 0 && std::ranges::none_of(own.tests, shows_support))
+    claim.state = Claim::unsupported;
   if (std::ranges::any_of(own.tests, &TestResult::has_failed)) claim.state = Claim::failing;
   return claim;
 }

@@ -6,8 +6,9 @@
 namespace tosaref {
 
 struct Claim {
-  enum State { complete, partial, failing };
-  static constexpr std::array<std::string_view, 3> state_names{"complete", "partial", "failing"};
+  enum State { complete, partial, failing, unsupported };
+  static constexpr std::array<std::string_view, 4> state_names{"complete", "partial", "failing",
+                                                               "unsupported"};
 
   std::string name;  ///< such as "EXT-BF16", or "PRO-INT in 1.1" for what the draft adds to it
   State state;

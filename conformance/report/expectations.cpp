@@ -17,12 +17,17 @@ bool has_wildcards(const std::string& pattern) {
   return pattern.find_first_of("*?[") != std::string::npos;
 }
 
-/// An entry stands for a test's whole name, or for its end from any '/' on.
+/// A test's whole name, and then its end from each '/' on.
+std::vector<std::string_view> ends_of(std::string_view name) {
+  std::vector ends{name};
+  while (ends.back().find('/') != std::string_view::npos)
+    ends.push_back(ends.back().substr(ends.back().find('/') + 1));
+  return ends;
+}
+
 const KnownFailures::value_type* entry_for(const KnownFailures& known, const std::string& name) {
-  for (std::size_t start = 0; start != std::string::npos;) {
-    if (const auto found = known.find(name.substr(start)); found != known.end()) return &*found;
-    start = name.find('/', start);
-    if (start != std::string::npos) ++start;
+  for (const std::string_view end : ends_of(name)) {
+    if (const auto found = known.find(std::string(end)); found != known.end()) return &*found;
   }
   for (const auto& entry : known) {
     if (has_wildcards(entry.first) && platform::matches_wildcards("*/" + entry.first, "/" + name))
@@ -31,13 +36,38 @@ const KnownFailures::value_type* entry_for(const KnownFailures& known, const std
   return nullptr;
 }
 
-Changes changes_between(const Results& earlier, const Results& later) {
-  std::map<std::string_view, const TestResult*> before;
-  for (const TestResult& test : earlier.tests) before[test.name] = &test;
-  Changes changes;
+/// A run of a subfolder has shorter names, so the end of a name also finds its test.
+class TestsByName {
+ public:
+  explicit TestsByName(const Results& results) {
+    for (const TestResult& test : results.tests) {
+      whole_[test.name] = &test;
+      for (const std::string_view end : ends_of(test.name)) {
+        const auto [entry, is_new] = by_end_.emplace(end, &test);
+        if (!is_new) entry->second = nullptr;
+      }
+    }
+  }
+
+  [[nodiscard]] const TestResult* find(std::string_view name) const {
+    for (const std::string_view end : ends_of(name)) {
+      if (whole_.contains(end)) return whole_.at(end);
+    }
+    return by_end_.contains(name) ? by_end_.at(name) : nullptr;
+  }
+
+ private:
+  std::map<std::string_view, const TestResult*> whole_;
+  std::map<std::string_view, const TestResult*> by_end_;  ///< null where several end so
+};
+
+void compare(const Results& earlier, Results& later) {
+  const TestsByName before(earlier);
+  Changes& changes = later.changes.emplace();
+  bool has_common_test = false;
   for (const TestResult& test : later.tests) {
-    const auto found = before.find(test.name);
-    const TestResult* was = found == before.end() ? nullptr : found->second;
+    const TestResult* was = before.find(test.name);
+    has_common_test |= was != nullptr;
     const auto is_fine = [](const TestResult& each) {
       return each.status == TestResult::passed || each.status == TestResult::unpredictable;
     };
@@ -47,7 +77,8 @@ Changes changes_between(const Results& earlier, const Results& later) {
       changes.new_failures.push_back(test.name);
     if (is_fine(test) && was != nullptr && !is_fine(*was)) changes.new_passes.push_back(test.name);
   }
-  return changes;
+  if (!has_common_test)
+    later.warnings.emplace_back("the run of --compare_with has none of these tests");
 }
 
 }  // namespace
@@ -84,14 +115,24 @@ void Expectations::apply_to(TestResult& test) const {
 
 void Expectations::apply_to(Results& results) const {
   for (TestResult& test : results.tests) apply_to(test);
-  if (earlier) results.changes = changes_between(*earlier, results);
+  if (earlier) compare(*earlier, results);
   if (!known_failures) return;
 
   // A pattern may cover tests that never failed. They are news only once none of its tests fails.
   std::set<const KnownFailures::value_type*> still_needed;
+  std::set<const KnownFailures::value_type*> used;
   for (const TestResult& test : results.tests) {
-    if (test.has_failed()) still_needed.insert(entry_for(*known_failures, test.name));
+    const auto* entry = entry_for(*known_failures, test.name);
+    used.insert(entry);
+    if (test.has_failed()) still_needed.insert(entry);
   }
+  std::vector<std::string> idle;
+  for (const auto& entry : *known_failures) {
+    if (!used.contains(&entry)) idle.push_back(entry.first);
+  }
+  if (!idle.empty() && results.is_complete && !results.is_filtered && results.shard.count == 1)
+    results.warnings.push_back(
+        fmt::format("no test takes its reason from the known failures {}", quote_list(idle)));
   for (TestResult& test : results.tests) {
     if (test.status != TestResult::passed && test.status != TestResult::unpredictable) continue;
     const auto* entry = entry_for(*known_failures, test.name);

@@ -93,6 +93,12 @@ std::string findings_text(const Results& results, bool with_claims) {
   }
   for (const auto& [reason, count] : reasons)
     text += fmt::format("{} skipped: {}\n", count, printable(reason));
+  for (const std::string& warning : results.warnings) text += "warning: " + warning + "\n";
+  const auto known =
+      std::ranges::find(results.tests, TestResult::known_failure, &TestResult::status);
+  if (known != results.tests.end() && !results.has_run_valid_graph)
+    text += "The device has run no valid graph, not even a trivial one:\n" +
+            indented(known->message, "  ");
   if (const std::string note = criterion_note(results); !note.empty()) text += note + "\n";
   return text + results.summary() + "\n";
 }

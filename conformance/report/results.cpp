@@ -155,10 +155,10 @@ Index Results::count(TestResult::Status status) const {
 }
 
 bool Results::all_passed() const {
-  const Index answered = has_run_valid_graph ? count(TestResult::unpredictable) : 0;
+  // A command that does not exist fails each test as expected, and may give any answer.
+  const bool has_answers = count(TestResult::unpredictable) + count(TestResult::known_failure) > 0;
   return is_complete && std::ranges::none_of(tests, &TestResult::is_bad) &&
-         (count(TestResult::passed) + count(TestResult::known_failure) + answered > 0 ||
-          shard.count > 1);
+         (count(TestResult::passed) > 0 || (has_answers ? has_run_valid_graph : shard.count > 1));
 }
 
 std::string Results::summary() const {

@@ -120,6 +120,7 @@ struct Results {
   bool is_filtered = false;       ///< by name or by operator
   bool has_run_valid_graph = false;
   std::optional<Changes> changes;
+  std::vector<std::string> warnings;  ///< about the flags; they are not stored
 };
 
 std::string results_json(const Results& results);

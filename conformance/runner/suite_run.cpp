@@ -100,6 +100,8 @@ class SuiteRunner {
       reports_->keep_only_journal();
       if (run_.on_resume && !results_.tests.empty()) run_.on_resume(results_);
     } else {
+      if (run_.resumes)
+        results_.warnings.emplace_back("there was no run to resume, so this one began anew");
       set_aside_ = reports_->set_aside();
     }
     journal_.emplace(journal, results_);
@@ -171,14 +173,30 @@ class SuiteRunner {
     if (run_.on_progress) run_.on_progress(result ? &*result : nullptr, total_);
   }
 
+  /// One mistyped word in a list would leave its tests out unseen.
+  void warn_of_idle_filters() {
+    for (const std::string& pattern : options_.selection.names) {
+      const Selection alone{.names = {pattern}};
+      if (std::ranges::none_of(tests_,
+                               [&](const FoundTest& test) { return alone.allows_name(test.name); }))
+        results_.warnings.push_back(fmt::format("--name {} matches no test", quote(pattern)));
+    }
+    if (!results_.is_complete || run_.shard.count > 1) return;
+    for (const std::string& name : options_.selection.operators) {
+      if (std::ranges::count(results_.tests, name, &TestResult::op) == 0)
+        results_.warnings.push_back(fmt::format("--operator {} matches no test", name));
+    }
+  }
+
   Results finish() {
     results_.is_complete = !stop_;
     if (results_.tests.empty() && results_.is_complete && run_.shard.count == 1) {
       if (reports_) reports_->bring_back(set_aside_);
       fail(selects_tests, "the filters select none of {}", counted(std::ssize(tests_), "test"));
     }
-    const auto is_answer = [](const TestResult& test) {
-      return test.status == TestResult::unpredictable;
+    const auto is_answer = [&](const TestResult& test) {
+      return test.status == TestResult::unpredictable ||
+             (test.has_failed() && run_.expectations.known_failures);
     };
     if (trust_ == Trust::undecided && !stop_ && std::ranges::any_of(results_.tests, is_answer) &&
         runs_a_trivial_test(options_, work_.path, stop_))
@@ -186,6 +204,7 @@ class SuiteRunner {
     results_.has_run_valid_graph = trust_ == Trust::earned;
     std::ranges::sort(results_.tests, {}, &TestResult::name);
     run_.expectations.apply_to(results_);
+    warn_of_idle_filters();
     if (reports_) reports_->write(results_);
     if (run_.on_set_aside && !set_aside_.empty()) run_.on_set_aside(set_aside_);
     return std::move(results_);

@@ -47,6 +47,21 @@ const std::string& TestJudge::name_of(Index result) const {
   return result < outputs ? lists.ofm_name[result] : lists.variable_name[result - outputs];
 }
 
+std::vector<Tensor> TestJudge::stored_or_ours() const {
+  std::vector<Tensor> results = ours();
+  for (Index i : range(std::ssize(stored_))) {
+    if (!stored_[i].data.empty()) results[i] = stored_[i];
+  }
+  return results;
+}
+
+bool TestJudge::accepts_stored() {
+  for (Index i : range(std::ssize(stored_))) {
+    if (!stored_[i].data.empty() && !judge_.judge(stored_or_ours(), i).passes()) return false;
+  }
+  return true;
+}
+
 void TestJudge::judge(const std::vector<Tensor>& results, TestResult& verdict) {
   for (Index i : range(std::ssize(results))) {
     const auto [judgement, criterion, against] = judge_one(results, i);
@@ -94,11 +109,7 @@ TestJudge::Finding TestJudge::judge_one(const std::vector<Tensor>& results, Inde
 
   // A stored result that is legal is only one of those that are. Any other is the user's own
   // demand.
-  std::vector<Tensor> with_stored = ours();
-  for (Index i : range(std::ssize(stored_))) {
-    if (!stored_[i].data.empty()) with_stored[i] = stored_[i];
-  }
-  if (judged(with_stored).judgement.passes() || (has_entry && !finding.judgement.passes()))
+  if (judged(stored_or_ours()).judgement.passes() || (has_entry && !finding.judgement.passes()))
     return finding;
   return {tosaref::judge(found, stored, {}, {}), TestResult::descriptor, "the stored result"};
 }

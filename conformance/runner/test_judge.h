@@ -14,6 +14,10 @@ class TestJudge {
 
   [[nodiscard]] const std::vector<Tensor>& ours() const { return judge_.ours(); }
 
+  /// Whether the test's stored results, if it has any, are legal ones.
+  [[nodiscard]] bool accepts_stored();
+  void forget_stored() { stored_.assign(stored_.size(), {}); }
+
   /// Sets the criterion, and any failure.
   void judge(const std::vector<Tensor>& results, TestResult& verdict);
 
@@ -24,6 +28,7 @@ class TestJudge {
     std::string_view against;
   };
 
+  [[nodiscard]] std::vector<Tensor> stored_or_ours() const;
   Finding judge_one(const std::vector<Tensor>& results, Index result);
   Finding judge_by_descriptor(const std::vector<Tensor>& results, Index result,
                               const Compliance& entry);

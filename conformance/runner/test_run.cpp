@@ -9,6 +9,7 @@
 #include "core/stopwatch.h"
 #include "core/text.h"
 #include "ops/custom/custom.h"
+#include "ops/signature.h"
 #include "reference_model/check/check.h"
 #include "reference_model/check/graph_rules.h"
 #include "schema/graph/file.h"
@@ -102,7 +103,7 @@ class TestRun {
     if (waits_for_trust) return false;
     if (meta.expected_failure) {
       inputs_ = test_.inputs(graph_);
-      options_.device.empty() ? expect_own_refusal() : expect_device_refusal();
+      options_.device.empty() ? expect_own_refusal() : expect_device_refusal(checked);
       return true;
     }
     if (!checked.diagnostics.empty()) throw Failure(checked.diagnostics);
@@ -174,9 +175,19 @@ class TestRun {
     result_.cause = TestResult::no_refusal;
   }
 
-  void expect_device_refusal() {
+  void expect_device_refusal(const CheckedGraph& checked) {
     const std::optional<ProcessOutcome> outcome = run_device(DeviceRun(test_, inputs_, work_dir_));
-    if (!outcome) return;
+    if (!outcome) {
+      // Of types that no row has, "unsupported" is the very truth.
+      const auto is_of_types = [](const Diagnostic& each) {
+        return each.breaks(signature_rules::types_supported);
+      };
+      if (trust_ == Trust::earned && std::ranges::any_of(checked.diagnostics, is_of_types)) {
+        result_.status = TestResult::passed;
+        result_.message.clear();
+      }
+      return;
+    }
     if (test_.has_tag(tags::unpredictable)) {
       // 126 and 127 are the shell's, for a command that did not even start.
       const int code = outcome->exit_code.value_or(127);
@@ -230,6 +241,10 @@ class TestRun {
       if (faults.empty() && !first) first = trial(loads_variables);
     }
     if (judges.empty()) throw Failure(faults);
+    // A stored result is that of one start, and demands nothing of the other.
+    for (Index i : range(judges.size() == 2 ? 2 : 0)) {
+      if (!judges[i].accepts_stored() && judges[1 - i].accepts_stored()) judges[i].forget_stored();
+    }
     return judges;
   }
 
@@ -292,7 +307,8 @@ TestOutcome run_test(const FoundTest& test, const RunOptions& options, Trust tru
   if (std::ranges::any_of(faults, is_our_limit)) {
     result.status = TestResult::not_judged;
     result.message =
-        "tosaref could not judge the test. --resume tries it again\n" + to_string(faults);
+        "tosaref could not judge the test. Raise the limit, and --resume tries it again\n" +
+        to_string(faults);
   } else if (!faults.empty()) {
     result.status = TestResult::invalid;
     result.message = "the test itself cannot be run\n" + to_string(faults);

@@ -5,6 +5,7 @@
 
 #include "core/text.h"
 #include "debug/diff/patterns.h"
+#include "quant/number_format.h"
 #include "reference_model/channel_slice.h"
 
 namespace tosaref {
@@ -31,6 +32,27 @@ std::optional<std::string> common_direction(const Tensor& found, const Tensor& o
       return fmt::format("{} of the {} elements that differ are {}", count, differing, direction);
   }
   return std::nullopt;
+}
+
+Allowance allowance_under(const Noise& noise, const std::vector<Tensor>& ours, Index output) {
+  std::vector<Tensor> noisy(ours.size());
+  std::ranges::transform(ours, noisy.begin(), &Tensor::copy);
+  Random random(1);
+  noise.add_to(noisy, random);
+  return {ours[output], {noisy[output]}};
+}
+
+/// The last rounding of a large element does not excuse a small one.
+Judgement judge_by_rounding(const LoneOperator& lone, const Tensor& found,
+                            const std::vector<Tensor>& ours, Index output) {
+  const Noise noise(lone, ours);
+  Allowance allowance = allowance_under(noise, ours, output);
+  const NumberFormat format = format_of(found.type.dtype);
+  for (Index i : range(found.type.shape.count())) {
+    const double limit = 16 * noise.size_at(output, i) + 4 * format.ulp(number_at(ours[output], i));
+    if (error_of(number_at(found, i), number_at(ours[output], i)) > limit) allowance.cap(i, limit);
+  }
+  return allowance.judge(found, ours[output]);
 }
 
 }  // namespace
@@ -69,11 +91,7 @@ Assessment assess(const LoneOperator& lone, const std::vector<Tensor>& found,
 }
 
 Allowance rounding_in(const LoneOperator& lone, const std::vector<Tensor>& ours, Index output) {
-  std::vector<Tensor> noisy(ours.size());
-  std::ranges::transform(ours, noisy.begin(), &Tensor::copy);
-  Random random(1);
-  Noise(lone, ours).add_to(noisy, random);
-  return {ours[output], {noisy[output]}};
+  return allowance_under(Noise(lone, ours), ours, output);
 }
 
 std::vector<std::string> systematic_errors(const LoneOperator& lone, const Tensor& found,
@@ -81,7 +99,7 @@ std::vector<std::string> systematic_errors(const LoneOperator& lone, const Tenso
   std::vector<std::string> signs;
   const Accuracy::Mode mode = lone.accuracy().mode;
   if (mode == Accuracy::dot_product || mode == Accuracy::max_relative) {
-    const Judgement judgement = rounding_in(lone, ours, output).judge(found, ours[output]);
+    const Judgement judgement = judge_by_rounding(lone, found, ours, output);
     if (!judgement.passes()) signs = patterns_of(found, ours[output], judgement.fails);
     if (judgement.failing > 0) {
       const Judgement::Element& worst = judgement.worst.front();

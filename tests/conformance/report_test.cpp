@@ -79,6 +79,7 @@ TEST_CASE_FIXTURE(Folder, "reports: a claim is complete only if every type row h
                                            {"EXT-FP8E5M2", "partial"},
                                            {"EXT-FFT", "complete"}});
   CHECK(claims(except_on("*/rfft2d*", "exit 77"))["EXT-FFT"] == "partial");
+  CHECK(claims(except_on("*fft2d*", "exit 77"))["EXT-FFT"] == "unsupported");
   CHECK(claims(model, "--name fft")["EXT-FFT"] == "partial");
 }
 
@@ -148,6 +149,29 @@ TEST_CASE_FIXTURE(
   CHECK_MESSAGE(outcome.exit_code == 0, outcome.text);
 }
 
-}  // namespace
+TEST_CASE_FIXTURE(Suite, "reports: known failures do not hide a device that is not there") {
+  write("known.json", R"({"tests": {"*": "not written yet"}})");
+  const Outcome absent = conform("./mistyped", "--known_failures known.json");
+  CHECK(absent.exit_code == 1);
+  CHECK(contains(absent.text, "not found"));
+  CHECK(conform(except_on("*/suite/*", "false"), "--known_failures known.json").exit_code == 0);
+}
 
+TEST_CASE_FIXTURE(Suite,
+                  "reports: a word of a filter or a known failure that matches nothing is named") {
+  CHECK(contains(conform(model, "--name t0,typo").text, "--name 'typo' matches no test"));
+  CHECK(contains(conform(model, "--operator ABS,SUB").text, "--operator SUB matches no test"));
+  write("known.json", R"({"tests": {"typo": "slow"}})");
+  CHECK(contains(conform(model, "--known_failures known.json").text, "known failures 'typo'"));
+  CHECK(contains(conform(model, "--resume --report_dir typo").text, "no run to resume"));
+}
+
+TEST_CASE_FIXTURE(Suite, "reports: the run of a subfolder is compared with that of the whole") {
+  add("part/t4");
+  add("part/t5");
+  CHECK(conform(except_on("*/t4/*", "false"), "--report_dir r").exit_code == 1);
+  CHECK(contains(run("tosaref conform suite/part --compare_with r").text, "New passes: 1\n  t4\n"));
+}
+
+}  // namespace
 }  // namespace tosaref::testing

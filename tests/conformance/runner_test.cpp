@@ -261,5 +261,32 @@ TEST_CASE_FIXTURE(Folder, "conform: factors that it makes keep every partial pro
   CHECK((lowest >= 0x1p-14 && lowest < 0x1p-12));
 }
 
+TEST_CASE_FIXTURE(Suite, "conform: types that no row has may be refused as unsupported") {
+  REQUIRE(run("tosaref generate suite/a --name "
+              "abs_int32_types_supported_broken,abs_int32_output_shape_broken")
+              .exit_code == 0);
+  const std::string device =
+      fmt::format("case {{desc}} in *broken*) exit 77;; *) {};; esac", model);
+  CHECK(contains(conform(device).text, "5 passed, 0 failed, 1 unsupported"));
+  CHECK(contains(conform("exit 77").text, "0 passed, 0 failed, 6 unsupported"));
+}
+
+TEST_CASE_FIXTURE(Folder, "conform: a stored result does not fix how the variables start") {
+  RegionBuilder main;
+  const TensorType type{Int32, {1}};
+  main.output(main.add(Op::ABS, {main.variable("count", type, scalar(Int32, 5).data)}, type), "y");
+  write_graph(path / "t/g.tosa", graph_of(main));
+  write("t/count.npy", scalar(Int32, 9));
+  write(
+      "t/desc.json",
+      R"({"tosa_file": "g.tosa", "ofm_file": "y.npy", "variable_name": "count", "variable_file": "count.npy"})");
+  const std::string from_file =
+      fmt::format("tosaref conform t --sut '{} --initialize_variable_tensor_from_numpy'", model);
+  write("t/expected/y.npy", scalar(Int32, 5));
+  CHECK(run(from_file).exit_code == 0);
+  write("t/expected/y.npy", scalar(Int32, 7));
+  CHECK(run(from_file).exit_code == 1);
+}
+
 }  // namespace
 }  // namespace tosaref::testing

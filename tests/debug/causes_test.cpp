@@ -467,6 +467,9 @@ TEST_CASE_FIXTURE(Folder, "causes: diff warns of an error that is legal but syst
   Numbers zeroed = precise;
   *std::ranges::find_if(zeroed, [](double x) { return x > 1 && x < 1.5; }) = 0;
   CHECK(contains(report_on(zeroed), "1 element off by more than rounding explains"));
+  zeroed = precise;
+  *std::ranges::find_if(zeroed, [](double x) { return x > 0.02 && x < 0.2; }) = 0;
+  CHECK(contains(report_on(zeroed), "1 element off by more than rounding explains"));
   Numbers shrunk = precise;
   for (double& each : shrunk) each *= 1 - 0x1p-8;
   CHECK(contains(report_on(shrunk), "are nearer to zero"));

@@ -171,7 +171,7 @@ struct AfterProduct {
 TEST_CASE("network: a large mask or a large row excuses no other element") {
   AfterProduct masked(Fp32);
   masked.main.output(masked.with(ADD, {0, -1e9, -1e9, -1e9}, masked.product, Fp32));
-  CHECK(masked.passes([](double x, Index) { return x * (1 + 0x1p-23); }));
+  CHECK(masked.passes([](double x, Index i) { return i % 4 == 0 ? x * (1 + 0x1p-23) : x; }));
   CHECK(!masked.passes([](double x, Index i) { return i % 4 == 0 ? x + 0.01 : x; }));
 
   AfterProduct uneven(Fp16, 1000);
