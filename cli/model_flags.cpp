@@ -2,6 +2,18 @@
 
 namespace tosaref::cli {
 
+FlagGroup graph_flags() {
+  return {"Graph",
+          {{"function", "NAME", "Of an MLIR file; the default is main, or the only public one"}}};
+}
+
+Flag mlir_flag(std::string help) { return {"mlir", "SYNTAX", std::move(help)}; }
+
+std::optional<mlir::Syntax> syntax_from(const Flags& flags) {
+  if (!flags.has("mlir")) return std::nullopt;
+  return static_cast<mlir::Syntax>(flags.choice("mlir", {"llvm24", "llvm22", "generic"}));
+}
+
 FlagGroup device_flags() {
   return {
       "Device",

@@ -7,6 +7,9 @@
 
 namespace tosaref::cli {
 
+/// From a command that could show neither yes nor no.
+inline constexpr int undecided_exit_code = 4;
+
 /// The body of main().
 int run_program(int (*command)(const Words& words), int argc, char** argv);
 

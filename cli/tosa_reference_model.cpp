@@ -61,6 +61,7 @@ std::vector<FlagGroup> flag_groups() {
         {"dump_operator", "LIST", "Only the results of these operators"}}},
       device_flags(),
       engine_flags(),
+      graph_flags(),
       limit_flags(),
       log_flags(),
       {"Other",

@@ -9,9 +9,9 @@
 #include "platform/threads.h"
 #include "reference_model/check/check.h"
 #include "reference_model/check/graph_rules.h"
+#include "reference_model/files/graph_file.h"
 #include "reference_model/session.h"
 #include "schema/descriptor/test_meta.h"
-#include "schema/graph/file.h"
 #include "schema/json.h"
 #include "schema/tensor/npy.h"
 

@@ -25,6 +25,7 @@ std::string full_name(std::string_view rule, Op op) {
 void Diagnostic::attach_to(const Region& region, NodeId node) {
   const Node& at = region.nodes[node];
   site = Site{at.op, node, region.name, at.location};
+  if (at.source) source = at.source;
   rule = full_name(rule, at.op);
   if (tensor.empty() && !at.outputs.empty()) tensor = region.values[at.outputs.front()].name;
 }
@@ -44,7 +45,13 @@ std::string to_string(const Diagnostic& diagnostic) {
   const auto add_line = [&](std::string_view label, const std::string& content) {
     if (!content.empty()) text += fmt::format("  {:<9} {}\n", label, content);
   };
-  add_line("file", printable(diagnostic.file));
+  const SourceLine* source = diagnostic.source.get();
+  if (source == nullptr || source->file != diagnostic.file)
+    add_line("file", printable(diagnostic.file));
+  if (source != nullptr) {
+    add_line("at", fmt::format("{}:{}:{}", printable(source->file), source->line, source->column));
+    add_line("line", printable(source->text));
+  }
   if (const auto& site = diagnostic.site) {
     add_line("operator",
              fmt::format("{}, number {} in region {}", site->op, site->node, quote(site->region)));

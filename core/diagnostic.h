@@ -35,6 +35,11 @@ struct Diagnostic {
   std::optional<Shape> element;  ///< an index into `tensor`
   std::string file;
   const void* rule_identity = nullptr;
+  std::shared_ptr<const SourceLine> source;
+
+  [[nodiscard]] std::string location() const {
+    return location_text(source, site ? site->location : "");
+  }
 
   /// Names the node, and its first output unless a tensor is named already.
   void attach_to(const Region& region, NodeId node);

@@ -22,6 +22,17 @@ std::string declaration_text(const Value& value) {
          (value.is_unranked ? "[...]" : to_string(value.type.shape));
 }
 
+std::string to_string(const SourceLine& source) {
+  return fmt::format("{}:{}:{}", source.file, source.line, source.column);
+}
+
+std::string location_text(const std::shared_ptr<const SourceLine>& source,
+                          const std::string& location) {
+  if (!source) return location;
+  return location.empty() ? to_string(*source)
+                          : fmt::format("{}, from {}", to_string(*source), location);
+}
+
 const Attributes& Node::attributes() const {
   static const Attributes none;
   return attributes_ ? *attributes_ : none;

@@ -16,6 +16,17 @@ namespace tosaref {
 using ValueId = std::int32_t;
 using NodeId = std::int32_t;
 
+/// Where a graph that is text defines something.
+struct SourceLine {
+  std::string file;
+  Index line;
+  Index column;
+  std::string text;  ///< of a long line, the part around the column
+};
+
+/// "file:line:column".
+std::string to_string(const SourceLine& source);
+
 /// A tensor or a shape_t that flows between operators. A shape_t of n entries has the type
 /// {DType::Size, [n]}.
 struct Value {
@@ -30,6 +41,7 @@ struct Value {
 
   DType widened_from = DType::Unknown;       ///< set where precise mode has made it fp64
   std::shared_ptr<const PackedData> packed;  ///< in place of `data`
+  std::shared_ptr<const SourceLine> source;
 
   [[nodiscard]] bool has_data() const { return !data.empty() || packed; }
   /// `data`, or what `packed` expands to.
@@ -65,6 +77,7 @@ class Node {
   std::vector<ValueId> inputs;
   std::vector<ValueId> outputs;
   std::string location;  ///< in the exporter's source, in the exporter's words
+  std::shared_ptr<const SourceLine> source;
 
   /// The operator whose attribute table the file gives the node: normally `op`. UNKNOWN for none.
   Op attribute_table = Op::UNKNOWN;
@@ -76,6 +89,10 @@ class Node {
   // Out of line because most nodes, the constants above all, have none.
   std::shared_ptr<const Attributes> attributes_;
 };
+
+/// Both of a node's places, as far as they are known.
+std::string location_text(const std::shared_ptr<const SourceLine>& source,
+                          const std::string& location);
 
 /// The specification's tosa_graph_t: the main graph, a branch, or a loop's condition or body.
 struct Region {

@@ -3,14 +3,11 @@
 #include <set>
 
 #include "core/region_builder.h"
-#include "harness/test_folder.h"
 #include "schema/json.h"
 
 namespace tosaref {
 namespace {
 
-constexpr Rule folder_is_new{Verdict::not_run, "extract.folder",
-                             "a folder that is new or empty, so that nothing is overwritten"};
 constexpr Rule first_leads_to_last{Verdict::not_run, "extract.range",
                                    "a --from that --tensor depends on"};
 
@@ -106,13 +103,9 @@ std::vector<Index> leading_to(const Recording& recording, Index first, Index las
 
 }  // namespace
 
-void require_empty(const Path& folder) {
-  if (!is_vacant(folder))
-    concerning_file(folder, [] { fail(folder_is_new, "it exists, and is not an empty folder"); });
-}
-
 void write_excerpt(const Path& folder, const Subject& subject, const Recording& recording,
-                   const std::vector<Index>& events, const std::vector<Link>& outputs) {
+                   const std::vector<Index>& events, const std::vector<Link>& outputs,
+                   const GraphForm& form) {
   ExcerptBuilder builder(subject, recording);
   bool is_exact = true;
   for (const Index number : events) {
@@ -133,11 +126,11 @@ void write_excerpt(const Path& folder, const Subject& subject, const Recording& 
   const Region& main = test.graph.regions.front();
   for (const Value* output : values_of(main, main.outputs)) meta.outputs.push_back(output->type);
   if (is_alone || is_exact) meta.compliance = compliance_for(test.graph, test.accuracy);
-  write_test(folder, test, meta, /*with_expected=*/!last.failure);
+  write_test(folder, test, meta, /*with_expected=*/!last.failure, form);
 }
 
 Index extract(const Subject& subject, const std::optional<TensorName>& first,
-              const TensorName& last, const Path& folder) {
+              const TensorName& last, const Path& folder, const GraphForm& form) {
   require_empty(folder);
   const Graph& graph = subject.graph();
   last.require_in(graph);
@@ -170,7 +163,7 @@ Index extract(const Subject& subject, const std::optional<TensorName>& first,
   }
   std::vector<Link> outputs;
   for (Index i : range(std::ssize(recording.events.at(*end).outputs))) outputs.push_back({*end, i});
-  write_excerpt(folder, subject, recording, events, outputs);
+  write_excerpt(folder, subject, recording, events, outputs, form);
   return std::ssize(events);
 }
 

@@ -51,8 +51,8 @@ std::string heading(const Event& event, const LoneOperator& lone) {
   const Node& node = event.region->nodes[event.node];
   std::string text =
       fmt::format("{}, number {} in region {}\n", node.op, event.node, quote(event.region->name));
-  if (!node.location.empty())
-    text += fmt::format("  {:<15} {}\n", "source", printable(node.location));
+  if (const std::string location = location_text(node.source, node.location); !location.empty())
+    text += fmt::format("  {:<15} {}\n", "source", printable(location));
   for (Index i : range(std::ssize(lone.inputs))) {
     const LoneOperator::Slot& input = lone.inputs[i];
     text += fmt::format("  {:<15} {} {}", input.name,

@@ -46,7 +46,7 @@ class Reducer {
     accept(all_, symptom);
 
     const Events smallest = shrink(all_, symptom);
-    write_excerpt(folder, subject_, recording_, smallest, outputs_of(smallest));
+    write_excerpt(folder, subject_, recording_, smallest, outputs_of(smallest), options_.form);
     Reduction reduction{{}, runs_, has_ever_passed_, accepted_output_};
     for (const Index number : smallest) reduction.operators.push_back(recording_.events.at(number));
     return reduction;
@@ -119,9 +119,10 @@ class Reducer {
     if (outputs_of(events).empty()) return "";
     const Path folder = work_.path / "test";
     fs::remove_all(folder);
-    write_excerpt(folder, subject_, recording_, events, outputs_of(events));
+    write_excerpt(folder, subject_, recording_, events, outputs_of(events), options_.form);
     Options options = subject_.model.options();
     options.offered = all_features;
+    options.function.clear();
     return symptom_on(Subject(folder / "desc.json", options, false));
   }
 

@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "debug/recording.h"
+#include "harness/test_folder.h"
 
 namespace tosaref {
 
@@ -15,6 +16,7 @@ struct ReduceOptions {
   const std::atomic<bool>& stop;
   /// Called for the whole graph, and for each smaller one that fails.
   std::function<void(Index operators, const std::string& symptom)> on_failure;
+  GraphForm form;  ///< of each test that the device gets
 };
 
 struct Reduction {

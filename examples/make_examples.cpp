@@ -3,8 +3,8 @@
 #include "core/random.h"
 #include "core/region_builder.h"
 #include "quant/tensor_values.h"
+#include "reference_model/files/graph_file.h"
 #include "schema/descriptor/test_meta.h"
-#include "schema/graph/file.h"
 #include "schema/tensor/npy.h"
 
 namespace {

@@ -2,12 +2,20 @@
 
 #include "core/planes.h"
 #include "ops/node.h"
+#include "reference_model/files/graph_file.h"
 #include "reference_model/session.h"
 #include "schema/descriptor/test_meta.h"
-#include "schema/graph/file.h"
 #include "schema/tensor/npy.h"
 
 namespace tosaref {
+
+void require_empty(const Path& folder) {
+  static constexpr Rule folder_is_new{
+      Verdict::not_run, "extract.folder",
+      "a folder that is new or empty, so that nothing is overwritten"};
+  if (!is_vacant(folder))
+    concerning_file(folder, [] { fail(folder_is_new, "it exists, and is not an empty folder"); });
+}
 
 Op operator_under_test(const Graph& graph) {
   if (graph.regions.empty()) return Op::UNKNOWN;
@@ -44,10 +52,10 @@ std::map<std::string, Compliance> compliance_for(const Graph& graph, const Accur
   return entries;
 }
 
-void write_test(const Path& folder, const TestCase& test, const TestMeta& meta,
-                bool with_expected) {
+void write_test(const Path& folder, const TestCase& test, const TestMeta& meta, bool with_expected,
+                const GraphForm& form) {
   const Region& main = test.graph.regions.front();
-  Descriptor files{.tosa_file = "test.tosa",
+  Descriptor files{.tosa_file = form.syntax ? "test.mlir" : "test.tosa",
                    .ifm_name = names_of(values_of(main, main.inputs)),
                    .ofm_name = names_of(values_of(main, main.outputs)),
                    .bounds_file_required = test.accuracy.needs_bounds()};
@@ -66,7 +74,12 @@ void write_test(const Path& folder, const TestCase& test, const TestMeta& meta,
     for (Index i : range(std::ssize(outputs)))
       add_npy(written, folder / expected_folder / files.ofm_file[i], outputs[i]);
   }
-  written.add(folder / files.tosa_file, {serialize_graph(test.graph).bytes()});
+  if (form.existing_file.empty()) {
+    add_graph(written, folder / files.tosa_file, test.graph,
+              {form.syntax.value_or(mlir::Syntax{})});
+  } else {
+    files.tosa_file = std::filesystem::absolute(form.existing_file);
+  }
   written.add(folder / "desc.json", {as_bytes(test_descriptor_json(files, meta))});
   written.commit();
 }

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "mlir/spelling.h"
 #include "reference_model/test_case.h"
 #include "schema/descriptor/test_meta.h"
 
@@ -14,9 +15,18 @@ inline constexpr std::string_view expected_folder = "expected";
 /// The entries that ask each output of the graph for this accuracy, and its scales for theirs.
 std::map<std::string, Compliance> compliance_for(const Graph& graph, const Accuracy& accuracy);
 
+/// A test's graph is test.tosa, unless one of these is set.
+struct GraphForm {
+  std::optional<mlir::Syntax> syntax;  ///< of test.mlir
+  Path existing_file;
+};
+
+/// Throws a Failure unless the folder is new or empty.
+void require_empty(const Path& folder);
+
 /// Writes the graph, the inputs and desc.json.
 void write_test(const Path& folder, const TestCase& test, const TestMeta& meta,
-                bool with_expected = false);
+                bool with_expected = false, const GraphForm& form = {});
 
 /// The one operator of the main region besides its constants; UNKNOWN if there are several.
 Op operator_under_test(const Graph& graph);

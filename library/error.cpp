@@ -30,11 +30,11 @@ tosaref_error error_of(const std::vector<Diagnostic>& diagnostics) {
               {"file", each.file},
               {"tensor", each.tensor}};
     if (each.element) fields["element"] = to_string(*each.element);
+    if (each.site || each.source) fields["location"] = each.location();
     if (!each.site) continue;
     fields["operator"] = to_string(each.site->op);
     fields["node"] = std::to_string(each.site->node);
     fields["region"] = each.site->region;
-    fields["location"] = each.site->location;
   }
   return error;
 }

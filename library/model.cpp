@@ -1,7 +1,7 @@
 #include "library/model.h"
 
+#include "reference_model/files/graph_file.h"
 #include "reference_model/option_names.h"
-#include "schema/graph/file.h"
 
 using namespace tosaref;
 
@@ -60,8 +60,8 @@ tosaref_error* tosaref_model_load(const char* path, const tosaref_options* optio
                                   tosaref_model** model) {
   return create(model, [&] {
     const Options chosen = options_of(options);
-    tosaref_model loaded(concerning_file(required(path, "path"),
-                                         [&] { return Model(read_graph_copy(path), chosen); }));
+    tosaref_model loaded(concerning_file(
+        required(path, "path"), [&] { return Model(read_graph_copy(path, chosen), chosen); }));
     loaded.file = path;
     return new tosaref_model(std::move(loaded));
   });
@@ -71,7 +71,8 @@ tosaref_error* tosaref_model_parse(const void* bytes, size_t size, const tosaref
                                    tosaref_model** model) {
   return create(model, [&] {
     const std::span contents(static_cast<const std::byte*>(required(bytes, "bytes")), size);
-    return new tosaref_model(Model(parse_graph(Buffer::copy_of(contents)), options_of(options)));
+    const Options chosen = options_of(options);
+    return new tosaref_model(Model(parse_graph(Buffer::copy_of(contents), chosen), chosen));
   });
 }
 

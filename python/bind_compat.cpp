@@ -4,9 +4,9 @@
 
 #include "cli/run_log.h"
 #include "python/bindings.h"
+#include "reference_model/files/graph_file.h"
 #include "reference_model/option_names.h"
 #include "reference_model/session.h"
-#include "schema/graph/file.h"
 #include "schema/tensor/packing.h"
 
 namespace tosaref::python {

@@ -4,10 +4,11 @@
 #include "core/text.h"
 #include "ops/node.h"
 #include "python/bindings.h"
+#include "python/graph_view.h"
 #include "reference_model/batch.h"
+#include "reference_model/files/graph_file.h"
 #include "reference_model/option_names.h"
 #include "reference_model/session.h"
-#include "schema/graph/file.h"
 #include "verif/graph_judge.h"
 
 namespace tosaref::python {
@@ -66,11 +67,23 @@ LoadedGraph load(nb::handle source, const nb::dict& settings) {
   if (!is_path) loaded.contents = copy_of(source);
   const WithoutGil without_gil;
   concerning_file(loaded.file, [&] {
-    // A copy, so that the file may change while the model lives.
-    if (is_path) loaded.contents = Buffer::copy_of(map_file(loaded.file).bytes());
-    loaded.graph = parse_graph(loaded.contents);
+    if (is_path) loaded.contents = map_file(loaded.file);
+    // A copy, so that the file may change while the model lives. Of MLIR the graph keeps nothing.
+    const bool needs_no_copy = is_path && is_mlir(loaded.contents);
+    if (is_path && !needs_no_copy) loaded.contents = Buffer::copy_of(loaded.contents.bytes());
+    loaded.graph = parse_graph(loaded.contents, loaded.options, loaded.file);
+    if (needs_no_copy) loaded.contents = {};
   });
   return loaded;
+}
+
+nb::bytes contents_of(const LoadedGraph& loaded) {
+  if (!loaded.contents.empty()) return nb::bytes(loaded.contents.data(), loaded.contents.size());
+  mlir::Style style;
+  if (const std::string& name = loaded.options.function; !name.empty())
+    style.function = name.substr(name.starts_with('@') ? 1 : 0);
+  const std::string text = graph_to_mlir(loaded.graph, style);
+  return nb::bytes(text.data(), text.size());
 }
 
 Plan plan_for(const LoadedGraph& loaded, const nb::tuple& outputs) {
@@ -149,14 +162,15 @@ void bind_model(nb::module_& module) {
   module.def("load", load);
   module.def("run_batch", run_samples);
   module.def("judge", judge_results);
-  nb::class_<LoadedGraph>(module, "LoadedGraph")
-      .def("plan", plan_for)
-      .def("contents", [](const LoadedGraph& loaded) {
-        return nb::bytes(loaded.contents.data(), loaded.contents.size());
-      });
+  nb::class_<LoadedGraph>(module, "LoadedGraph").def("plan", plan_for).def("contents", contents_of);
 
   nb::class_<Plan>(module, "Plan")
       .def("specialised", specialised)
+      .def("regions", [](const Plan& plan) { return describe(plan.model.graph()); })
+      .def("constant",
+           [](const Plan& plan, Index region, ValueId id) {
+             return constant_of(plan.model.graph().regions.at(region).values.at(id));
+           })
       .def("inputs", [](const Plan& plan) { return describe(plan.model.inputs(), true); })
       .def("outputs", [](const Plan& plan) { return describe(plan.model.outputs()); })
       .def("tensors",

@@ -1,1 +1,1 @@
-tosaref_add_layer(PUBLIC tosaref_ops tosaref_kernels tosaref_schema)
+tosaref_add_layer(PUBLIC tosaref_ops tosaref_kernels tosaref_mlir)

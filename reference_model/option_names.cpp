@@ -12,9 +12,9 @@ namespace {
 constexpr Rule option_exists{Verdict::not_run, "options.name", "the name of an option"};
 
 constexpr std::array option_names{
-    "tosa_level",   "tosa_version", "profile",       "extension",       "custom_op_lib_path",
-    "precise_mode", "engine",       "threads",       "instruction_set", "max_tensor_size",
-    "max_memory",   "max_nesting",  "max_iterations"};
+    "tosa_level",   "tosa_version", "profile",        "extension",       "custom_op_lib_path",
+    "precise_mode", "engine",       "threads",        "instruction_set", "max_tensor_size",
+    "max_memory",   "max_nesting",  "max_iterations", "function"};
 
 Features features_from(const Settings& settings, std::string_view name, Features legal) {
   Features features;
@@ -58,6 +58,7 @@ Options options_from(const Settings& settings) {
       settings.choice("tosa_level", {level_8k.name, level_none.name}) == 0 ? level_8k : level_none;
   options.offered = offered_from(settings);
   options.has_draft_tolerances = settings.has("tosa_version") && options.allows_draft();
+  options.function = settings.text("function");
   options.precise = settings.is_on("precise_mode");
   options.engine = static_cast<Engine>(settings.choice("engine", {"fast", "reference", "check"}));
   options.threads = static_cast<int>(settings.number("threads", 0, 0, 1024));

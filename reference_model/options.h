@@ -30,6 +30,9 @@ struct Options {
   Limits limits;
   std::shared_ptr<const Plugin> plugin;
 
+  /// Which of an MLIR file's functions is the graph. Empty means main, or else the only public one.
+  std::string function;
+
   /// The tensors that a run returns: any of the main region's. Empty means the graph's outputs.
   std::vector<std::string> outputs;
 

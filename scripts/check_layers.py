@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 # From the bottom up. A folder may include itself and those before it.
-LAYERS = ["platform", "core", "quant", "schema", "ops", "kernels", "reference_model", "verif",
-          "harness", "conformance", "debug", "manual", "library", "cli", "python"]
+LAYERS = ["platform", "core", "quant", "schema", "ops", "mlir", "kernels", "reference_model",
+          "verif", "harness", "conformance", "debug", "search", "manual", "library", "cli", "python"]
 
 # Lower folders that a folder must not know either.
-STRANGERS = {"ops": {"schema"}, "kernels": {"schema", "ops"}, "debug": {"conformance"},
-             "cli": {"library"}, "python": {"library"}}
+STRANGERS = {"ops": {"schema"}, "kernels": {"schema", "ops", "mlir"},
+             "debug": {"conformance"}, "cli": {"library"}, "python": {"library"}}
 
 SYSTEM_HEADERS = ["sys/", "unistd.h", "fcntl.h", "dlfcn.h", "spawn.h", "poll.h", "sched.h",
                   "pthread.h", "signal.h", "csignal", "thread", "cpuid.h"]
@@ -44,7 +44,9 @@ MAY_NAME_OPERATORS = [
     "debug/diff/layout.cpp",
     "debug/diff/mistakes/",
     "reference_model/lone_operator.cpp",
-    "schema/graph/",  # what the file format and its writers do for single operators
+    # What the file formats do for single operators.
+    "schema/graph/",
+    "mlir/",
 ]
 
 

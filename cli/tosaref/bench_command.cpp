@@ -4,6 +4,7 @@
 #include "cli/model_flags.h"
 #include "cli/outcome.h"
 #include "cli/tosaref/commands.h"
+#include "cli/tosaref/inputs.h"
 #include "cli/tosaref/unwritten_variables.h"
 #include "core/stopwatch.h"
 #include "reference_model/files/test_files.h"
@@ -12,7 +13,7 @@
 namespace tosaref::cli {
 namespace {
 
-constexpr const char* bench_help = R"(Usage: tosaref bench desc.json
+constexpr const char* bench_help = R"(Usage: tosaref bench DESCRIPTOR|GRAPH
 
 Loads a test once, runs it repeatedly, and prints the median time of one inference. A table shows
 where the time goes; operators that run as one fused step share a row. No file is written.
@@ -95,11 +96,13 @@ int bench_command(const Words& words) {
                       {{"runs", "N", "The default is as many as fit one second, and at least 3"},
                        {"json", "", "Print JSON"}}};
   const Flags flags(bench_help,
-                    {own, variable_flags(), device_flags(), engine_flags(), limit_flags()}, words);
+                    {own, GivenTest::flags(), variable_flags(), device_flags(), engine_flags(),
+                     graph_flags(), limit_flags()},
+                    words);
   if (flags.answer_help()) return 0;
   const Options options = options_from(flags);
-  const TestFiles files =
-      TestFiles::read(flags.operands(1, 1, "one test descriptor").front(), options.limits);
+  const GivenTest test(flags.operands(1, 1, "one test descriptor or graph").front(), flags);
+  const TestFiles files = TestFiles::read(test.descriptor, options.limits);
   const Model model = files.load_model(options);
   const std::vector<Tensor> inputs = files.read_inputs(model);
   warn(files.input_warnings(model));

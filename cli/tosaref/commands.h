@@ -9,6 +9,8 @@ namespace tosaref::cli {
 int info_command(const Words& words);
 int infer_shapes_command(const Words& words);
 int run_command(const Words& words);
+int convert_command(const Words& words);
+int compare_command(const Words& words);
 int bench_command(const Words& words);
 int diff_command(const Words& words);
 int explain_command(const Words& words);

@@ -5,6 +5,7 @@
 #include "cli/model_flags.h"
 #include "cli/outcome.h"
 #include "cli/tosaref/commands.h"
+#include "cli/tosaref/inputs.h"
 #include "cli/tosaref/progress.h"
 #include "debug/diff/diff_reports.h"
 #include "debug/excerpt.h"
@@ -16,7 +17,7 @@
 namespace tosaref::cli {
 namespace {
 
-constexpr const char* diff_introduction = R"(Usage: tosaref diff DESCRIPTOR DEVICE_DIR
+constexpr const char* diff_introduction = R"(Usage: tosaref diff DESCRIPTOR|GRAPH DEVICE_DIR
 
 Compares the tensors that a device has left in a folder with tosaref's. It names the first operator
 that adds an error, and the cause if one of the usual mistakes gives the same tensor.
@@ -29,7 +30,7 @@ Exit codes: 0 no divergence, 1 a divergence, 2 no defined result to compare with
 )";
 
 constexpr const char* explain_introduction =
-    R"(Usage: tosaref explain DESCRIPTOR --tensor NAME --at INDEX
+    R"(Usage: tosaref explain DESCRIPTOR|GRAPH --tensor NAME --at INDEX
 
 Prints the arithmetic of one element, step by step.
 
@@ -37,7 +38,7 @@ Prints the arithmetic of one element, step by step.
 )";
 
 constexpr const char* extract_introduction =
-    R"(Usage: tosaref extract DESCRIPTOR --tensor NAME --output_dir DIR
+    R"(Usage: tosaref extract DESCRIPTOR|GRAPH --tensor NAME --output_dir DIR
 
 Cuts operators out as a test of their own, with the inputs that they have in this run.
 
@@ -45,7 +46,7 @@ Cuts operators out as a test of their own, with the inputs that they have in thi
   tosaref extract desc.json --from layer_9 --tensor layer_12 --output_dir range
 )";
 
-constexpr const char* reduce_introduction = R"(Usage: tosaref reduce DESCRIPTOR --sut COMMAND
+constexpr const char* reduce_introduction = R"(Usage: tosaref reduce DESCRIPTOR|GRAPH --sut COMMAND
 
 Shrinks a graph on which a device fails to the fewest operators on which it fails in the same way.
 
@@ -58,7 +59,8 @@ Exit codes: 0 a test is written, 1 the device does not fail, 2 the test itself h
 std::vector<FlagGroup> with_model_flags(FlagGroup own) {
   own.flags.push_back({"initialize_variable_tensor_from_numpy", "",
                        "Load the descriptor's variables before the run"});
-  return {std::move(own), device_flags(), engine_flags(), limit_flags()};
+  return {std::move(own), GivenTest::flags(), device_flags(),
+          engine_flags(), graph_flags(),      limit_flags()};
 }
 
 FlagGroup with_tensor_flags(FlagGroup own) {
@@ -67,8 +69,8 @@ FlagGroup with_tensor_flags(FlagGroup own) {
   return own;
 }
 
-Subject subject_from(const Flags& flags, const Path& descriptor) {
-  Subject subject(descriptor, options_from(flags),
+Subject subject_from(const Flags& flags, const GivenTest& test) {
+  Subject subject(test.descriptor, options_from(flags),
                   flags.is_on("initialize_variable_tensor_from_numpy"));
   warn(subject.files.input_warnings(subject.model));
   return subject;
@@ -112,10 +114,11 @@ int diff_command(const Words& words) {
                        {"overlay", "FILE", "Write node data for Model Explorer"}}};
   const Flags flags(diff_introduction, with_model_flags(own), words);
   if (flags.answer_help()) return 0;
-  const Words operands = flags.operands(2, 2, "a test descriptor, and the device's folder");
+  const Words operands =
+      flags.operands(2, 2, "a test descriptor or a graph, and the device's folder");
 
   return with_unpredictable_as_error([&] {
-    const Subject subject = subject_from(flags, operands[0]);
+    const Subject subject = subject_from(flags, GivenTest(operands[0], flags));
     const Diff result = diff(subject, {operands[1], flags.text("map")});
     for (const char* name : {"html", "overlay"}) {
       const Path path = flags.text(name);
@@ -149,10 +152,10 @@ int explain_command(const Words& words) {
                        {"at", "INDEX", "One number for each axis, separated by commas"}}};
   const Flags flags(explain_introduction, with_model_flags(with_tensor_flags(own)), words);
   if (flags.answer_help()) return 0;
-  const Path descriptor = flags.operands(1, 1, "one test descriptor").front();
+  const Path given = flags.operands(1, 1, "one test descriptor or graph").front();
   const TensorName tensor = tensor_from(flags, "tensor");
   const Explanation explanation =
-      explain(subject_from(flags, descriptor), tensor, element_from(flags));
+      explain(subject_from(flags, GivenTest(given, flags)), tensor, element_from(flags));
   fmt::print("{}", explanation.text);
   std::fflush(stdout);
   return conclude(explanation.diagnostics);
@@ -162,14 +165,16 @@ int extract_command(const Words& words) {
   const FlagGroup own{"Excerpt",
                       {{"tensor", "NAME", "The result of the operator, or of the last one"},
                        {"from", "NAME", "The result of the first one"},
-                       {"output_dir", "DIR", "A new or empty folder for the test"}}};
+                       {"output_dir", "DIR", "A new or empty folder for the test"},
+                       mlir_flag()}};
   const Flags flags(extract_introduction, with_model_flags(with_tensor_flags(own)), words);
   if (flags.answer_help()) return 0;
-  const Path descriptor = flags.operands(1, 1, "one test descriptor").front();
+  const Path given = flags.operands(1, 1, "one test descriptor or graph").front();
   const Path folder = flags.required("output_dir");
   const TensorName last = tensor_from(flags, "tensor");
   const auto first = flags.has("from") ? std::optional(tensor_from(flags, "from")) : std::nullopt;
-  const Index count = extract(subject_from(flags, descriptor), first, last, folder);
+  const Index count = extract(subject_from(flags, GivenTest(given, flags)), first, last, folder,
+                              {syntax_from(flags)});
   fmt::print("{} in {}\n", counted(count, "operator"), printable((folder / "desc.json").string()));
   return 0;
 }
@@ -179,22 +184,26 @@ int reduce_command(const Words& words) {
       "Search",
       {{"sut", "COMMAND", "The system under test, with {desc} and {output_dir}"},
        {"timeout", "SECONDS", "For each run of it (default 60)"},
-       {"output_dir", "DIR", "A new or empty folder for the test (default reduced)"}}};
+       {"output_dir", "DIR", "A new or empty folder for the test (default reduced)"},
+       mlir_flag("Give the device MLIR, and write that: llvm24, llvm22 or generic")}};
   const Flags flags(reduce_introduction, with_model_flags(own), words);
   if (flags.answer_help()) return 0;
-  const Path descriptor = flags.operands(1, 1, "one test descriptor").front();
+  const Path given = flags.operands(1, 1, "one test descriptor or graph").front();
   const Path folder = flags.text("output_dir", "reduced");
   std::ignore = flags.required("sut");
-  const ReduceOptions options{
-      device_command_from(flags),
-      static_cast<double>(flags.number("timeout", 60, 1, 1'000'000'000)), platform::interruption(),
-      [](Index operators, const std::string& symptom) {
-        fmt::print("With {}, the device {}\n", counted(operators, "operator"), symptom);
-        std::fflush(stdout);
-      }};
+  const ReduceOptions options{device_command_from(flags),
+                              static_cast<double>(flags.number("timeout", 60, 1, 1'000'000'000)),
+                              platform::interruption(),
+                              [](Index operators, const std::string& symptom) {
+                                fmt::print("With {}, the device {}\n",
+                                           counted(operators, "operator"), symptom);
+                                std::fflush(stdout);
+                              },
+                              {syntax_from(flags)}};
 
   return with_unpredictable_as_error([&] {
-    const Subject subject = subject_from(flags, descriptor);
+    const GivenTest test(given, flags);
+    const Subject subject = subject_from(flags, test);
     const Reduction reduction = reduce(subject, options, folder);
     if (reduction.operators.empty()) {
       stop_if_interrupted();

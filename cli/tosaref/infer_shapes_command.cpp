@@ -8,7 +8,7 @@
 #include "reference_model/check/check.h"
 #include "reference_model/check/dynamic_shapes.h"
 #include "reference_model/check/input_shapes.h"
-#include "schema/graph/file.h"
+#include "reference_model/files/graph_file.h"
 #include "schema/json.h"
 
 namespace tosaref::cli {
@@ -77,12 +77,12 @@ void add_shape(InputShapes& shapes, const std::string& word) {
 Request request_from(const Words& operands) {
   Request request{operands.front()};
   for (const std::string& word : std::span(operands).subspan(1)) add_shape(request.shapes, word);
-  const bool is_graph = operands.size() > 1 || attempt([&] { read_graph(request.graph); }).empty();
+  const bool is_graph = operands.size() > 1 || holds_graph(request.graph);
   return is_graph || request.graph.extension() == ".tosa" ? request : read_request(request.graph);
 }
 
 Graph resolved(const Request& request, Options options) {
-  Graph graph = read_graph(request.graph);
+  Graph graph = read_graph(request.graph, options);
   set_input_shapes(graph, request.shapes);
   options.level = level_none;
   CheckedGraph checked = check_graph(std::move(graph), options);
@@ -100,7 +100,9 @@ Graph resolved(const Request& request, Options options) {
 int infer_shapes_command(const Words& words) {
   const Flags flags(
       infer_shapes_help,
-      {{"Result", {{"output", "FILE", "Write there instead; as JSON if it ends in .json"}}},
+      {{"Result",
+        {{"output", "FILE", "Write there instead; as JSON or MLIR if it ends in .json or .mlir"}}},
+       graph_flags(),
        limit_flags()},
       words);
   if (flags.answer_help()) return 0;

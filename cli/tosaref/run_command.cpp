@@ -3,21 +3,26 @@
 #include "cli/model_flags.h"
 #include "cli/outcome.h"
 #include "cli/tosaref/commands.h"
+#include "cli/tosaref/inputs.h"
 #include "cli/tosaref/progress.h"
 #include "cli/tosaref/unwritten_variables.h"
 #include "core/text.h"
+#include "harness/test_folder.h"
 #include "platform/threads.h"
-#include "reference_model/files/data_set.h"
+#include "quant/element.h"
+#include "reference_model/files/graph_file.h"
 #include "reference_model/files/signedness.h"
-#include "schema/graph/file.h"
 
 namespace tosaref::cli {
 namespace {
 
-constexpr const char* run_help = R"(Usage: tosaref run GRAPH INPUT... --output_dir DIR
+constexpr const char* run_help = R"(Usage: tosaref run GRAPH [INPUT...] [--output_dir DIR]
 
-Loads a graph once, and runs it on many samples, spread over the cores.
+Loads a graph once, and runs it on many samples, spread over the cores. Without inputs it makes
+legal random ones. Without --output_dir it prints the first elements of each output.
 
+  tosaref run model.mlir                                   one random sample
+  tosaref run model.mlir --random 10 --save_tests tests    tests/0/desc.json and so on
   tosaref run net.tosa pictures/ --output_dir out          out/scores/NAME.npy for each NAME.npy
   tosaref run net.tosa cat.npy dog.npy --output_dir out    the same
   tosaref run net.tosa all.npy --output_dir out            out/scores.npy, with a leading sample axis
@@ -26,26 +31,80 @@ Loads a graph once, and runs it on many samples, spread over the cores.
 Exit codes: 0 valid, 1 unpredictable, 2 error, 3 not run. Outputs appear only if all are valid.
 )";
 
-/// A word is NAME=PATH or, if the graph has one input, a plain path.
-std::vector<SampleSource> sources_from(const std::vector<const Value*>& inputs,
-                                       std::span<const std::string> words) {
+/// The samples' names sort as their numbers do.
+std::string sample_name(Index sample, Index count) {
+  return fmt::format("{:0{}}", sample, std::to_string(count - 1).size());
+}
+
+/// Writes a folder of samples for each input, and the tests that are asked for.
+std::vector<SampleSource> random_sources(const Flags& flags, const Model& model,
+                                         const Path& folder) {
+  const Index count = flags.number("random", 1, 1, 1'000'000);
+  const Path tests = flags.text("save_tests");
+  if (!tests.empty()) require_empty(tests);
+  InputMaker maker = input_maker_from(flags, model);
+  const std::vector<const Value*> inputs = model.inputs();
   std::vector<std::vector<Path>> paths(inputs.size());
-  for (const std::string& word : words) {
-    const auto named = std::ranges::find_if(
-        inputs, [&](const Value* input) { return word.starts_with(input->name + "="); });
-    if (named != inputs.end()) {
-      paths[named - inputs.begin()].emplace_back(word.substr((*named)->name.size() + 1));
-    } else if (inputs.size() == 1 &&
-               (word.find('=') == std::string::npos || std::filesystem::exists(word))) {
-      paths.front().emplace_back(word);
-    } else {
-      fail(flags_valid, "{}, which is not NAME=PATH for any of the inputs: {}", quote(word),
-           quote_list(names_of(inputs)));
+  for (Index sample : range(count)) {
+    stop_if_interrupted();
+    TestCase test{maker.graph(), maker.random(), {}, model.options()};
+    test.options.outputs.clear();
+    OutputFiles files;
+    for (Index i : range(std::ssize(inputs))) {
+      const Path file = folder / std::to_string(i) / (sample_name(sample, count) + ".npy");
+      add_npy(files, file, test.inputs[i]);
+      paths[i] = {count == 1 ? file : file.parent_path()};
     }
+    files.commit();
+    if (tests.empty()) continue;
+    const bool is_valid =
+        attempt([&] { Session(Model(test.graph, test.options)).run(test.inputs); }).empty();
+    write_test(count == 1 ? tests : tests / sample_name(sample, count), test, {}, is_valid,
+               {syntax_from(flags)});
   }
+  if (!tests.empty()) fmt::print("{} in {}\n", counted(count, "test"), printable(tests.string()));
   std::vector<SampleSource> sources;
   for (Index i : range(std::ssize(inputs))) sources.emplace_back(*inputs[i], paths[i]);
   return sources;
+}
+
+void print_tensor(std::string_view label, const Value& value, const Tensor& tensor) {
+  constexpr Index most_shown = 8;
+  const Index count = tensor.type.shape.count();
+  std::string elements;
+  for (Index i : range(std::min(count, most_shown)))
+    elements += " " + decimal_text(tensor.data.data(), tensor.type.dtype, i);
+  fmt::print("{:<7}{} {}:{}{}\n", label, printable(value.name), tensor.type, elements,
+             count > most_shown ? " ..." : "");
+}
+
+void print_results(const Model& model, const DataSetRun& run, Index threads) {
+  Session session(model, static_cast<int>(threads));
+  session.allow_unwritten_reads(run.on_unwritten_read);
+  session.set_watchdog(run.watchdog);
+  for (Index sample : range(count_samples(run.inputs))) {
+    const std::vector<Tensor> inputs = sample_of(run.inputs, sample);
+    if (sample > 0) fmt::print("\n");
+    for (Index i : range(std::ssize(inputs))) print_tensor("input", *model.inputs()[i], inputs[i]);
+    std::fflush(stdout);
+    session.reset_variables();
+    const std::vector<Tensor> outputs = session.run(inputs);
+    for (Index i : range(std::ssize(outputs)))
+      print_tensor("output", *model.outputs()[i], outputs[i]);
+  }
+}
+
+void save_results(const Model& model, DataSetRun run) {
+  const Index count = count_samples(run.inputs);
+  const Stopwatch watch;
+  std::vector<Path> results;
+  {
+    Progress progress;
+    run.on_progress = [&](Index total) { progress.advance(total); };
+    results = run_data_set(model, run);
+  }
+  fmt::print("{} in {:.2f} s\n", counted(count, "sample"), watch.seconds());
+  for (const Path& path : results) fmt::print("  {}\n", printable(path.string()));
 }
 
 }  // namespace
@@ -54,41 +113,45 @@ int run_command(const Words& words) {
   const FlagGroup own{"Result",
                       {{"output_dir", "DIR", "Where the outputs go. Nothing there is overwritten"},
                        {"ofm_name", "LIST", "The tensors to save (default: the graph's outputs)"}}};
-  const Flags flags(run_help,
-                    {own, variable_flags(), device_flags(), engine_flags(), limit_flags()}, words);
+  const FlagGroup random =
+      input_flags({{"random", "N", "Make N samples (default 1, if no input is given)"},
+                   {"save_tests", "DIR", "Keep each as a test, with its results"},
+                   mlir_flag()});
+  const Flags flags(
+      run_help,
+      {own, random, variable_flags(), device_flags(), engine_flags(), graph_flags(), limit_flags()},
+      words);
   if (flags.answer_help()) return 0;
 
   const Words operands =
       flags.operands(1, std::numeric_limits<Index>::max(), "a graph, and its inputs");
-  DataSetRun run{.output_dir = flags.required("output_dir")};
+  for (const Flag& flag : random.flags) {
+    if (operands.size() > 1 && flags.has(flag.names))
+      fail(flags_valid, "--{}, which is for random inputs, and also {}", flag.names,
+           quote(operands[1]));
+  }
   Options options = options_from(flags);
   options.outputs = flags.list("ofm_name");
-  const Index threads = options.threads > 0 ? options.threads : platform::usable_cores();
+  DataSetRun run{.output_dir = flags.text("output_dir"),
+                 .jobs = options.threads > 0 ? options.threads : platform::usable_cores(),
+                 .watchdog = stop_if_interrupted,
+                 .on_unwritten_read = unwritten_read_handler(flags)};
   // Whole samples share the cores better than the parts of one operator do.
   options.threads = 1;
 
-  const Model model = concerning_file(operands.front(),
-                                      [&] { return Model(read_graph(operands.front()), options); });
-  run.inputs = sources_from(model.inputs(), std::span(operands).subspan(1));
-  run.jobs = threads;
-  run.on_unwritten_read = unwritten_read_handler(flags);
-  const Index count = count_samples(run.inputs);
-
+  const Path graph = operands.front();
+  const Model model =
+      concerning_file(graph, [&] { return Model(read_graph(graph, options), options); });
+  std::optional<TemporaryFolder> made;
+  run.inputs = operands.size() > 1 ? sources_from(model.inputs(), std::span(operands).subspan(1))
+                                   : random_sources(flags, model, made.emplace().path);
   stop_if_interrupted();
-  const Stopwatch watch;
-  std::vector<Path> results;
-  {
-    Progress progress;
-    run.watchdog = stop_if_interrupted;
-    run.on_progress = [&](Index total) { progress.advance(total); };
-    results = run_data_set(model, run);
-  }
+  flags.has("output_dir") ? save_results(model, run) : print_results(model, run, run.jobs);
+
   std::vector<Path> first_files;
   first_files.reserve(run.inputs.size());
   for (const SampleSource& source : run.inputs) first_files.push_back(source.file_of(0));
   warn(signedness_warnings(model, first_files));
-  fmt::print("{} in {:.2f} s\n", counted(count, "sample"), watch.seconds());
-  for (const Path& path : results) fmt::print("  {}\n", printable(path.string()));
   return 0;
 }
 

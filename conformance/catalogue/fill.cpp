@@ -5,10 +5,10 @@
 
 #include "conformance/catalogue/keep_legal.h"
 #include "conformance/data/dot_product.h"
-#include "conformance/data/special_values.h"
 #include "core/planes.h"
 #include "ops/decode.h"
 #include "quant/number_format.h"
+#include "quant/special_values.h"
 #include "verif/flushing.h"
 
 namespace tosaref {

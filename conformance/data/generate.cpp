@@ -6,13 +6,13 @@
 #include <map>
 
 #include "conformance/data/dot_product.h"
-#include "conformance/data/special_values.h"
 #include "core/limits.h"
 #include "core/planes.h"
 #include "core/random.h"
 #include "core/text.h"
 #include "ops/node.h"
 #include "quant/number_format.h"
+#include "quant/special_values.h"
 #include "quant/tensor_values.h"
 
 namespace tosaref {

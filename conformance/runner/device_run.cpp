@@ -5,7 +5,7 @@
 #include <set>
 
 #include "core/text.h"
-#include "schema/graph/file.h"
+#include "reference_model/files/graph_file.h"
 #include "schema/tensor/npy.h"
 
 namespace tosaref {
@@ -31,7 +31,8 @@ DeviceRun::DeviceRun(const StoredTest& test, const std::vector<Tensor>& inputs, 
   fs::create_directories(output_dir);
   for (Index i : range(std::ssize(staged_.ofm_file))) staged_.ofm_file[i] = test.output_name(i);
   const Buffer contents = map_file(test.graph_path());
-  const Buffer binary = binary_graph_file(contents);
+  const Buffer binary =
+      is_mlir(contents) ? serialize_graph(parse_graph(contents)) : flatbuffer_of(contents);
   const auto is_ready = [&](const std::string& name) {
     return Path(name).extension() != ".json" && fs::exists(test.files.input_dir / name);
   };

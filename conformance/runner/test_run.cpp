@@ -12,7 +12,7 @@
 #include "ops/signature.h"
 #include "reference_model/check/check.h"
 #include "reference_model/check/graph_rules.h"
-#include "schema/graph/file.h"
+#include "reference_model/files/graph_file.h"
 
 namespace tosaref {
 namespace {

@@ -16,7 +16,9 @@ std::string operator_name(const Event& event) {
 }
 
 std::string location_of(const Event& event) {
-  return event.is_input() ? "" : event.region->nodes[event.node].location;
+  if (event.is_input()) return "";
+  const Node& node = event.region->nodes[event.node];
+  return location_text(node.source, node.location);
 }
 
 std::string tensor_name(const Event& event, Index output) {

@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "reference_model/check/dataflow.h"
+#include "reference_model/files/graph_file.h"
 #include "reference_model/files/test_files.h"
-#include "schema/graph/file.h"
 
 namespace {
 

@@ -6,6 +6,7 @@ scores = model.run(picture)["scores"]
 
 from ._core import version as __version__
 from ._errors import Diagnostic, Error, GraphError, InternalError, NotRunError, UnpredictableError
+from ._graph import Operator, Region
 from ._model import Model
 from ._tensors import Outputs, TensorInfo, block_scaled, load_npy, save_hex, save_npy
 from ._verify import FailingElement, Judgement, verify
@@ -19,7 +20,9 @@ __all__ = [
     "Judgement",
     "Model",
     "NotRunError",
+    "Operator",
     "Outputs",
+    "Region",
     "TensorInfo",
     "UnpredictableError",
     "__version__",

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from numpy.typing import ArrayLike
 
 from . import _batch, _core
+from ._graph import Region, regions_of
 from ._tensors import Array, Outputs, TensorInfo, array_of, as_tensor, infos_of, raw_of, shapes_of
 from ._verify import Judgement, joined, judgement_of
 
@@ -74,6 +75,7 @@ class Model:
         *,
         outputs: Choice = None,
         input_shapes: Mapping[str, Sequence[int]] | None = None,
+        function: str | None = None,
         tosa_level: str | None = None,
         tosa_version: str | None = None,
         profile: Names = None,
@@ -145,6 +147,11 @@ class Model:
     @property
     def variables(self) -> tuple[TensorInfo, ...]:
         return self._variables
+
+    @property
+    def regions(self) -> tuple[Region, ...]:
+        """The graph, with its operators and constants. The first region is the one that runs."""
+        return tuple(regions_of(self._usual_plan.core))
 
     def specialised(self, input_shapes: Mapping[str, Sequence[int]]) -> "Model":
         """A model in which these dynamic inputs have these shapes, and all that follows is checked.

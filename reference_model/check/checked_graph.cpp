@@ -39,6 +39,7 @@ Index CheckedGraph::count_regions_called(std::string_view name) const {
 
 Diagnostic& CheckedGraph::report(const Value& value, Diagnostic diagnostic) {
   diagnostic.tensor = value.name;
+  diagnostic.source = value.source;
   return diagnostics.emplace_back(std::move(diagnostic));
 }
 

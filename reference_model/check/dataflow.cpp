@@ -10,6 +10,7 @@ namespace {
 
 void report(std::vector<Diagnostic>& diagnostics, Diagnostic diagnostic, const Value& value) {
   diagnostic.tensor = value.name;
+  diagnostic.source = value.source;
   diagnostics.push_back(std::move(diagnostic));
 }
 

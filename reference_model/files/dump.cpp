@@ -117,7 +117,7 @@ void Dump::add(const FinishedStep& step) {
                         {"operator", to_string(node.op)},
                         {"type", to_string(value.type.dtype)},
                         {"shape", std::vector<Index>(value.type.shape)},
-                        {"location", node.location},
+                        {"location", location_text(node.source, node.location)},
                         {"region", step.region.name},
                         {"node", step.nodes.front()},
                         {"iteration", iteration}});

@@ -4,8 +4,8 @@
 #include <set>
 #include <unordered_map>
 
+#include "reference_model/files/graph_file.h"
 #include "reference_model/files/signedness.h"
-#include "schema/graph/file.h"
 #include "schema/tensor/npy.h"
 
 namespace tosaref {
@@ -74,7 +74,7 @@ Model TestFiles::load_model(Options options, bool reads_inputs) const {
   });
   options.outputs = descriptor.ofm_name;
   return concerning_file(graph_path(), [&] {
-    Graph graph = read_graph(graph_path());
+    Graph graph = read_graph(graph_path(), options);
     if (reads_inputs && options.allows_draft()) resolve_input_shapes(graph);
     return Model(std::move(graph), std::move(options));
   });

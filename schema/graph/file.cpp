@@ -8,36 +8,27 @@
 
 namespace tosaref {
 
-Buffer binary_graph_file(const Buffer& contents) {
+bool is_flatbuffer(const Buffer& contents) {
+  return contents.size() >= 8 && tosa::TosaGraphBufferHasIdentifier(contents.data());
+}
+
+bool is_json(const Buffer& contents) {
+  return without_leading_comments(as_text(contents)).starts_with('{');
+}
+
+Buffer flatbuffer_of(const Buffer& contents) {
   const std::string_view text = as_text(contents);
-  if (text.size() >= 8 && tosa::TosaGraphBufferHasIdentifier(contents.data())) return contents;
-  if (without_leading_comments(text).starts_with('{')) return flatbuffer_from_json(text);
+  if (is_flatbuffer(contents)) return contents;
+  if (is_json(contents)) return flatbuffer_from_json(text);
   refuse_foreign_file(text);
 }
 
-Graph parse_graph(const Buffer& contents) {
-  return read_flatbuffer(aligned(binary_graph_file(contents), 8));
-}
-
-Graph read_graph_copy(const Path& path) {
-  return concerning_file(path.string(),
-                         [&] { return parse_graph(Buffer::copy_of(map_file(path).bytes())); });
-}
-
-Graph read_graph(const Path& path) {
-  return concerning_file(path.string(), [&] { return parse_graph(map_file(path)); });
+Graph deserialize_graph(const Buffer& contents) {
+  return read_flatbuffer(aligned(flatbuffer_of(contents), 8));
 }
 
 std::string graph_to_json(const Graph& graph) {
   return json_from_flatbuffer(serialize_graph(graph));
-}
-
-void write_graph(const Path& path, const Graph& graph) {
-  if (path.extension() == ".json") {
-    write_file(path, as_bytes(graph_to_json(graph)));
-  } else {
-    write_file(path, serialize_graph(graph).bytes());
-  }
 }
 
 }  // namespace tosaref

@@ -11,13 +11,11 @@ constexpr Rule version_is_current{
     "again for TOSA 1.0"};
 constexpr Rule version_is_known{Verdict::not_run, "graph_file.version",
                                 "TOSA 1.0 or 1.1: export the network for one of those"};
-constexpr Rule not_mlir{Verdict::not_run, "graph_file.format",
-                        "a TOSA flatbuffer. Make one with: tosa-opt graph.mlir "
-                        "--tosa-serialize=\"tosa-flatbuffer-filename=graph.tosa\""};
+constexpr Rule not_bytecode{Verdict::not_run, "graph_file.format",
+                            "MLIR as text. Make that with: mlir-opt graph.mlirbc -o graph.mlir"};
 constexpr Rule not_tflite{
     Verdict::not_run, "graph_file.format",
-    "a TOSA flatbuffer. Convert the model to MLIR with "
-    "tosa-converter-for-tflite, then write it with tosa-opt --tosa-serialize"};
+    "a TOSA graph. Make one with: tosa-converter-for-tflite model.tflite --text -o model.mlir"};
 
 }  // namespace
 
@@ -31,14 +29,13 @@ void require_readable_version(const Version& version) {
 
 void refuse_foreign_file(std::string_view contents) {
   const std::string_view start = contents.substr(0, 1 << 16);
-  const auto mentions = [&](std::string_view word) { return start.find(word) != start.npos; };
+
   if (contents.empty()) fail(graph_file_format, "an empty file");
   if (start.find("TFL3") == 4) fail(not_tflite, "a TFLite model");
-  if (start.starts_with("ML\xEFR")) fail(not_mlir, "MLIR bytecode");
-  const bool is_text = !mentions({"\0", 1});
-  if (is_text && (mentions("func.func") || mentions("module") || mentions("tensor<"))) {
-    fail(not_mlir, "MLIR text");
-  }
+  if (start.starts_with("ML\xEFR")) fail(not_bytecode, "MLIR bytecode");
+  const bool is_text = start.find('\0') == std::string_view::npos;
+  if (start.starts_with("\xFF\xFE"))
+    fail(graph_file_format, "text in UTF-16, as PowerShell writes it; save it as UTF-8");
   if (start.starts_with("version https://git-lfs")) {
     fail(graph_file_format, "a Git LFS pointer; git lfs pull fetches the real file");
   }

@@ -15,7 +15,7 @@ namespace tosaref {
 
 inline constexpr Rule graph_file_format{
     Verdict::not_run, "graph_file.format",
-    "a TOSA flatbuffer (.tosa), or the JSON that flatc makes of one"};
+    "a TOSA flatbuffer (.tosa), the JSON that flatc makes of one, or MLIR text"};
 
 inline constexpr Rule fields_are_known{
     Verdict::not_run, "graph_file.features",

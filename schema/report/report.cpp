@@ -12,8 +12,8 @@ Json json_of(const Diagnostic& diagnostic) {
     json["operator"] = to_string(site->op);
     json["node"] = site->node;
     json["region"] = site->region;
-    if (!site->location.empty()) json["location"] = site->location;
   }
+  if (!diagnostic.location().empty()) json["location"] = diagnostic.location();
   if (!diagnostic.tensor.empty()) json["tensor"] = diagnostic.tensor;
   if (diagnostic.element) json["element"] = std::vector<Index>(*diagnostic.element);
   json["found"] = diagnostic.found;

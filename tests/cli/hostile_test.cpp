@@ -1,7 +1,7 @@
 // Files that ask for too much, and runs that are cut short.
 
 #include "conformance/suite.h"
-#include "schema/graph/file.h"
+#include "reference_model/files/graph_file.h"
 #include "tests/support/testing.h"
 
 namespace tosaref::testing {

@@ -1,5 +1,5 @@
 // Runs under a cap on the address space.
-#include "schema/graph/file.h"
+#include "reference_model/files/graph_file.h"
 #include "tests/support/testing.h"
 
 namespace tosaref::testing {

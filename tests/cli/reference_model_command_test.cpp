@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "schema/graph/file.h"
+#include "reference_model/files/graph_file.h"
 #include "tests/support/testing.h"
 
 namespace tosaref::testing {

@@ -1,4 +1,4 @@
-#include "schema/graph/file.h"
+#include "reference_model/files/graph_file.h"
 #include "schema/tensor/npy.h"
 #include "tests/support/testing.h"
 

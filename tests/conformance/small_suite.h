@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/device_command.h"
-#include "schema/graph/file.h"
+#include "reference_model/files/graph_file.h"
 #include "tests/support/testing.h"
 
 namespace tosaref::testing {

@@ -3,7 +3,7 @@
 #include <regex>
 #include <sstream>
 
-#include "schema/graph/file.h"
+#include "reference_model/files/graph_file.h"
 #include "tests/support/testing.h"
 
 namespace tosaref::testing {

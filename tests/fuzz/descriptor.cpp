@@ -2,8 +2,8 @@
 // same text is also read as the results of a run.
 
 #include "conformance/data/generate.h"
-#include "conformance/data/special_values.h"
 #include "conformance/report/results.h"
+#include "quant/special_values.h"
 #include "quant/tensor_values.h"
 #include "tests/fuzz/fuzzing.h"
 #include "verif/judgement.h"

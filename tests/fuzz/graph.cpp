@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "conformance/data/special_values.h"
 #include "core/random.h"
 #include "core/stopwatch.h"
+#include "quant/special_values.h"
 #include "quant/tensor_values.h"
+#include "reference_model/files/graph_file.h"
 #include "reference_model/session.h"
-#include "schema/graph/file.h"
 #include "tests/fuzz/fuzzing.h"
 
 namespace tosaref::testing {

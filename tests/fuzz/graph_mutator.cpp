@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "schema/graph/file.h"
+#include "reference_model/files/graph_file.h"
 #include "tests/fuzz/fuzzing.h"
 #include "tests/support/random_graph.h"
 

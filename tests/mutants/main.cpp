@@ -8,9 +8,9 @@
 
 #include "core/text.h"
 #include "harness/test_folder.h"
+#include "reference_model/files/graph_file.h"
 #include "reference_model/files/test_files.h"
 #include "schema/descriptor/test_meta.h"
-#include "schema/graph/file.h"
 #include "tests/mutants/mutant.h"
 #include "verif/trial.h"
 

@@ -6,7 +6,7 @@
 #include "ops/signature.h"
 #include "quant/number_format.h"
 #include "reference_model/check/graph_rules.h"
-#include "schema/graph/file.h"
+#include "reference_model/files/graph_file.h"
 #include "tests/support/testing.h"
 
 namespace tosaref::testing {

@@ -1,6 +1,6 @@
-#include "conformance/data/special_values.h"
 #include "quant/convert.h"
 #include "quant/number_format.h"
+#include "quant/special_values.h"
 #include "tests/support/oracle.h"
 #include "tests/support/property.h"
 #include "tests/support/testing.h"

@@ -1,6 +1,6 @@
 // Graphs that leave sizes dynamic, and the limit to TOSA 1.0.2.
 
-#include "schema/graph/file.h"
+#include "reference_model/files/graph_file.h"
 #include "tests/support/testing.h"
 
 namespace tosaref::testing {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cfenv>
 
-#include "schema/graph/file.h"
+#include "reference_model/files/graph_file.h"
 #include "tests/support/testing.h"
 
 namespace tosaref::testing {

@@ -1,7 +1,7 @@
 // Graph files from older and newer writers.
 #include <flatbuffers/idl.h>
 
-#include "schema/graph/file.h"
+#include "reference_model/files/graph_file.h"
 #include "tests/support/testing.h"
 
 namespace tosaref::testing {

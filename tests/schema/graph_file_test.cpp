@@ -1,4 +1,5 @@
-#include "schema/graph/file.h"
+#include "reference_model/files/graph_file.h"
+
 #include "schema/tensor/packing.h"
 #include "tests/support/testing.h"
 

@@ -8,8 +8,8 @@
 
 #include "conformance/catalogue/catalogue.h"
 #include "platform/threads.h"
+#include "reference_model/files/graph_file.h"
 #include "reference_model/files/test_files.h"
-#include "schema/graph/file.h"
 
 #ifdef __x86_64__
 #include <xmmintrin.h>

@@ -1,4 +1,4 @@
-#include "conformance/data/special_values.h"
+#include "quant/special_values.h"
 
 #include <cmath>
 #include <limits>

@@ -1,0 +1,141 @@
+#include "cli/model_flags.h"
+#include "cli/outcome.h"
+#include "cli/tosaref/commands.h"
+#include "cli/tosaref/inputs.h"
+#include "cli/tosaref/progress.h"
+#include "harness/test_folder.h"
+#include "reference_model/check/check.h"
+#include "reference_model/files/graph_file.h"
+#include "reference_model/files/test_files.h"
+#include "search/comparison.h"
+
+namespace tosaref::cli {
+namespace {
+
+constexpr const char* compare_help = R"(Usage: tosaref compare FIRST SECOND [INPUT...]
+
+Tests whether a pass has changed a graph's meaning. It runs both graphs on the same inputs: random
+and extreme ones, those that are given, or those of FIRST if that is a descriptor. Integers must be
+equal, and floats within the judge's tolerance for FIRST.
+
+  tosaref compare before.mlir after.mlir
+  tosaref compare before.mlir after.mlir x=samples/ --bit_exact
+
+Exit codes: 0 they agree, 1 they differ, 2 a graph is in error, 3 not run, 4 undecided, because FIRST
+is unpredictable on every input.
+)";
+
+/// Where the samples come from.
+struct Samples {
+  Index count;
+  std::function<std::pair<std::vector<Tensor>, std::string>(Index)> make;  ///< with its description
+};
+
+Samples samples_from(const Flags& flags, const Words& operands, const Model& model) {
+  const bool has_descriptor = !holds_graph(operands[0]);
+  for (const char* name : {"random", "extreme", "seed", "dynamic_size"}) {
+    if (flags.has(name) && (operands.size() > 2 || has_descriptor))
+      fail(flags_valid, "--{}, and inputs that are given", name);
+  }
+  if (operands.size() > 2) {
+    const std::vector<SampleSource> sources =
+        sources_from(model.inputs(), std::span(operands).subspan(2));
+    return {count_samples(sources),
+            [=](Index i) { return std::pair(sample_of(sources, i), fmt::format("sample {}", i)); }};
+  }
+  if (has_descriptor) {
+    const TestFiles files = TestFiles::read(operands[0], model.options().limits);
+    return {1, [=](Index) {
+              return std::pair(files.read_inputs(files.load_model(model.options())),
+                               "the descriptor's input");
+            }};
+  }
+  const Index random = flags.number("random", 16, 0, 1'000'000'000);
+  const Index count = random + flags.number("extreme", 16, random == 0 ? 1 : 0, 1'000'000'000);
+  const auto maker = std::make_shared<InputMaker>(input_maker_from(flags, model));
+  return {model.inputs().empty() ? 1 : count, [=](Index i) {
+            return i < random
+                       ? std::pair(maker->random(), fmt::format("random input {}", i))
+                       : std::pair(maker->extreme(), fmt::format("extreme input {}", i - random));
+          }};
+}
+
+Path folder_for_difference(const Flags& flags) {
+  Path folder = flags.text("output_dir", "difference");
+  for (Index number = 2; !flags.has("output_dir") && !is_vacant(folder); ++number)
+    folder = fmt::format("difference-{}", number);
+  require_empty(folder);
+  return folder;
+}
+
+/// A graph that is only unpredictable is for the comparison to judge.
+Graph read_without_errors(const Path& path, const Options& options) {
+  Graph graph = read_graph(path, options);
+  concerning_file(path, [&] {
+    const std::vector<Diagnostic> faults = check_graph(graph, options).diagnostics;
+    if (!faults.empty() && verdict_of(faults) != Verdict::unpredictable) throw Failure(faults);
+  });
+  return graph;
+}
+
+int undecided(const std::string& reason) {
+  fmt::print("Undecided: the first graph is unpredictable on every input that was tried.\n{}",
+             reason);
+  return undecided_exit_code;
+}
+
+}  // namespace
+
+int compare_command(const Words& words) {
+  const FlagGroup own{
+      "Comparison",
+      {{"bit_exact", "", "Floats must be equal too"},
+       {"output_dir", "DIR",
+        "Where an input that shows a difference is saved, as a test of FIRST (default difference)"},
+       mlir_flag()}};
+  const FlagGroup made =
+      input_flags({{"random", "N", "How many random inputs (default 16)"},
+                   {"extreme", "N", "How many with special values (default 16)"}});
+  const Flags flags(compare_help,
+                    {own, made, device_flags(), engine_flags(), graph_flags(), limit_flags()},
+                    words);
+  if (flags.answer_help()) return 0;
+  const Words operands = flags.operands(2, std::numeric_limits<Index>::max(), "two graphs");
+  const Options options = options_from(flags);
+  const Path folder = folder_for_difference(flags);
+  const GraphForm form{syntax_from(flags)};
+  const Graph first = read_without_errors(graph_path_of(operands[0], options.limits), options);
+  Comparison comparison(first,
+                        read_without_errors(graph_path_of(operands[1], options.limits), options),
+                        options, flags.is_on("bit_exact"));
+  std::optional<Model> model;
+  const std::vector<Diagnostic> faults = attempt([&] { model.emplace(first, options); });
+  if (!model && verdict_of(faults) != Verdict::unpredictable) throw Failure(faults);
+  if (!model) return undecided(to_string(faults.front()));
+
+  const Samples samples = samples_from(flags, operands, *model);
+  Index skipped = 0;
+  std::string first_reason;
+  for (Index sample : range(samples.count)) {
+    stop_if_interrupted();
+    const auto [inputs, description] = samples.make(sample);
+    const Comparison::Outcome outcome = comparison.on(inputs);
+    if (outcome.kind == Comparison::Outcome::is_skipped && skipped++ == 0)
+      first_reason = outcome.text;
+    if (outcome.kind != Comparison::Outcome::differs) continue;
+    write_test(folder, {comparison.first().graph, inputs, {}, options}, {}, /*with_expected=*/true,
+               form);
+    fmt::print("The graphs differ on {}.\n{}The input is saved as {}\n", description, outcome.text,
+               printable((folder / "desc.json").string()));
+    return 1;
+  }
+  if (skipped == samples.count) return undecided(first_reason);
+  fmt::print("The graphs agree on {}.\n", counted(samples.count - skipped, "input"));
+  if (skipped > 0)
+    fmt::print("Skipped: {}, on which the first graph is unpredictable.\n",
+               counted(skipped, "input"));
+  fmt::print("This is a test, and no proof.\n");
+  return 0;
+}
+
+}  // namespace tosaref::cli

@@ -1,0 +1,86 @@
+#include "cli/tosaref/inputs.h"
+
+#include <algorithm>
+
+#include "harness/test_folder.h"
+#include "reference_model/files/graph_file.h"
+#include "reference_model/option_names.h"
+
+namespace tosaref::cli {
+
+FlagGroup input_flags(std::vector<Flag> own) {
+  own.push_back({"seed", "N", "Another gives other random inputs (default 1)"});
+  own.push_back(
+      {"dynamic_size", "N", "The size of each dynamic axis of a random input (default 1)"});
+  return {"Input", std::move(own)};
+}
+
+InputMaker input_maker_from(const Flags& flags, const Model& model) {
+  return {model, static_cast<std::uint64_t>(flags.number("seed", 1, 0, INT64_MAX)),
+          flags.number("dynamic_size", 1, 1, INT32_MAX)};
+}
+
+std::vector<SampleSource> sources_from(const std::vector<const Value*>& inputs,
+                                       std::span<const std::string> words) {
+  std::vector<std::vector<Path>> paths(inputs.size());
+  for (const std::string& word : words) {
+    const auto named = std::ranges::find_if(
+        inputs, [&](const Value* input) { return word.starts_with(input->name + "="); });
+    if (named != inputs.end()) {
+      paths[named - inputs.begin()].emplace_back(word.substr((*named)->name.size() + 1));
+    } else if (inputs.size() == 1 &&
+               (word.find('=') == std::string::npos || std::filesystem::exists(word))) {
+      paths.front().emplace_back(word);
+    } else {
+      fail(flags_valid, "{}, which is not NAME=PATH for any of the inputs: {}", quote(word),
+           quote_list(names_of(inputs)));
+    }
+  }
+  std::vector<SampleSource> sources;
+  for (Index i : range(std::ssize(inputs))) sources.emplace_back(*inputs[i], paths[i]);
+  return sources;
+}
+
+std::vector<Tensor> sample_of(const std::vector<SampleSource>& sources, Index sample) {
+  std::vector<Tensor> tensors;
+  tensors.reserve(sources.size());
+  for (const SampleSource& source : sources) tensors.push_back(source.read(sample));
+  return tensors;
+}
+
+Path graph_path_of(const Path& given, const Limits& limits) {
+  Path path = given;
+  attempt([&] {
+    const std::string named = holds_graph(given) ? "" : read_descriptor(given, limits).tosa_file;
+    if (!named.empty()) path = given.parent_path() / named;
+  });
+  return path;
+}
+
+FlagGroup GivenTest::flags() {
+  return input_flags({{"input", "LIST",
+                       "For a graph without a descriptor: NAME=FILE for each input. The default is "
+                       "random values"}});
+}
+
+GivenTest::GivenTest(const Path& given, const Flags& flags) : descriptor(given) {
+  if (!holds_graph(given)) {
+    for (const char* name : {"input", "seed", "dynamic_size"}) {
+      if (flags.has(name))
+        fail(flags_valid, "--{} with a descriptor, which has inputs of its own", name);
+    }
+    return;
+  }
+  const Options options = options_from(flags);
+  TestCase test{read_graph(given, options)};
+  concerning_file(given, [&] {
+    const Model model(test.graph, options);
+    test.inputs = flags.has("input")
+                      ? sample_of(sources_from(model.inputs(), flags.list("input")), 0)
+                      : input_maker_from(flags, model).random();
+  });
+  descriptor = folder_.emplace().path / "desc.json";
+  write_test(descriptor.parent_path(), test, {}, /*with_expected=*/false, {.existing_file = given});
+}
+
+}  // namespace tosaref::cli

@@ -1,0 +1,36 @@
+// The inputs of a graph that has no descriptor: files that are named, or random values.
+#pragma once
+
+#include "cli/flags.h"
+#include "harness/input_maker.h"
+#include "reference_model/files/data_set.h"
+
+namespace tosaref::cli {
+
+/// --seed and --dynamic_size, after a command's own flags.
+FlagGroup input_flags(std::vector<Flag> own = {});
+InputMaker input_maker_from(const Flags& flags, const Model& model);
+
+/// A word is NAME=PATH or, if the graph has one input, a plain path.
+std::vector<SampleSource> sources_from(const std::vector<const Value*>& inputs,
+                                       std::span<const std::string> words);
+std::vector<Tensor> sample_of(const std::vector<SampleSource>& sources, Index sample);
+
+/// A descriptor stands for the graph that it names.
+Path graph_path_of(const Path& given, const Limits& limits);
+
+/// For a command that takes a descriptor, or a graph in its place.
+class GivenTest {
+ public:
+  static FlagGroup flags();
+
+  /// A graph gets a descriptor that lasts as long as this.
+  GivenTest(const Path& given, const Flags& flags);
+
+  Path descriptor;
+
+ private:
+  std::optional<TemporaryFolder> folder_;
+};
+
+}  // namespace tosaref::cli

@@ -1,0 +1,1 @@
+tosaref_add_layer(PUBLIC tosaref_ops tosaref_schema)
