@@ -97,7 +97,7 @@ bool Flags::answer_help() const {
 Words Flags::operands(Index least, Index most, std::string_view what) const {
   const Words& words = parsed_->result.unmatched();
   for (const std::string& word : words) {
-    if (word.starts_with('-'))
+    if (word.starts_with('-') && word != "-")
       fail(flags_valid, "no flag is called {}", quote(word.substr(0, word.find('='))));
   }
   if (std::ssize(words) >= least && std::ssize(words) <= most) return words;

@@ -19,6 +19,8 @@ from pathlib import Path
 
 SYNTAXES = ["llvm24", "llvm22", "generic"]
 SEPARATOR = "// -----\n"
+# LLVM 24 prints it so, and reads it as the smallest scale.
+NAN_SCALE = re.compile(r", \{[^}]*0xFF[^}]*\}>>")
 
 
 def run(*command: str | Path, given: str | None = None) -> subprocess.CompletedProcess[str]:
@@ -61,13 +63,14 @@ class Check:
 
 def printed_by(tool: str, texts: dict[Path, str]) -> dict[Path, str]:
     """One run of the tool reads all the texts. Those that it refuses are left out."""
+    texts = {test: text for test, text in texts.items() if not NAN_SCALE.search(text)}
     outcome = run(tool, "--split-input-file", given=SEPARATOR.join(texts.values()))
     printed = dict(zip(texts, outcome.stdout.split(SEPARATOR), strict=True))
     owners = [test for test, text in texts.items() for _ in range(text.count("\n") + 1)]
     refused: dict[str, set[Path]] = defaultdict(set)
-    for start, line, message in re.findall(r"<stdin>:(\d+) offset :(\d+):\d+: error: (.*)", outcome.stderr):
+    for line, message in re.findall(r"<stdin>:(\d+):\d+: error: (.*)", outcome.stderr):
         cause = re.sub(r"tensor<.*|\d+", "", message)[:100]
-        refused[cause].add(owners[int(start) + int(line) - 2])
+        refused[cause].add(owners[int(line) - 1])
     for cause, tests in sorted(refused.items(), key=lambda each: -len(each[1])):
         print(f"  {len(tests)} refused: {cause}, such as {min(tests).parent.name}")
     return {test: text for test, text in printed.items() if text.strip()}

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: fuzz.sh graph|npy|descriptor [SECONDS]
+# Usage: fuzz.sh graph|mlir|npy|descriptor [SECONDS]
 # Runs one libFuzzer target. Its corpus, and any input that it fails on, stay in build/fuzz/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -28,6 +28,15 @@ if [[ ! -d $corpus ]]; then
   mkdir -p "$corpus"
   case $target in
     graph) seed test.tosa 2 ;;
+    mlir)
+      for syntax in llvm24 llvm22 generic; do
+        find "$seeds" -name test.tosa -size -2k | sort | awk 'NR % 16 == 0' | while read -r file; do
+          build/bin/tosaref convert "$file" "$corpus/$syntax-$(cksum <<<"$file" | cut -d ' ' -f 1).mlir" \
+            --mlir "$syntax" 2>/dev/null || true
+        done
+      done
+      cp examples/mlir/*.mlir tests/fuzz/front_ends.mlir "$corpus"
+      ;;
     npy)
       seed '*.npy' 20
       echo '{"type": "uint8", "data": [[1, -2.5, NaN, 1e3], [true, 0, Infinity, 7]]}' >"$corpus/json"

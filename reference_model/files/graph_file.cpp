@@ -1,6 +1,8 @@
 #include "reference_model/files/graph_file.h"
 
 #include "mlir/reader.h"
+#include "mlir/rules.h"
+#include "reference_model/check/check.h"
 #include "reference_model/check/dataflow.h"
 #include "reference_model/check/variables.h"
 
@@ -26,6 +28,22 @@ void put_in_run_order(Graph& graph) {
     for (const NodeId id : order) nodes.push_back(std::move(region.nodes[id]));
     region.nodes = std::move(nodes);
   }
+}
+
+std::optional<Diagnostic> first_error_of(const Graph& graph) {
+  const std::vector<Diagnostic> faults = check_graph(graph, {}).diagnostics;
+  const auto found = std::ranges::find(faults, Verdict::error, &Diagnostic::verdict);
+  return found == faults.end() ? std::nullopt : std::optional(*found);
+}
+
+/// MLIR has no way to say some faults, such as two tensors of one name. Text without them would
+/// pass for the same graph.
+void require_error_survives(const Graph& graph, const std::string& text) {
+  const std::optional<Diagnostic> error = first_error_of(graph);
+  bool survives = true;
+  if (error) attempt([&] { survives = first_error_of(mlir::read(text, "")).has_value(); });
+  if (!survives)
+    fail(mlir::graph_expressible, "a graph that breaks {}, which its MLIR would not", error->rule);
 }
 
 }  // namespace
@@ -59,7 +77,9 @@ bool holds_graph(const Path& path) {
 
 std::string graph_to_mlir(Graph graph, const mlir::Style& style) {
   put_in_run_order(graph);
-  return mlir::write(graph, style);
+  std::string text = mlir::write(graph, style);
+  require_error_survives(graph, text);
+  return text;
 }
 
 void add_graph(OutputFiles& files, const Path& path, const Graph& graph, const mlir::Style& style) {

@@ -1,3 +1,4 @@
+#include <map>
 #include <sstream>
 
 #include "quant/scale.h"
@@ -13,29 +14,42 @@ std::vector<std::string> lines_of(std::string_view text) {
   return lines;
 }
 
-TEST_CASE_FIXTURE(Folder,
-                  "tutorial: each command of debugging.md prints the lines that follow it") {
-  bool is_console = false;
-  Index commands = 0;
-  std::string output;
-  std::size_t position = 0;
-  for (const std::string& line :
-       lines_of(as_text(map_file(TOSAREF_SOURCE_DIR "/docs/debugging.md")))) {
-    if (line.starts_with("```")) {
-      is_console = line == "```console";
-    } else if (is_console && line.starts_with("$ ")) {
-      const Outcome outcome = run("CHECKOUT='" TOSAREF_SOURCE_DIR "'; " + line.substr(2));
-      const bool finds_the_fault = contains(line, " diff ") || contains(line, " conform ");
-      REQUIRE_MESSAGE(outcome.exit_code == (finds_the_fault ? 1 : 0), line, "\n", outcome.text);
-      output = "\n" + outcome.text;
-      position = 0;
-      ++commands;
-    } else if (is_console && line != "...") {
-      position = output.find("\n" + line + "\n", position);
-      REQUIRE_MESSAGE(position++ != std::string::npos, line, output);
+struct Tutorial : Folder {
+  /// Each command must print the lines that follow it, and exit 0 unless it has one of the words.
+  /// Returns their number.
+  Index follow(const std::string& page, const std::map<std::string_view, int>& exit_codes) const {
+    bool is_console = false;
+    Index commands = 0;
+    std::string output;
+    std::size_t position = 0;
+    for (const std::string& line :
+         lines_of(as_text(map_file(TOSAREF_SOURCE_DIR "/docs/" + page)))) {
+      if (line.starts_with("```")) {
+        is_console = line == "```console";
+      } else if (is_console && line.starts_with("$ ")) {
+        const Outcome outcome = run("CHECKOUT='" TOSAREF_SOURCE_DIR "'; " + line.substr(2));
+        int wanted = 0;
+        for (const auto& [words, code] : exit_codes) wanted = contains(line, words) ? code : wanted;
+        REQUIRE_MESSAGE(outcome.exit_code == wanted, line, "\n", outcome.text);
+        output = "\n" + outcome.text;
+        position = 0;
+        ++commands;
+      } else if (is_console && line != "...") {
+        position = output.find("\n" + line + "\n", position);
+        REQUIRE_MESSAGE(position++ != std::string::npos, line, output);
+      }
     }
+    return commands;
   }
-  CHECK(commands > 10);
+};
+
+TEST_CASE_FIXTURE(Tutorial, "tutorial: debugging.md shows what its commands print") {
+  CHECK(follow("debugging.md", {{" diff ", 1}, {" conform ", 1}}) > 10);
+}
+
+TEST_CASE_FIXTURE(Tutorial, "tutorial: compilers.md shows what its commands print" *
+                                doctest::skip(!std::filesystem::exists("/usr/bin/mlir-opt-22"))) {
+  CHECK(follow("compilers.md", {{"run bad.mlir", 2}, {"relu6.mlir wrong.mlir", 1}}) == 10);
 }
 
 TEST_CASE_FIXTURE(Folder, "tutorial: the README's diagnostic is the real one") {

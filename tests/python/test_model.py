@@ -299,3 +299,30 @@ def test_judge_starts_from_the_variables_and_leaves_them():
     model.run(x)
     assert model.judge(x, np.int32([42, 84]))
     assert model.run(x)["y"].tolist() == [42, 84]
+
+
+POOL = """
+func.func @pool(%x: tensor<1x2x2x1xi8>) -> tensor<1x1x1x1xi8> {
+  %zp = arith.constant dense<-3> : tensor<1xi8>
+  %y = tosa.avg_pool2d %x, %zp, %zp kernel([2, 2]) stride([1, 1]) pad([0, 0, 0, 0]) acc_type(i32)
+      : (tensor<1x2x2x1xi8>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x1x1x1xi8>
+  return %y : tensor<1x1x1x1xi8>
+}
+func.func @main() { return }
+"""
+
+
+def test_reads_mlir_and_shows_the_graph(tmp_path):
+    path = tmp_path / "pool.mlir"
+    path.write_text(POOL)
+    model = tosaref.Model(path, function="pool")
+    for each in model, copy.copy(model), tosaref.Model(POOL.encode(), function="pool"):
+        assert each.run(np.int8([1, 2, 3, 6]).reshape(1, 2, 2, 1))["y"].item() == 3
+
+    (main,) = model.regions
+    constant, pool = main.operators
+    assert (constant.name, pool.name) == ("CONST", "AVG_POOL2D")
+    assert [each.name for each in pool.inputs] == ["x", "zp", "zp"]
+    assert pool.attributes == {"kernel": (2, 2), "stride": (1, 1), "pad": (0,) * 4, "acc_type": "int32"}
+    assert pool.location == f"{path}:4:8"
+    assert {name: array.tolist() for name, array in main.constants.items()} == {"zp": [-3]}

@@ -65,7 +65,7 @@ TEST_CASE("graph file: other kinds of file are named") {
     return to_string(failures[0]);
   };
   CHECK(contains(found(""), "empty"));
-  CHECK(contains(found("module {\n  func.func @main() {}\n}\n"), "MLIR"));
+  CHECK(contains(found("ML\xEFR\x0BMLIR22\0"s), "mlir-opt"));
   CHECK(contains(found("\x1C\0\0\0TFL3\0\0\0\0"s), "TFLite"));
   Graph old = constants_graph();
   old.version = {0, 80, 0};
