@@ -97,8 +97,10 @@ bool Flags::answer_help() const {
 Words Flags::operands(Index least, Index most, std::string_view what) const {
   const Words& words = parsed_->result.unmatched();
   for (const std::string& word : words) {
-    if (word.starts_with('-') && word != "-")
-      fail(flags_valid, "no flag is called {}", quote(word.substr(0, word.find('='))));
+    if (!word.starts_with('-') || word == "-") continue;
+    const std::string name = word.substr(0, word.find('='));
+    fail(flags_valid, "no flag is called {}{}", quote(name),
+         name.find('-', 2) == std::string::npos ? "" : ". Flags have _ between their words");
   }
   if (std::ssize(words) >= least && std::ssize(words) <= most) return words;
   Diagnostic diagnostic =

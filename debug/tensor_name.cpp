@@ -5,9 +5,10 @@
 namespace tosaref {
 namespace {
 
-constexpr Rule tensor_exists{Verdict::not_run, "debug.tensor_name",
-                             "a tensor that the run computes. The index.json of --dump_dir lists "
-                             "each, with its region and its iteration"};
+constexpr Rule tensor_exists{
+    Verdict::not_run, "debug.tensor_name",
+    "a tensor that the run computes, without MLIR's %. tosaref info --tensors lists those of the "
+    "main region, and the index.json of --dump_dir all"};
 
 }  // namespace
 

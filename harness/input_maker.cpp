@@ -215,8 +215,8 @@ std::vector<Tensor> InputMaker::extreme() {
                                                         : special_values(dtype);
     fill_with(tensor, [&](Index i) {
       const double value = random_.pick(values);
-      const bool is_legal =
-          std::isnan(value) ? demand.legal.allows_nan : value != 0 || demand.legal.allows_zero;
+      const bool is_legal = std::isnan(value) ? demand.legal.allows_nan && legal.least < legal.most
+                                              : value != 0 || demand.legal.allows_zero;
       if (!is_legal || (kind == sparse && !random_.one_in(8))) return number_at(tensor, i);
       return std::isnan(value) ? value : within(legal, {value, value}).least;
     });

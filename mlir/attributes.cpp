@@ -158,11 +158,14 @@ struct AttributeWriter {
 
 Attributes read_attributes(const Source& source, const Statement& statement, Op op, DType element) {
   const Operator& definition = *find_operator(op);
+  // On any other operator, such a name is only an annotation.
+  const bool has_parameters = definition.is(Family::constant) || !definition.attributes.empty() ||
+                              std::ranges::any_of(definition.inputs, &Argument::is_constant);
   for (const Entry& entry : statement.attributes) {
     if (definition.has_attribute(entry.key) ||
         (definition.is(Family::constant) && entry.key == "values"))
       continue;
-    if (std::ranges::count(former_attributes, entry.key) > 0)
+    if (has_parameters && std::ranges::count(former_attributes, entry.key) > 0)
       source.fail_at(entry.value->at, operators_are_current,
                      "{} with the attribute {}, which is older", statement.name, entry.key);
     if (entry.is_property)

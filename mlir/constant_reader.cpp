@@ -30,6 +30,13 @@ void store_bits(std::uint64_t bits, DType dtype, std::byte* element) {
   std::memcpy(element, &bits, element_size(dtype));
 }
 
+/// As LLVM rounds: the NaN for an overflow keeps its sign, and a scale of 0 is the smallest one.
+void store_float(double number, DType dtype, std::byte* element) {
+  if (dtype == DType::Fp8UE8M0 && number == 0) return store_bits(0, dtype, element);
+  store_number(element, dtype, 0, number);
+  if (dtype == DType::Fp8E4M3 && number < 0) *element |= std::byte{0x80};
+}
+
 /// Gives all elements the value of the first.
 void splat(const Tensor& tensor) {
   const Index size = tensor.data.size();
@@ -80,8 +87,9 @@ Tensor from_hex(const Source& source, const Position& at, std::string_view digit
   for (Index i : range(is_splat ? 1 : count)) {
     std::uint64_t bits = 0;
     std::memcpy(&bits, bytes.data() + (has_bits ? i / 8 : i * stored), stored);
-    store_bits(has_bits ? bits >> i % 8 : bits, type.dtype,
-               tensor.data.data() + i * element_size(type.dtype));
+    if (type.dtype == DType::Bool)
+      bits = has_bits ? bits >> i % 8 : std::min<std::uint64_t>(bits, 1);
+    store_bits(bits, type.dtype, tensor.data.data() + i * element_size(type.dtype));
   }
   if (is_splat) splat(tensor);
   return tensor;
@@ -89,7 +97,11 @@ Tensor from_hex(const Source& source, const Position& at, std::string_view digit
 
 void read_element(Scanner& in, const Tensor& tensor, Index offset) {
   const Position start = in.here();
-  const std::string_view literal = in.next_word().empty() ? in.number() : in.word();
+  // LLVM has no numbers of mxint8, and prints each element as a string.
+  const bool is_quoted = tensor.type.dtype == DType::MxInt8 && in.peek() == '"';
+  const std::string_view literal = is_quoted                ? in.string()
+                                   : in.next_word().empty() ? in.number()
+                                                            : in.word();
   store_literal(in.source(), start, literal, tensor.type.dtype,
                 tensor.data.data() + offset * element_size(tensor.type.dtype));
   if (in.accept(":")) in.word();
@@ -145,7 +157,7 @@ void store_literal(const Source& source, const Position& at, std::string_view li
   // A float in hexadecimal is its bits, and so is any mxint8.
   const bool is_float = is_floating_point(dtype) && dtype != DType::MxInt8;
   if (double number = 0; is_float && !is_hex && parses_whole(literal, number))
-    return store_number(element, dtype, 0, number);
+    return store_float(number, dtype, element);
 
   // A signless integer may be written as signed or as unsigned.
   const int width = literal_width(dtype);
@@ -191,7 +203,7 @@ void ConstantReader::charge(const Attribute& attribute, const TensorType& type) 
 
 Tensor ConstantReader::read_resource(const Attribute& attribute, const TensorType& type) const {
   const Source& source = parser_.source;
-  const auto found = parser_.resources.find(attribute.text);
+  const auto found = parser_.resources.find(unescaped(attribute.text));
   if (found == parser_.resources.end())
     source.fail_at(attribute.at, weights_present, "the resource {}, whose data has been elided",
                    quote(attribute.text));

@@ -75,10 +75,13 @@ void infer_sizes(RegionBuilder& builder, Op op, std::vector<ValueId>& inputs, co
   std::vector<std::optional<ValueId>> computed(sizes.size());
   for (Index axis : range(sizes.rank())) {
     if (sizes[axis] != -1) continue;
-    Inferred inferred{output.type.shape.rank() == sizes.rank() ? output.type.shape[axis] : -1};
-    if (inferred.size < 0 && has_rank)
+    const Index declared = output.type.shape.rank() == sizes.rank() ? output.type.shape[axis] : -1;
+    // RESHAPE's own rules compare a declared size with the input. SLICE would take any that fits.
+    Inferred inferred;
+    if (has_rank && (is_slice || declared < 0))
       inferred = is_slice ? rest_of_axis(builder, inputs[0], start, axis)
                           : rest_of_count(builder, inputs[0], sizes);
+    if (inferred.size < 0 && !inferred.value) inferred.size = declared;
     sizes[axis] = inferred.size;
     computed[axis] = inferred.value;
   }

@@ -19,8 +19,9 @@ std::string_view full_name_of(std::string_view name) {
 
 void refuse_operation(const Source& source, const Statement& statement) {
   const std::string_view name = statement.name;
-  if (name == "tosa.int_div" || name == "tosa.div" || name == "tosa.fully_connected" ||
-      name == "tosa.reduce_prod" || name.starts_with("tosa.variable."))
+  if (name == "func" || name == "tosa.int_div" || name == "tosa.div" ||
+      name == "tosa.fully_connected" || name == "tosa.reduce_prod" ||
+      name.starts_with("tosa.variable."))
     source.fail_at(statement.at, operators_are_current, "{}, which is older", quote(name));
   source.fail_at(
       statement.at, dialect_is_tosa, "{}, which is {}", quote(name),
@@ -63,7 +64,7 @@ void Parser::read_resources(Scanner& in, std::string_view group) {
   in.expect(":");
   if (in.accept("{")) return in.list_until("}", [&] { read_resources(in, key); });
   const Attribute* value = terms_.attribute(in);
-  if (group == "builtin" && !resources.emplace(key, value).second)
+  if (group == "builtin" && !resources.emplace(unescaped(key), value).second)
     source.fail_at(value->at, symbol_distinct, "a second resource {}", quote(key));
 }
 
@@ -174,7 +175,7 @@ void Parser::read_generic(Scanner& in, Statement& statement) {
   }
   if (in.accept("(")) {
     in.list_until(")", [&] {
-      if (statement.name != "func.func") return void(statement.regions.push_back(read_block(in)));
+      if (statement.name != "func.func") return statement.regions.push_back(read_block(in));
       Scanner inside = in;
       inside.expect("{");
       if (inside.peek() != '}') statement.body = in.here();

@@ -21,7 +21,7 @@ class Parser {
   std::vector<Statement> declarations;
   Entries module_attributes;
   /// The strings at the file's end that dense_resource refers to.
-  std::unordered_map<std::string_view, const Attribute*> resources;
+  std::unordered_map<std::string, const Attribute*> resources;
   Index statements_read = 0;
 
  private:

@@ -2,6 +2,7 @@
 #include "mlir/reader.h"
 
 #include <algorithm>
+#include <charconv>
 #include <set>
 
 #include "mlir/attributes.h"
@@ -57,7 +58,10 @@ std::string exporter_location(std::string_view location) {
 Version version_in(const Entries& module_attributes) {
   Version version;
   const Attribute* noted = find(module_attributes, "tosa.fbs_version");
-  if (noted != nullptr && noted->text.starts_with("1.1")) version = draft_version;
+  if (noted == nullptr) return version;
+  if (noted->text.starts_with("1.1")) return draft_version;
+  if (const std::string_view text = noted->text; text.starts_with("1.0."))
+    std::from_chars(text.data() + 4, text.data() + text.size(), version.patch);
   return version;
 }
 
@@ -215,6 +219,7 @@ class Reader {
                       const Position& at) {
     const Nesting nesting(depth_, source_, at);
     std::vector<const Type*> types;
+    types.reserve(block.parameters.size());
     for (const Parameter& parameter : block.parameters) types.push_back(parameter.type);
     require_types(arguments, types, at);
     for (Index i : range(std::ssize(arguments)))
@@ -449,7 +454,9 @@ bool is_text(std::string_view contents) {
   const Source source{contents};
   Scanner in(source);
   const std::string_view word = in.next_word();
-  if (word == "module" || word.find('.') != std::string_view::npos || in.sees("{-#")) return true;
+  if (word == "module" || word == "func" || word.find('.') != std::string_view::npos ||
+      in.sees("{-#"))
+    return true;
   const std::size_t offset = in.here().offset;
   return (in.accept("\"") || in.accept("#") || in.accept("!") || in.accept("%")) &&
          in.here().offset == offset + 1 && is_name_letter(in.peek());

@@ -131,10 +131,10 @@ std::string_view Scanner::number() {
 
 Index Scanner::count() {
   Index value = 0;
-  const std::size_t length = length_of_run(rest(), is_digit);
-  if (std::from_chars(rest().data(), rest().data() + length, value).ec != std::errc())
+  const std::string_view digits = rest().substr(0, length_of_run(rest(), is_digit));
+  if (std::from_chars(digits.data(), digits.data() + digits.size(), value).ec != std::errc())
     fail_expecting("a whole number below 2^63");
-  take(length);
+  take(digits.size());
   return value;
 }
 
@@ -149,6 +149,8 @@ void Scanner::skip_group() {
                       opening);
     if (peek() == '"') {
       string();
+    } else if (opening == '<' && peek() == '(') {
+      skip_group();  // an integer set has >= in them
     } else if (!accept("->")) {
       depth += peek() == opening ? 1 : peek() == closing ? -1 : 0;
       take(std::max<std::size_t>(length_of_run(rest(), is_word_letter), 1));

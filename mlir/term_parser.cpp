@@ -92,12 +92,18 @@ Type TermParser::dialect_type(Scanner& in, std::string_view name) {
   Scanner inside = in;
   in.skip_group();
   inside.expect("<");
+  if (name.find('.') == std::string_view::npos && !inside.next_word().empty()) {
+    // !quant<uniform<...>> is another way to write !quant.uniform<...>.
+    const std::string whole = fmt::format("{}.{}", name, inside.word());
+    return dialect_type(inside, whole);
+  }
   if (name == "tosa.shape") {
     Type shape{.kind = Type::shape, .dtype = DType::Size, .sizes = {inside.count()}};
     inside.expect(">");
     return shape;
   }
-  if (name == "quant.uniform") return element_called(inside.word());
+  if (name == "quant.uniform")
+    return inside.peek() == '!' ? *type(inside) : element_called(inside.word());
   for (const std::string_view part : {"BLOCK_SHAPE_32", ":", "f8E8M0FNU", ":"}) {
     if (name != "tosa.block_scaled" || !inside.accept(part)) return {};
   }
@@ -144,6 +150,8 @@ Attribute TermParser::dialect_attribute(Scanner& in, std::string_view name) {
   Scanner inside = in;
   in.skip_group();
   inside.expect("<");
+  if (name == "tosa" && inside.accept(inside.next_word()))
+    return dialect_attribute(inside, "tosa.");
   const std::string_view word = inside.next_word();
   const bool is_case = name.starts_with("tosa.") && inside.accept(word) && inside.accept(">");
   return {is_case ? Attribute::word : Attribute::other, {}, word, optional_type(in)};

@@ -37,7 +37,8 @@ using Entries = std::vector<Entry>;
 /// Null if there is none.
 inline const Attribute* find(const Entries& entries, std::string_view key) {
   for (const Entry& entry : entries) {
-    if (entry.key == key) return entry.value;
+    if (entry.key == key || (entry.key.find('\\') != entry.key.npos && unescaped(entry.key) == key))
+      return entry.value;
   }
   return nullptr;
 }

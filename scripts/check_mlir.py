@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Takes each valid test below some folders through MLIR, in each syntax.
 
-The graph that tosaref reads back must give the same bits. With --tool, so must the graph that a real
-parser prints, if it accepts the text. Its refusals are listed by cause.
+The graph that tosaref reads back must give the same bits. With --tool, so must the graph that a
+real parser prints, if it accepts the text. Its refusals are listed by cause.
 
     scripts/check_mlir.py suite --tool llvm22=mlir-opt-22 --tool generic=mlir-opt-22
 """
@@ -77,21 +77,33 @@ def printed_by(tool: str, texts: dict[Path, str]) -> dict[Path, str]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--tosaref", type=Path, default=Path("build/bin/tosaref"))
     parser.add_argument("--tool", action="append", default=[], metavar="SYNTAX=PROGRAM")
-    parser.add_argument("--every", type=int, default=1, metavar="N", help="take only every Nth test")
+    parser.add_argument(
+        "--every", type=int, default=1, metavar="N", help="take only every Nth test"
+    )
     flags = parser.parse_args()
 
-    found = sorted(test for folder in flags.folders for test in folder.rglob("desc.json"))[:: flags.every]
+    found = sorted(test for folder in flags.folders for test in folder.rglob("desc.json"))[
+        :: flags.every
+    ]
     with tempfile.TemporaryDirectory() as work, ThreadPoolExecutor(cpu_count()) as pool:
         check = Check(flags.tosaref, Path(work), pool)
-        tests = [test for test, valid in zip(found, pool.map(check.is_valid, found), strict=True) if valid]
+        tests = [
+            test
+            for test, valid in zip(found, pool.map(check.is_valid, found), strict=True)
+            if valid
+        ]
         for syntax in SYNTAXES:
             texts = check.written(tests, syntax)
             check.compare_all(syntax, texts)
-            for tool in [each.split("=", 1)[1] for each in flags.tool if each.startswith(f"{syntax}=")]:
+            for tool in [
+                each.split("=", 1)[1] for each in flags.tool if each.startswith(f"{syntax}=")
+            ]:
                 check.compare_all(f"{syntax} through {Path(tool).name}", printed_by(tool, texts))
     return 1 if check.faults or not tests else 0
 

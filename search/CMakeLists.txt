@@ -1,1 +1,1 @@
-tosaref_add_layer(PUBLIC tosaref_harness)
+tosaref_add_layer(PUBLIC tosaref_conformance tosaref_debug)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "debug/diff/difference.h"
 #include "search/counterparts.h"
 
 namespace tosaref {
@@ -113,6 +114,11 @@ Comparison::Outcome Comparison::on(const std::vector<Tensor>& inputs) {
   }
   const std::optional<Disagreement> found =
       first_disagreement(first_.trial, first_.results, second_.results);
+  for (Index i : range(found ? 0 : std::ssize(first_.results))) {
+    if (compare_bits(second_.results[i], first_.results[i]).passes()) continue;
+    largest_tolerated_ = std::max(largest_tolerated_.value_or(0),
+                                  difference_of(second_.results[i], first_.results[i]).relative);
+  }
   if (!found) return {};
   return {Outcome::differs, fmt::format("{} differs, with the first graph as the reference: {}{}",
                                         title(found->result), to_string(found->judgement),

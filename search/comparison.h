@@ -23,6 +23,10 @@ class Comparison {
   /// The first graph, with the shapes of the latest inputs.
   [[nodiscard]] const Trial& first() const { return first_.trial; }
 
+  /// Over the inputs that have agreed: the largest RMS difference in a result, as a share of its
+  /// RMS value. Empty if they have agreed in every bit.
+  [[nodiscard]] std::optional<double> largest_tolerated() const { return largest_tolerated_; }
+
  private:
   struct Side {
     /// Returns the faults of a run whose result is unpredictable. Any other fault is thrown.
@@ -47,6 +51,7 @@ class Comparison {
   Side first_;
   Side second_;
   bool is_bit_exact_;
+  std::optional<double> largest_tolerated_;
 };
 
 }  // namespace tosaref

@@ -90,7 +90,7 @@ bool runs_validly(const std::function<void()>& work) {
 Judgement judge_operator(LoneOperator lone, const Tensors& results, const Tensors& ours,
                          Index output, const StockTerms& terms) {
   lone.options.has_draft_tolerances |= terms.has_draft_tolerances;
-  const Judgement judgement = judge_as_given(lone, results, ours, output, terms.data_set);
+  Judgement judgement = judge_as_given(lone, results, ours, output, terms.data_set);
   if (judgement.passes()) return judgement;
 
   std::set<DType> flushable;

@@ -5,7 +5,6 @@
 #include "cli/tosaref/progress.h"
 #include "harness/test_folder.h"
 #include "reference_model/check/check.h"
-#include "reference_model/files/graph_file.h"
 #include "reference_model/files/test_files.h"
 #include "search/comparison.h"
 
@@ -31,8 +30,8 @@ struct Samples {
   std::function<std::pair<std::vector<Tensor>, std::string>(Index)> make;  ///< with its description
 };
 
-Samples samples_from(const Flags& flags, const Words& operands, const Model& model) {
-  const bool has_descriptor = !holds_graph(operands[0]);
+Samples samples_from(const Flags& flags, const Words& operands, bool has_descriptor,
+                     const Model& model) {
   for (const char* name : {"random", "extreme", "seed", "dynamic_size"}) {
     if (flags.has(name) && (operands.size() > 2 || has_descriptor))
       fail(flags_valid, "--{}, and inputs that are given", name);
@@ -69,13 +68,13 @@ Path folder_for_difference(const Flags& flags) {
 }
 
 /// A graph that is only unpredictable is for the comparison to judge.
-Graph read_without_errors(const Path& path, const Options& options) {
-  Graph graph = read_graph(path, options);
-  concerning_file(path, [&] {
-    const std::vector<Diagnostic> faults = check_graph(graph, options).diagnostics;
+GivenGraph read_without_errors(const std::string& word, const Options& options) {
+  GivenGraph given(word, options);
+  concerning_file(given.path, [&] {
+    const std::vector<Diagnostic> faults = check_graph(given.graph, options).diagnostics;
     if (!faults.empty() && verdict_of(faults) != Verdict::unpredictable) throw Failure(faults);
   });
-  return graph;
+  return given;
 }
 
 int undecided(const std::string& reason) {
@@ -104,16 +103,15 @@ int compare_command(const Words& words) {
   const Options options = options_from(flags);
   const Path folder = folder_for_difference(flags);
   const GraphForm form{syntax_from(flags)};
-  const Graph first = read_without_errors(graph_path_of(operands[0], options.limits), options);
-  Comparison comparison(first,
-                        read_without_errors(graph_path_of(operands[1], options.limits), options),
-                        options, flags.is_on("bit_exact"));
+  const GivenGraph first = read_without_errors(operands[0], options);
+  Comparison comparison(first.graph, read_without_errors(operands[1], options).graph, options,
+                        flags.is_on("bit_exact"));
   std::optional<Model> model;
-  const std::vector<Diagnostic> faults = attempt([&] { model.emplace(first, options); });
+  const std::vector<Diagnostic> faults = attempt([&] { model.emplace(first.graph, options); });
   if (!model && verdict_of(faults) != Verdict::unpredictable) throw Failure(faults);
   if (!model) return undecided(to_string(faults.front()));
 
-  const Samples samples = samples_from(flags, operands, *model);
+  const Samples samples = samples_from(flags, operands, first.has_descriptor, *model);
   Index skipped = 0;
   std::string first_reason;
   for (Index sample : range(samples.count)) {
@@ -131,6 +129,11 @@ int compare_command(const Words& words) {
   }
   if (skipped == samples.count) return undecided(first_reason);
   fmt::print("The graphs agree on {}.\n", counted(samples.count - skipped, "input"));
+  if (const std::optional<double> largest = comparison.largest_tolerated())
+    fmt::print(
+        "Floats differ within the tolerance, by up to {:.2g}% of a result's RMS value. --bit_exact "
+        "allows none.\n",
+        100 * *largest);
   if (skipped > 0)
     fmt::print("Skipped: {}, on which the first graph is unpredictable.\n",
                counted(skipped, "input"));

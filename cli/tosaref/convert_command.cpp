@@ -28,23 +28,23 @@ int convert_command(const Words& words) {
   if (flags.answer_help()) return 0;
   const Words operands = flags.operands(2, 2, "a graph, and the file to write");
   const Options options = options_from(flags);
-  const Path input = graph_path_of(operands[0], options.limits);
   const Path output = operands[1];
   const bool writes_mlir = output == "-" || output.extension() == ".mlir";
   if (!writes_mlir && output.extension() != ".tosa" && output.extension() != ".json")
     fail(flags_valid, "{}, which ends in none of .tosa, .json and .mlir", quote(operands[1]));
   if (!writes_mlir && (flags.has("mlir") || flags.has("elide")))
     fail(flags_valid, "a flag for MLIR, and {}", quote(operands[1]));
-  if (is_same_file(input, output) || is_same_file(operands[0], output))
+  GivenGraph given(operands[0], options);
+  if (is_same_file(given.path, output) || is_same_file(operands[0], output))
     fail(flags_valid, "{} would overwrite the input", quote(operands[1]));
 
-  Graph graph = read_graph(input, options);
+  Graph& graph = given.graph;
   // MLIR need not say which version it is of.
-  if (is_mlir(map_file(input)) && needs_draft(check_graph(graph, options).needs))
+  if (given.is_mlir && needs_draft(check_graph(graph, options).needs))
     graph.version = draft_version;
   const mlir::Style style{syntax_from(flags).value_or(mlir::Syntax::llvm24),
                           flags.number("elide", INT64_MAX, 0, INT64_MAX)};
-  concerning_file(input, [&] {
+  concerning_file(given.path, [&] {
     output == "-" ? fmt::print("{}", graph_to_mlir(graph, style))
                   : write_graph(output, graph, style);
   });

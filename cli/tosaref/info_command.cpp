@@ -10,7 +10,6 @@
 #include "cli/tosaref/inputs.h"
 #include "conformance/coverage.h"
 #include "reference_model/check/check.h"
-#include "reference_model/files/graph_file.h"
 #include "schema/json.h"
 #include "schema/report/report.h"
 
@@ -140,8 +139,7 @@ int info_command(const Words& words) {
                     words);
   if (flags.answer_help()) return 0;
   Options options = options_from(flags);
-  const Path path = graph_path_of(flags.operands(1, 1, "one graph").front(), options.limits);
-  const Graph graph = read_graph(path, options);
+  const Graph graph = GivenGraph(flags.operands(1, 1, "one graph").front(), options).graph;
 
   const CheckedGraph at_8k = check_graph(graph, options);
   options.level = level_none;

@@ -1,6 +1,8 @@
 #include "cli/tosaref/inputs.h"
 
 #include <algorithm>
+#include <fstream>
+#include <sstream>
 
 #include "harness/test_folder.h"
 #include "reference_model/files/graph_file.h"
@@ -48,13 +50,23 @@ std::vector<Tensor> sample_of(const std::vector<SampleSource>& sources, Index sa
   return tensors;
 }
 
-Path graph_path_of(const Path& given, const Limits& limits) {
-  Path path = given;
-  attempt([&] {
-    const std::string named = holds_graph(given) ? "" : read_descriptor(given, limits).tosa_file;
-    if (!named.empty()) path = given.parent_path() / named;
-  });
-  return path;
+GivenGraph::GivenGraph(const std::string& given, const Options& options) : path(given) {
+  Buffer contents;
+  if (given == "-" || std::filesystem::is_fifo(path)) {
+    std::ostringstream text;
+    text << std::ifstream(given == "-" ? "/dev/stdin" : given).rdbuf();
+    contents = Buffer::copy_of(as_bytes(text.view()));
+  } else {
+    attempt([&] {
+      const std::string named =
+          holds_graph(given) ? "" : read_descriptor(given, options.limits).tosa_file;
+      has_descriptor = !named.empty();
+      if (has_descriptor) path = path.parent_path() / named;
+    });
+    contents = concerning_file(path, [&] { return map_file(path); });
+  }
+  is_mlir = tosaref::is_mlir(contents);
+  graph = concerning_file(path, [&] { return parse_graph(contents, options, path); });
 }
 
 FlagGroup GivenTest::flags() {

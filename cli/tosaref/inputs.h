@@ -16,8 +16,15 @@ std::vector<SampleSource> sources_from(const std::vector<const Value*>& inputs,
                                        std::span<const std::string> words);
 std::vector<Tensor> sample_of(const std::vector<SampleSource>& sources, Index sample);
 
-/// A descriptor stands for the graph that it names.
-Path graph_path_of(const Path& given, const Limits& limits);
+/// The graph of a file, of a descriptor or of a pipe; "-" is standard input.
+struct GivenGraph {
+  GivenGraph(const std::string& given, const Options& options);
+
+  Path path;  ///< of the graph itself
+  bool has_descriptor = false;
+  bool is_mlir = false;
+  Graph graph;
+};
 
 /// For a command that takes a descriptor, or a graph in its place.
 class GivenTest {

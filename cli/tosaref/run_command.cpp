@@ -10,7 +10,6 @@
 #include "harness/test_folder.h"
 #include "platform/threads.h"
 #include "quant/element.h"
-#include "reference_model/files/graph_file.h"
 #include "reference_model/files/signedness.h"
 
 namespace tosaref::cli {
@@ -130,6 +129,8 @@ int run_command(const Words& words) {
       fail(flags_valid, "--{}, which is for random inputs, and also {}", flag.names,
            quote(operands[1]));
   }
+  if (flags.has("mlir") && !flags.has("save_tests"))
+    fail(flags_valid, "--mlir without --save_tests");
   Options options = options_from(flags);
   options.outputs = flags.list("ofm_name");
   DataSetRun run{.output_dir = flags.text("output_dir"),
@@ -139,9 +140,13 @@ int run_command(const Words& words) {
   // Whole samples share the cores better than the parts of one operator do.
   options.threads = 1;
 
-  const Path graph = operands.front();
+  GivenGraph given(operands.front(), options);
+  if (given.has_descriptor)
+    fail(flags_valid,
+         "{}, which is a descriptor. Name its graph, {}, or run tosa_reference_model --test_desc",
+         quote(operands.front()), quote(given.path.string()));
   const Model model =
-      concerning_file(graph, [&] { return Model(read_graph(graph, options), options); });
+      concerning_file(given.path, [&] { return Model(std::move(given.graph), options); });
   std::optional<TemporaryFolder> made;
   run.inputs = operands.size() > 1 ? sources_from(model.inputs(), std::span(operands).subspan(1))
                                    : random_sources(flags, model, made.emplace().path);

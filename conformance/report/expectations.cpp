@@ -93,7 +93,7 @@ KnownFailures read_known_failures(const Path& path) {
       fail(known_failures_valid, "no object under 'tests'");
     KnownFailures known;
     for (const auto& [name, reason] : json["tests"].items()) {
-      if (!reason.is_string() || reason == "")
+      if (!reason.is_string() || reason.get<std::string>().empty())
         fail(known_failures_valid, "no reason for {}", quote(name));
       known[name] = reason;
     }

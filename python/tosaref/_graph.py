@@ -20,7 +20,7 @@ class Operator:
 
 @dataclass(frozen=True)
 class Region:
-    """The main graph, a branch, or a loop's condition or body. Operators are in the file's order."""
+    """The main graph, a branch, or a loop's condition or body. Operators are in file order."""
 
     name: str
     inputs: tuple[TensorInfo, ...]

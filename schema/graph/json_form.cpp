@@ -16,7 +16,8 @@ constexpr Index max_json_bytes = Index{1} << 30;
 
 constexpr Rule json_matches_schema{
     Verdict::not_run, "graph_file.json",
-    "a TOSA graph as flatc --json writes it, in UTF-8. (A test descriptor is not a graph.)"};
+    "a TOSA graph as flatc --json writes it, in UTF-8. (A test descriptor is not a graph: "
+    "tosa_reference_model --test_desc runs one.)"};
 constexpr Rule json_within_limit{Verdict::not_run, "graph_file.json_size",
                                  "at most 1 GiB of JSON; use the binary form for larger graphs"};
 

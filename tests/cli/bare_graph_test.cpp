@@ -61,6 +61,19 @@ TEST_CASE_FIXTURE(Graphs, "commands: a bare graph stands for a descriptor") {
   CHECK(!contains(read("reduced/test.mlir"), "tosa.add"));
 }
 
+TEST_CASE_FIXTURE(Graphs, "compare: a zero point that is an input stays legal") {
+  function("g.mlir", "tensor<1xf16>", "%r = tosa.negate %x, %y, %y : (!T, !T, !T) -> !T");
+  check("compare g.mlir g.mlir", 0, "agree on 32");
+}
+
+TEST_CASE_FIXTURE(Graphs, "compare: it reads a pipe, and says what it has tolerated") {
+  function("a.mlir", "tensor<99xf32>",
+           binary("%sum", "add", "%x, %y") + binary("%r", "add", "%sum, %y"));
+  function("b.mlir", "tensor<99xf32>",
+           binary("%sum", "add", "%y, %y") + binary("%r", "add", "%sum, %x"));
+  check("convert b.mlir - | tosaref compare a.mlir - --extreme 0", 0, "within the tolerance");
+}
+
 TEST_CASE_FIXTURE(Graphs, "convert: the suffix decides, and info describes each form alike") {
   function("g.mlir", "tensor<3xbf16>",
            "%c = arith.constant dense<[1.0, 2.0, 3.0]> : !T\n" + binary("%r", "add", "%x, %c"));

@@ -49,7 +49,7 @@ TEST_CASE_FIXTURE(Tutorial, "tutorial: debugging.md shows what its commands prin
 
 TEST_CASE_FIXTURE(Tutorial, "tutorial: compilers.md shows what its commands print" *
                                 doctest::skip(!std::filesystem::exists("/usr/bin/mlir-opt-22"))) {
-  CHECK(follow("compilers.md", {{"run bad.mlir", 2}, {"relu6.mlir wrong.mlir", 1}}) == 10);
+  CHECK(follow("compilers.md", {{"run bad.mlir", 2}, {"relu6.mlir wrong.mlir", 1}}) == 9);
 }
 
 TEST_CASE_FIXTURE(Folder, "tutorial: the README's diagnostic is the real one") {

@@ -67,6 +67,33 @@ TEST_CASE("mlir: constants in each notation") {
         "m.mlir:1:"));
 }
 
+TEST_CASE("mlir: the rarer ways to write a thing") {
+  CHECK(constant(R"(["0x20", "0xC0"])", "tensor<2x!tosa.mxint8>") == are({0.5, -1}));
+  CHECK(constant(R"("0x0200FF80")", "tensor<4xi1>") == are({1, 0, 1, 1}));
+  CHECK(constant("0.0", "tensor<1xf8E8M0FNU>") == are({0x1p-127}));
+  CHECK(constant("-3", "tensor<1x!quant<uniform<i8:f32, 0.5>>>") == are({-3}));
+  const Graph graph = graph_in(R"(
+    #set = affine_set<(d) : (d >= 0)>
+    func.func @f(%x: tensor<2xf32>) -> tensor<1xf32> {
+      %a = tosa.abs %x {scale = 0.5} : (tensor<2xf32>) -> tensor<2xf32>
+      %y = "tosa.reduce_max"(%a) {axis = 0 : i32, "nan\5Fmode" = #tosa<nan_mode<IGNORE>>} : (tensor<2xf32>) -> tensor<1xf32>
+      return %y : tensor<1xf32>
+    })");
+  CHECK(are({3}) == run(graph, {list(Fp32, {nan, -3})}).front());
+}
+
+TEST_CASE("mlir: a SLICE's size of -1 is the rest of the axis, whatever the result declares") {
+  CHECK(contains(refusal_of(R"(
+    func.func @f() -> !T {
+      %x = arith.constant dense<1> : tensor<5xi32>
+      %start = tosa.const_shape values(dense<1> : tensor<1xindex>) : () -> !tosa.shape<1>
+      %size = tosa.const_shape values(dense<-1> : tensor<1xindex>) : () -> !tosa.shape<1>
+      %y = tosa.slice %x, %start, %size : (tensor<5xi32>, !tosa.shape<1>, !tosa.shape<1>) -> !T
+      return %y : !T
+    })"),
+                 "SLICE.output_shape"));
+}
+
 TEST_CASE("mlir: a loop and a branch may use the values around them") {
   const Graph graph = graph_in(R"(
     func.func @main(%x: !T, %step: !T, %n: tensor<i32>) -> !T {

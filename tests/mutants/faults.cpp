@@ -111,13 +111,13 @@ Result first_batch_for_all(S& s, Role role) {
 }
 
 Result reversed_result(S& s) {
-  const Tensor result = result_of(s);
+  Tensor result = result_of(s);
   return result.type.shape.empty() ? none : Result(reversed(result, result.type.shape.rank() - 1));
 }
 
 /// Leaves the last element of a tensor of more than one vector unwritten.
 Result without_tail(S& s) {
-  const Tensor result = result_of(s);
+  Tensor result = result_of(s);
   if (const Index count = result.type.shape.count(); count > 16 && count % 16 != 0)
     store_number(result, count - 1, 0);
   return result;

@@ -323,6 +323,7 @@ def test_reads_mlir_and_shows_the_graph(tmp_path):
     constant, pool = main.operators
     assert (constant.name, pool.name) == ("CONST", "AVG_POOL2D")
     assert [each.name for each in pool.inputs] == ["x", "zp", "zp"]
-    assert pool.attributes == {"kernel": (2, 2), "stride": (1, 1), "pad": (0,) * 4, "acc_type": "int32"}
+    window = {"kernel": (2, 2), "stride": (1, 1), "pad": (0,) * 4}
+    assert pool.attributes == {**window, "acc_type": "int32"}
     assert pool.location == f"{path}:4:8"
     assert {name: array.tolist() for name, array in main.constants.items()} == {"zp": [-3]}

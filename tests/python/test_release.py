@@ -3,6 +3,7 @@
 import dataclasses
 import enum
 import inspect
+import itertools
 import json
 from pathlib import Path
 
@@ -51,7 +52,7 @@ def test_there_is_a_release():
 def test_its_calls_still_bind(release):
     today = public_names()
     for name, released in json.loads(release.read_text()).items():
-        positional = [each for each in released if not each.startswith("*")]
+        positional = list(itertools.takewhile(lambda each: not each.startswith("*"), released))
         assert today[name][: len(positional)] == positional, name
         assert set(released) <= set(today[name]), name
         assert all(each.endswith("=") for each in set(today[name]) - set(released)), name
