@@ -53,13 +53,4 @@ std::vector<std::string> operators_from(const Flags& flags, std::string_view nam
   return operators;
 }
 
-std::string device_command_from(const Flags& flags) {
-  std::string command = flags.text("sut");
-  for (const char* placeholder : {"{desc}", "{output_dir}"}) {
-    if (flags.has("sut") && command.find(placeholder) == std::string::npos)
-      flags.refuse("sut", "a command with both {desc} and {output_dir} in it");
-  }
-  return command;
-}
-
 }  // namespace tosaref::cli

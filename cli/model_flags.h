@@ -20,7 +20,4 @@ std::optional<mlir::Syntax> syntax_from(const Flags& flags);
 /// A list of operators' names, in capitals.
 std::vector<std::string> operators_from(const Flags& flags, std::string_view name);
 
-/// --sut, which may be absent.
-std::string device_command_from(const Flags& flags);
-
 }  // namespace tosaref::cli

@@ -70,13 +70,16 @@ TestMeta meta_of(const Recipe& recipe, const TestCase& test, Features needs) {
   }
   if (needs_draft(needs)) meta.tags.emplace_back(tags::draft);
   for (const Value* output : values_of(main, main.outputs)) meta.outputs.push_back(output->type);
-  if (!recipe.breaks_rule) meta.compliance = compliance_for(test.graph, test.accuracy);
+  if (!recipe.breaks_rule && test.states_accuracy)
+    meta.compliance = compliance_for(test.graph, test.accuracy);
   return meta;
 }
 
-/// Arm's runner knows only valid and erroneous tests, so the unpredictable ones stand apart.
+/// Arm's runner knows only valid and erroneous tests of one operator, so the others stand apart.
 Path place_of(const Recipe& recipe) {
-  const char* group = allows_any_answer(recipe) ? "unpredictable" : "operators";
+  const char* group = allows_any_answer(recipe) ? "unpredictable"
+                      : recipe.tests_rewrites   ? "rewrites"
+                                                : "operators";
   return Path(group) / lower_case(to_string(recipe.op)) / recipe.name;
 }
 

@@ -19,4 +19,7 @@ struct Selection {
   [[nodiscard]] bool allows(Features needs) const { return unmet(needs, offered).empty(); }
 };
 
+/// In words, such as "those of ADD".
+std::string to_string(const Selection& selection);
+
 }  // namespace tosaref

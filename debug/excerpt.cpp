@@ -40,8 +40,12 @@ class ExcerptBuilder {
     TestCase test{{subject_.graph().version, {main_.region}}, inputs_};
     for (const Region* region : subgraphs_) test.graph.regions.push_back(*region);
     test.options = {.level = level_none,
+                    .has_draft_tolerances = subject_.model.options().has_draft_tolerances,
                     .limits = subject_.model.options().limits,
-                    .plugin = subject_.model.options().plugin};
+                    .plugin = subject_.model.options().plugin,
+                    .engine = subject_.model.options().engine,
+                    .instruction_set = subject_.model.options().instruction_set,
+                    .threads = subject_.model.options().threads};
     return test;
   }
 
@@ -87,7 +91,8 @@ class ExcerptBuilder {
   std::set<const Region*> subgraphs_;
 };
 
-/// The events from `first` on that `last` depends on, in its own region.
+}  // namespace
+
 std::vector<Index> leading_to(const Recording& recording, Index first, Index last) {
   std::set<Index> found{last};
   const Region* region = recording.events.at(last).region;
@@ -101,32 +106,32 @@ std::vector<Index> leading_to(const Recording& recording, Index first, Index las
   return {found.begin(), found.end()};
 }
 
-}  // namespace
-
-void write_excerpt(const Path& folder, const Subject& subject, const Recording& recording,
-                   const std::vector<Index>& events, const std::vector<Link>& outputs,
-                   const GraphForm& form) {
+TestCase excerpt_of(const Subject& subject, const Recording& recording,
+                    const std::vector<Index>& events, const std::vector<Link>& outputs) {
   ExcerptBuilder builder(subject, recording);
-  bool is_exact = true;
-  for (const Index number : events) {
-    const Recorded& event = recording.events.at(number);
-    builder.add(event);
-    is_exact &= event.is_exact && !is_control_flow(event.op());
-  }
-  TestCase test = builder.finish(outputs);
+  for (const Index number : events) builder.add(recording.events.at(number));
+  return builder.finish(outputs);
+}
 
-  // The specification has no bound for several inexact operators in a row.
-  const Recorded& last = recording.events.at(events.back());
-  const bool is_alone = events.size() == 1 && !is_control_flow(last.op());
-  TestMeta meta;
-  if (is_alone) {
-    test.accuracy = last.alone(subject).accuracy();
-    meta.operator_name = to_string(last.alone(subject).op);
-  }
+void write_excerpt(const Path& folder, TestCase test, const GraphForm& form) {
+  const Op sole = operator_under_test(test.graph);
+  const bool is_alone = sole != Op::UNKNOWN && !is_control_flow(sole);
+  bool is_exact = true;
+  bool is_valid = true;
+  const Trial trial{test.graph, test.options, test.inputs};
+  run_trial(trial, stepping_model(trial), [&](const TrialStep& step) {
+    is_valid &= step.failure == nullptr;
+    const Accuracy accuracy = step.alone().accuracy();
+    is_exact &= accuracy.mode == Accuracy::exact && !is_control_flow(step.node.op);
+    if (is_alone) test.accuracy = accuracy;
+  });
+
+  TestMeta meta{.operator_name = is_alone ? std::string(to_string(sole)) : ""};
   const Region& main = test.graph.regions.front();
   for (const Value* output : values_of(main, main.outputs)) meta.outputs.push_back(output->type);
+  // The specification has no bound for several inexact operators in a row.
   if (is_alone || is_exact) meta.compliance = compliance_for(test.graph, test.accuracy);
-  write_test(folder, test, meta, /*with_expected=*/!last.failure, form);
+  write_test(folder, test, meta, /*with_expected=*/is_valid, form);
 }
 
 Index extract(const Subject& subject, const std::optional<TensorName>& first,
@@ -163,7 +168,7 @@ Index extract(const Subject& subject, const std::optional<TensorName>& first,
   }
   std::vector<Link> outputs;
   for (Index i : range(std::ssize(recording.events.at(*end).outputs))) outputs.push_back({*end, i});
-  write_excerpt(folder, subject, recording, events, outputs, form);
+  write_excerpt(folder, excerpt_of(subject, recording, events, outputs), form);
   return std::ssize(events);
 }
 

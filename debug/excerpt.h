@@ -10,9 +10,15 @@ namespace tosaref {
 
 /// `events` are operators of one region, in run order, and `outputs` some of their results. What
 /// depends on constants alone becomes a constant, and any other operand an input.
-void write_excerpt(const Path& folder, const Subject& subject, const Recording& recording,
-                   const std::vector<Index>& events, const std::vector<Link>& outputs,
-                   const GraphForm& form);
+TestCase excerpt_of(const Subject& subject, const Recording& recording,
+                    const std::vector<Index>& events, const std::vector<Link>& outputs);
+
+/// The events from `first` on that `last` depends on, in its own region.
+std::vector<Index> leading_to(const Recording& recording, Index first, Index last);
+
+/// With the compliance that the specification gives it, if any, and with its results if it is
+/// valid.
+void write_excerpt(const Path& folder, TestCase test, const GraphForm& form);
 
 /// Writes the operator that gives `last`, or with `first` all that lead to it from the operator
 /// that gives that. Returns their number.

@@ -181,6 +181,12 @@ Subject::Subject(const Path& descriptor, const Options& options, bool loads_vari
       inputs(files.read_inputs(model)),
       loads_variables(loads_variables) {}
 
+Trial Subject::trial() const {
+  Trial trial{graph(), model.options(), inputs, files.descriptor.variable_name};
+  trial.options.single_step = trial.options.survives_failures = false;
+  return trial;
+}
+
 void walk(const Subject& subject, const Visitor& visit, const Watchdog& watchdog) {
   try {
     concerning_file(subject.files.graph_path(), [&] { Walker(subject, visit).run(watchdog); });

@@ -8,6 +8,7 @@
 #include "ops/node.h"
 #include "reference_model/check/dataflow.h"
 #include "reference_model/files/test_files.h"
+#include "verif/trial.h"
 
 namespace tosaref {
 
@@ -16,6 +17,8 @@ struct Subject {
   Subject(const Path& descriptor, const Options& options, bool loads_variables);
 
   [[nodiscard]] const Graph& graph() const { return model.graph(); }
+  /// For an ordinary run, from the graph's initial variables.
+  [[nodiscard]] Trial trial() const;
 
   TestFiles files;
   Model model;

@@ -5,7 +5,6 @@
 
 #include "core/stopwatch.h"
 #include "core/text.h"
-#include "platform/child_process.h"
 #include "platform/threads.h"
 
 namespace tosaref {
@@ -41,53 +40,61 @@ std::string script_of(std::string_view command) {
   return script;
 }
 
-void describe(const ChildProcess::Ending& ending, ProcessOutcome& outcome) {
-  // A shell reports the signal that ended its command as 128 more.
-  const int signal = ending.has_exited ? ending.number - 128 : ending.number;
-  if (const std::string name = platform::signal_name(signal); !name.empty()) {
-    outcome.ending = fmt::format("crashed with signal {} ({})", signal, name);
-  } else if (ending.has_exited) {
-    outcome.exit_code = ending.number;
-    outcome.ending = fmt::format("exited with {}", ending.number);
-  } else {
-    outcome.ending = fmt::format("crashed with signal {}", signal);
+DeviceOutcome::Kind meaning_of(int exit_code) {
+  switch (exit_code) {
+    case 0: return DeviceOutcome::ran;
+    case static_cast<int>(Verdict::error): return DeviceOutcome::refused;
+    case 77: return DeviceOutcome::unsupported;
+    // The shell's, for a command that it cannot start.
+    case 126:
+    case 127: return DeviceOutcome::not_started;
+    default: return DeviceOutcome::error;
   }
 }
 
-/// Returns whether there was any new output.
+DeviceOutcome described(const ChildProcess::Ending& ending, const std::string& output) {
+  // A shell reports the signal that ended its command as 128 more.
+  const int signal = ending.has_exited ? ending.number - 128 : ending.number;
+  if (const std::string name = platform::signal_name(signal); !name.empty())
+    return {DeviceOutcome::crash, fmt::format("crashed with signal {} ({})", signal, name), output};
+  if (ending.has_exited)
+    return {meaning_of(ending.number), fmt::format("exited with {}", ending.number), output};
+  return {DeviceOutcome::crash, fmt::format("crashed with signal {}", signal), output};
+}
+
+}  // namespace
+
 bool keep_end_of_output(const ChildProcess& child, std::string& text, int milliseconds) {
   const bool has_more = child.read_into(text, milliseconds);
   text.erase(0, text.size() - std::min(text.size(), kept_output));
   return has_more;
 }
 
-}  // namespace
+void end_gently(ChildProcess& child, std::string& output) {
+  child.ask_to_end();
+  for (const Stopwatch grace; !child.has_group_ended() && grace.seconds() < grace_seconds;) {
+    if (!keep_end_of_output(child, output, 0)) platform::sleep_for(0.005);
+  }
+  keep_end_of_output(child, output, 0);
+}
 
-ProcessOutcome run_device(std::string_view command, const Path& descriptor, const Path& output_dir,
-                          double seconds, const std::atomic<bool>& stop) {
+DeviceOutcome run_command(std::string_view command, const DeviceJob& job, Patience patience) {
   ChildProcess child({"/bin/sh", "-c", script_of(command), "sh",
-                      std::filesystem::absolute(descriptor),
-                      std::filesystem::absolute(output_dir)});
-  const Stopwatch watch;
-  ProcessOutcome outcome{.ending = fmt::format("did not finish within {} s", seconds)};
-  while (!stop && watch.seconds() < seconds) {
-    const bool is_talking = keep_end_of_output(child, outcome.last_output, 20);
+                      std::filesystem::absolute(job.descriptor),
+                      std::filesystem::absolute(job.output_dir)});
+  std::string output;
+  for (const Stopwatch watch; !patience.stop && watch.seconds() < patience.seconds;) {
+    const bool is_talking = keep_end_of_output(child, output, 20);
     if (const auto ending = child.ending()) {
-      keep_end_of_output(child, outcome.last_output, 0);
-      describe(*ending, outcome);
-      return outcome;
+      keep_end_of_output(child, output, 0);
+      return described(*ending, output);
     }
     // A closed pipe is always ready, so without a sleep this would spin.
     if (!is_talking) platform::sleep_for(std::min(watch.seconds() / 50, 0.02));
   }
-
-  // SIGTERM comes first, so that a wrapper script can release its hardware.
-  outcome.was_stopped = true;
-  child.ask_to_end();
-  for (const Stopwatch grace; !child.has_group_ended() && grace.seconds() < grace_seconds;) {
-    if (!keep_end_of_output(child, outcome.last_output, 0)) platform::sleep_for(0.005);
-  }
-  return outcome;
+  end_gently(child, output);
+  return {DeviceOutcome::timeout, fmt::format("did not finish within {} s", patience.seconds),
+          output};
 }
 
 std::string shell_word(std::string_view text) {

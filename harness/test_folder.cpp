@@ -52,8 +52,8 @@ std::map<std::string, Compliance> compliance_for(const Graph& graph, const Accur
   return entries;
 }
 
-void write_test(const Path& folder, const TestCase& test, const TestMeta& meta, bool with_expected,
-                const GraphForm& form) {
+Descriptor write_test(const Path& folder, const TestCase& test, const TestMeta& meta,
+                      bool with_expected, const GraphForm& form) {
   const Region& main = test.graph.regions.front();
   Descriptor files{.tosa_file = form.syntax ? "test.mlir" : "test.tosa",
                    .ifm_name = names_of(values_of(main, main.inputs)),
@@ -82,6 +82,7 @@ void write_test(const Path& folder, const TestCase& test, const TestMeta& meta, 
   }
   written.add(folder / "desc.json", {as_bytes(test_descriptor_json(files, meta))});
   written.commit();
+  return files;
 }
 
 }  // namespace tosaref

@@ -25,4 +25,16 @@ std::optional<std::string> manual_page(std::string_view name) {
   return std::nullopt;
 }
 
+std::string rule_in_words(std::string_view name) {
+  const std::string page = manual_page(name).value_or("");
+  std::string text;
+  for (const std::string_view heading : {"\n\n", "## Tolerance\n\n"}) {
+    const std::size_t start = page.find(heading);
+    if (start == std::string::npos) continue;
+    const std::string_view rest = std::string_view(page).substr(start + heading.size());
+    text.append(text.empty() ? "" : "\n").append(rest.substr(0, rest.find("\n\n")));
+  }
+  return text;
+}
+
 }  // namespace tosaref

@@ -11,4 +11,7 @@ namespace tosaref {
 /// An operator's page, or "README" for the index, as text for a terminal.
 std::optional<std::string> manual_page(std::string_view name);
 
+/// The first paragraph of its page, and that of its tolerance.
+std::string rule_in_words(std::string_view name);
+
 }  // namespace tosaref

@@ -45,7 +45,7 @@ void append_lists(std::string& text, const Tensor& tensor) {
   }
 }
 
-void append_elements(std::string& text, const Tensor& tensor, Index present) {
+void append_elements(std::string& text, const Tensor& tensor, Index present, bool has_scales) {
   constexpr Index longest_list = 32;
   const DType dtype = tensor.type.dtype;
   const Index count = tensor.type.shape.checked_count().value_or(INT64_MAX);
@@ -54,9 +54,10 @@ void append_elements(std::string& text, const Tensor& tensor, Index present) {
   const std::byte* data = tensor.data.data();
   const bool is_splat =
       std::equal(data + element_size(dtype), data + tensor.type.size_in_bytes(), data);
-  // LLVM has no literal for an mxint8, and its releases disagree on a hexadecimal i1.
-  const bool is_hex = dtype == DType::MxInt8 || (!is_splat && count > longest_list &&
-                                                 dtype != DType::Bool && dtype != DType::Size);
+  // LLVM has no literal for an mxint8 or in a block, and its releases disagree on a hexadecimal i1.
+  const bool is_hex =
+      dtype == DType::MxInt8 || has_scales ||
+      (!is_splat && count > longest_list && dtype != DType::Bool && dtype != DType::Size);
   if (is_hex) return append_hex(text, tensor, count);
   if (!is_splat) return append_lists(text, tensor);
   text += literal_text(data, dtype, 0);
@@ -99,7 +100,7 @@ void append_constant(std::string& text, const Value& value, Index most_shown) {
       scales += (i == 0 ? "" : ", ") + literal_text(planes.scales.data.data(), DType::Fp8UE8M0, i);
   }
   text += "dense<";
-  append_elements(text, tensor, present);
+  append_elements(text, tensor, present, !scales.empty());
   text += "> : " + tensor_type_text(value.type, scales);
 }
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,15 +15,33 @@
 #include "platform/system_call.h"
 
 namespace tosaref::platform {
+namespace {
 
-ChildProcess::ChildProcess(std::vector<std::string> words) {
+bool append_from(int stream, std::string& text, int milliseconds) {
+  pollfd waiting{.fd = stream, .events = POLLIN};
+  if (poll(&waiting, 1, milliseconds) <= 0) return false;
+  std::array<char, 65536> block;
+  const ssize_t count = read(stream, block.data(), block.size());
+  if (count > 0) text.append(block.data(), count);
+  return count > 0;
+}
+
+}  // namespace
+
+ChildProcess::ChildProcess(std::vector<std::string> words, bool converses) {
+  std::array sockets{-1, -1};
+  if (converses)
+    require_success(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0,
+                    "socketpair");
+  socket_ = sockets[0];
   std::array<int, 2> ends{};
   require_success(pipe2(ends.data(), O_CLOEXEC) == 0, "pipe");
   output_ = ends[0];
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  converses ? posix_spawn_file_actions_adddup2(&actions, sockets[1], STDIN_FILENO)
+            : posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO})
     posix_spawn_file_actions_adddup2(&actions, ends[1], stream);
   posix_spawnattr_t attributes;
@@ -36,8 +55,10 @@ ChildProcess::ChildProcess(std::vector<std::string> words) {
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
+  close(sockets[1]);
   if (error == 0) return;
   close(output_);
+  close(socket_);
   throw std::system_error(error, std::generic_category(), words[0]);
 }
 
@@ -46,17 +67,25 @@ ChildProcess::~ChildProcess() {
   if (!is_reaped_ || !has_group_ended()) kill(-id_, SIGKILL);
   if (!is_reaped_) waitpid(id_, nullptr, 0);
   close(output_);
+  close(socket_);
 }
 
 void ChildProcess::ask_to_end() const { kill(-id_, SIGTERM); }
 
 bool ChildProcess::read_into(std::string& text, int milliseconds) const {
-  pollfd waiting{.fd = output_, .events = POLLIN};
-  if (poll(&waiting, 1, milliseconds) <= 0) return false;
-  std::array<char, 65536> block;
-  const ssize_t count = read(output_, block.data(), block.size());
-  if (count > 0) text.append(block.data(), count);
-  return count > 0;
+  return append_from(output_, text, milliseconds);
+}
+
+void ChildProcess::tell(std::string_view text) const {
+  while (!text.empty()) {
+    const ssize_t count = send(socket_, text.data(), text.size(), MSG_NOSIGNAL);
+    if (count < 0 && errno != EINTR) return;
+    text.remove_prefix(std::max<ssize_t>(count, 0));
+  }
+}
+
+bool ChildProcess::hear_into(std::string& text, int milliseconds) const {
+  return append_from(socket_, text, milliseconds);
 }
 
 std::optional<ChildProcess::Ending> ChildProcess::ending() const {

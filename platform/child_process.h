@@ -9,8 +9,9 @@ namespace tosaref::platform {
 /// A process in a group of its own, with all its output going into one pipe.
 class ChildProcess {
  public:
-  /// The first word is the program's path. Throws a std::system_error if it cannot start.
-  explicit ChildProcess(std::vector<std::string> words);
+  /// The first word is the program's path. Throws a std::system_error if it cannot start. With
+  /// `converses`, its standard input is a socket that carries text both ways.
+  explicit ChildProcess(std::vector<std::string> words, bool converses = false);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   /// Kills the whole group.
@@ -21,6 +22,11 @@ class ChildProcess {
 
   /// Waits at most so long for output, and appends it. Returns whether there was any.
   bool read_into(std::string& text, int milliseconds) const;
+
+  /// If it has ended, the text is lost.
+  void tell(std::string_view text) const;
+  /// Like read_into(), for what it says in return.
+  bool hear_into(std::string& text, int milliseconds) const;
 
   struct Ending {
     bool has_exited;  ///< as opposed to being ended by a signal
@@ -34,6 +40,7 @@ class ChildProcess {
  private:
   int id_ = 0;
   int output_ = -1;
+  int socket_ = -1;
   bool is_reaped_ = false;
 };
 

@@ -9,4 +9,5 @@ def main() -> None:
     program = os.path.join(os.path.dirname(__file__), "tosaref", "bin", "tosaref")
     # Python ignores this signal, and the program would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    os.environ.setdefault("TOSAREF_PYTHON", sys.executable)  # the one that has the adapters
     os.execv(program, [program, *sys.argv[1:]])

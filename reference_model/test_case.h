@@ -14,6 +14,8 @@ struct TestCase {
   std::vector<Tensor> inputs;
   Accuracy accuracy;  ///< of each output
   Options options;
+  /// False where one `accuracy` does not suit all outputs. The judge then finds each one's own.
+  bool states_accuracy = true;
 };
 
 }  // namespace tosaref

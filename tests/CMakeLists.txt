@@ -1,11 +1,11 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/tests/mutants/|library_test.cpp|/random_graph.cpp|/tests/(fuzz|tools)/")
+list(FILTER sources EXCLUDE REGEX "/tests/mutants/|library_test.cpp|/tests/(fuzz|tools)/")
 add_executable(mutant EXCLUDE_FROM_ALL mutants/main.cpp mutants/faults.cpp mutants/freedoms.cpp)
 target_link_libraries(mutant PRIVATE tosaref_debug)
 target_compile_options(mutant PRIVATE $<$<CONFIG:Release>:-O1>)
 
 add_executable(tosaref_tests EXCLUDE_FROM_ALL ${sources})
-target_link_libraries(tosaref_tests PRIVATE tosaref_cli tosaref_conformance tosaref_debug tosaref_manual tosaref_random_graph doctest::doctest
+target_link_libraries(tosaref_tests PRIVATE tosaref_cli tosaref_conformance tosaref_debug tosaref_manual doctest::doctest
                       rapidcheck PkgConfig::mpfr PkgConfig::gmpxx)
 target_compile_options(tosaref_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_precompile_headers(tosaref_tests PRIVATE support/testing.h)

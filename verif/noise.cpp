@@ -81,8 +81,10 @@ void Noise::add_to(const std::vector<Tensor>& results, Random& random, double ga
     fill_with(result, [&](Index i) {
       const std::uint64_t bits = random.next();
       const double ulp = is_sparse && bits % 4 != 0 ? 0 : is_float ? format.ulp(values[i]) : 1;
+      // From 0.5 to 1.5. Noises of one size would often cancel, in two like operators in a row.
+      const double spread = 0.5 + static_cast<double>(bits >> 8 & 255) / 256;
       const double changed =
-          values[i] + (bits >> 63 == 0 ? gain : -gain) * (size_at(output, i) + ulp);
+          values[i] + (bits >> 63 == 0 ? gain : -gain) * (spread * size_at(output, i) + ulp);
       if (!std::isfinite(changed)) return values[i];
       return is_block_scaled(result.type.dtype)
                  ? changed

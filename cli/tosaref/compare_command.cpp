@@ -1,6 +1,7 @@
 #include "cli/model_flags.h"
 #include "cli/outcome.h"
 #include "cli/tosaref/commands.h"
+#include "cli/tosaref/device_flags.h"
 #include "cli/tosaref/inputs.h"
 #include "cli/tosaref/progress.h"
 #include "harness/test_folder.h"
@@ -60,9 +61,7 @@ Samples samples_from(const Flags& flags, const Words& operands, bool has_descrip
 }
 
 Path folder_for_difference(const Flags& flags) {
-  Path folder = flags.text("output_dir", "difference");
-  for (Index number = 2; !flags.has("output_dir") && !is_vacant(folder); ++number)
-    folder = fmt::format("difference-{}", number);
+  Path folder = flags.text("output_dir", vacant_folder("difference").string());
   require_empty(folder);
   return folder;
 }

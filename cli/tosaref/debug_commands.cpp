@@ -5,13 +5,15 @@
 #include "cli/model_flags.h"
 #include "cli/outcome.h"
 #include "cli/tosaref/commands.h"
+#include "cli/tosaref/device_flags.h"
 #include "cli/tosaref/inputs.h"
 #include "cli/tosaref/progress.h"
 #include "debug/diff/diff_reports.h"
 #include "debug/excerpt.h"
 #include "debug/explain.h"
-#include "debug/reduce.h"
-#include "platform/this_process.h"
+#include "debug/reduce/bug_report.h"
+#include "debug/reduce/shrink.h"
+#include "debug/target_dump.h"
 #include "reference_model/files/dump.h"
 
 namespace tosaref::cli {
@@ -24,6 +26,7 @@ that adds an error, and the cause if one of the usual mistakes gives the same te
 
   tosaref diff desc.json device/
   tosaref diff desc.json device/ --map names.json --html diff.html
+  tosaref diff desc.json --target iree      makes every tensor an output, and runs that
 
 The files are NAME.npy, or NAME.bin for raw bytes, for any of the graph's tensors.
 Exit codes: 0 no divergence, 1 a divergence, 2 no defined result to compare with, 3 not run.
@@ -46,11 +49,14 @@ Cuts operators out as a test of their own, with the inputs that they have in thi
   tosaref extract desc.json --from layer_9 --tensor layer_12 --output_dir range
 )";
 
-constexpr const char* reduce_introduction = R"(Usage: tosaref reduce DESCRIPTOR|GRAPH --sut COMMAND
+constexpr const char* reduce_introduction =
+    R"(Usage: tosaref reduce DESCRIPTOR|GRAPH --sut COMMAND|--target NAME
 
-Shrinks a graph on which a device fails to the fewest operators on which it fails in the same way.
+Shrinks a graph on which a device fails: to the fewest operators, and then to the simplest shapes,
+attributes and values, on which it fails in the same way. It writes a report for the maintainers.
 
   tosaref reduce desc.json --sut './device {desc} {output_dir}' --output_dir smallest
+  tosaref reduce model.mlir --target iree
 
 Exit codes: 0 a test is written, 1 the device does not fail, 2 the test itself has no valid result,
 3 not run.
@@ -112,13 +118,21 @@ int diff_command(const Words& words) {
                        {"json", "", "Print JSON"},
                        {"html", "FILE", "Write a page with the error by layer, and heat maps"},
                        {"overlay", "FILE", "Write node data for Model Explorer"}}};
-  const Flags flags(diff_introduction, with_model_flags(own), words);
+  std::vector<FlagGroup> groups = with_model_flags(own);
+  groups.insert(groups.begin() + 1, tested_flags());
+  const Flags flags(diff_introduction, groups, words);
   if (flags.answer_help()) return 0;
-  const Words operands =
-      flags.operands(2, 2, "a test descriptor or a graph, and the device's folder");
+  const bool runs_device = flags.has("target") || flags.has("sut");
+  Words operands = flags.operands(runs_device ? 1 : 2, 2,
+                                  "a test descriptor or a graph, and the device's folder");
+  const Device device = device_from(flags);
+  const std::string title = (runs_device ? device.name() : operands[1]) + " against " + operands[0];
+  std::optional<TemporaryFolder> unnamed;
+  if (operands.size() == 1) operands.push_back(unnamed.emplace().path);
 
   return with_unpredictable_as_error([&] {
     const Subject subject = subject_from(flags, GivenTest(operands[0], flags));
+    if (runs_device) dump_from(device, subject, operands[1], patience_from(flags));
     const Diff result = diff(subject, {operands[1], flags.text("map")});
     for (const char* name : {"html", "overlay"}) {
       const Path path = flags.text(name);
@@ -134,9 +148,7 @@ int diff_command(const Words& words) {
     }
 
     OutputFiles files;
-    if (flags.has("html"))
-      files.add(flags.text("html"),
-                {as_bytes(diff_html(result, operands[1] + " against " + operands[0]))});
+    if (flags.has("html")) files.add(flags.text("html"), {as_bytes(diff_html(result, title))});
     if (flags.has("overlay")) files.add(flags.text("overlay"), {as_bytes(diff_overlay(result))});
     files.commit();
     fmt::print("{}",
@@ -180,46 +192,53 @@ int extract_command(const Words& words) {
 }
 
 int reduce_command(const Words& words) {
-  const FlagGroup own{
-      "Search",
-      {{"sut", "COMMAND", "The system under test, with {desc} and {output_dir}"},
-       {"timeout", "SECONDS", "For each run of it (default 60)"},
-       {"output_dir", "DIR", "A new or empty folder for the test (default reduced)"},
-       mlir_flag("Give the device MLIR, and write that: llvm24, llvm22 or generic")}};
+  const FlagGroup own =
+      tested_flags({{"output_dir", "DIR", "A new or empty folder for the test (default reduced)"},
+                    shrink_flag(),
+                    mlir_flag("Give the --sut MLIR, and write that: llvm24, llvm22 or generic")});
   const Flags flags(reduce_introduction, with_model_flags(own), words);
   if (flags.answer_help()) return 0;
   const Path given = flags.operands(1, 1, "one test descriptor or graph").front();
   const Path folder = flags.text("output_dir", "reduced");
-  std::ignore = flags.required("sut");
-  const ReduceOptions options{device_command_from(flags),
-                              static_cast<double>(flags.number("timeout", 60, 1, 1'000'000'000)),
-                              platform::interruption(),
-                              [](Index operators, const std::string& symptom) {
-                                fmt::print("With {}, the device {}\n",
-                                           counted(operators, "operator"), symptom);
-                                std::fflush(stdout);
-                              },
-                              {syntax_from(flags)}};
+  if (!flags.has("target")) std::ignore = flags.required("sut");
+  require_empty(folder);
+  const Index most_runs = shrink_runs_from(flags);
+  Examiner examiner({device_from(flags), patience_from(flags), {syntax_from(flags)}});
 
   return with_unpredictable_as_error([&] {
     const GivenTest test(given, flags);
     const Subject subject = subject_from(flags, test);
-    const Reduction reduction = reduce(subject, options, folder);
-    if (reduction.operators.empty()) {
+    const std::optional<Reduction> reduction =
+        fewest_operators(subject, examiner, [](const Reduction& part) {
+          fmt::print("With {}, the device {}\n", counted(std::ssize(part.operators), "operator"),
+                     part.failure.description());
+          std::fflush(stdout);
+        });
+    if (!reduction) {
       stop_if_interrupted();
       fmt::print("The device passes this test, so there is nothing to reduce.\n");
       return 1;
     }
-    fmt::print("\n{}{} after {}:\n", options.stop ? "Interrupted. " : "",
-               printable((folder / "desc.json").string()), counted(reduction.runs, "run"));
-    for (const Event& event : reduction.operators)
-      fmt::print("  {}, which gives {}\n", describe(event), quote(event.output(0).name));
-    if (!reduction.last_output.empty())
-      fmt::print("The device printed:\n{}", indented(reduction.last_output, "  | "));
-    if (!reduction.has_ever_passed)
+    const bool has_passed_a_part = examiner.has_ever_passed;
+    const Failing smallest = shrink(*reduction, examiner, most_runs);
+    write_bug_report(folder, smallest, examiner, rule_of);
+
+    fmt::print("\n{}{} after {}:\n", examiner.settings.patience.stop ? "Interrupted. " : "",
+               printable((folder / "desc.json").string()), counted(examiner.runs, "run"));
+    const Region& main = smallest.test.graph.regions.front();
+    for (const Value* value : computed_values(main)) {
+      for (const Event& event : reduction->operators) {
+        if (event.output(0).name == value->name)
+          fmt::print("  {}, which gives {}\n", describe(event), quote(value->name));
+      }
+    }
+    if (!smallest.failure.outcome.output.empty())
+      fmt::print("The device printed:\n{}", indented(smallest.failure.outcome.output, "  | "));
+    if (!has_passed_a_part && !examiner.has_ever_passed && !examiner.settings.device.is_target())
       fmt::print(
           "It passed no part that was tried, so the fault may lie in the command, not in an "
           "operator.\n");
+    fmt::print("For its maintainers: {}\n", printable((folder / bug_report_file).string()));
     return 0;
   });
 }

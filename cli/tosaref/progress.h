@@ -16,8 +16,8 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   ~Progress() { erase(); }
 
-  /// One more of `total` is done.
-  void advance(Index total, Index failures = 0);
+  /// One more of `total` is done. Work that ends after so many `seconds` needs no total.
+  void advance(Index total, Index failures = 0, double seconds = 0);
 
   /// Prints to standard output, clear of the bar.
   void print(std::string_view text);

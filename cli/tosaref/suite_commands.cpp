@@ -8,13 +8,13 @@
 
 #include "cli/model_flags.h"
 #include "cli/tosaref/commands.h"
+#include "cli/tosaref/device_flags.h"
 #include "cli/tosaref/progress.h"
 #include "conformance/report/findings.h"
 #include "conformance/report/report_folder.h"
 #include "conformance/runner/runner.h"
 #include "conformance/suite.h"
 #include "core/text.h"
-#include "harness/device_command.h"
 #include "ops/operator.h"
 #include "platform/this_process.h"
 
@@ -39,6 +39,8 @@ Test this model:
 Test a device, which reads a descriptor, writes its ofm_file, and exits 0; or 2 for an invalid
 graph; or 77 for one that it does not support:
   tosaref conform suite --sut './device {desc} {output_dir}' --report_dir report
+Test a real implementation:
+  tosaref conform suite --target iree --report_dir report
 
 Exit codes: 0 all passed, 1 some did not, 3 not run, interrupted, or not all judged.
 )";
@@ -86,20 +88,21 @@ Shard shard_from(const Flags& flags) {
 }
 
 RunOptions run_options_from(const Flags& flags) {
-  RunOptions options{.device = device_command_from(flags),
+  RunOptions options{.device = device_from(flags),
                      .bit_exact = flags.is_on("bit_exact"),
-                     .timeout_seconds = static_cast<double>(flags.number("timeout", 60, 1, most)),
+                     .timeout_seconds = patience_from(flags).seconds,
                      .selection = selection_from(flags),
                      .model = options_from(flags),
                      .keep_dir = flags.text("keep_dir"),
                      .repeat_command = "tosaref conform"};
   options.model.offered = all_features;
   options.model.threads = 1;
-  for (const char* name : {"sut", "timeout", "tosa_version", "tosa_level", "custom_op_lib_path",
-                           "engine", "instruction_set"}) {
-    if (flags.has(name))
-      options.repeat_command += fmt::format(" --{} {}", name, shell_word(flags.text(name)));
-  }
+  options.repeat_command += repeated_flags(
+      flags, {"tosa_version", "tosa_level", "custom_op_lib_path", "engine", "instruction_set"});
+  if (options.device.is_target())
+    options.failures_dir = flags.has("report_dir")
+                               ? Path(flags.text("report_dir")) / failures_folder
+                               : vacant_folder(std::string(failures_folder));
   for (const char* name : {"bit_exact", "fail_unsupported"}) {
     if (flags.is_on(name)) options.repeat_command += fmt::format(" --{}", name);
   }
@@ -117,7 +120,8 @@ std::string describe(const TestResult& result, bool in_full) {
 
 FlagGroup expectation_flags() {
   return {"Expectation",
-          {{"known_failures", "FILE", "JSON with a reason for each test that may fail"},
+          {{"known_failures", "FILE",
+            "JSON with a reason for each test that may fail; or iree, mlir, vulkan or arm"},
            {"fail_unsupported", "", "A test that the device does not support is a failure"},
            {"compare_with", "DIR", "List the new failures and passes since this earlier report"}}};
 }
@@ -125,7 +129,7 @@ FlagGroup expectation_flags() {
 Expectations expectations_from(const Flags& flags) {
   Expectations expectations{.fails_unsupported = flags.is_on("fail_unsupported")};
   if (flags.has("known_failures"))
-    expectations.known_failures = read_known_failures(flags.text("known_failures"));
+    expectations.known_failures = read_known_failures(known_failures_from(flags));
   if (flags.has("compare_with")) expectations.earlier = read_report(flags.text("compare_with"));
   return expectations;
 }
@@ -181,13 +185,9 @@ int generate_command(const Words& words) {
 }
 
 int conform_command(const Words& words) {
-  const FlagGroup device{
-      "Device",
-      {{"sut", "COMMAND",
-        "The system under test, with {desc} and {output_dir}; the default is this model"},
-       {"timeout", "SECONDS", "For each run of the device, and of this model (default 60)"},
-       {"bit_exact", "", "Ask for the very bits of the stored result, or else of this model"},
-       jobs_flag()}};
+  const FlagGroup device = tested_flags(
+      {{"bit_exact", "", "Ask for the very bits of the stored result, or else of this model"},
+       jobs_flag()});
   const FlagGroup files{
       "Report",
       {{"report_dir", "DIR", "Write report.html, junit.xml and results.json there"},
@@ -226,7 +226,7 @@ int conform_command(const Words& words) {
     };
     results = run_suite(tests, options, run, platform::interruption());
   }
-  const bool with_claims = !options.device.empty() && !results.is_filtered && tests.size() > 1;
+  const bool with_claims = !options.device.is_none() && !results.is_filtered && tests.size() > 1;
   print_findings(results, with_claims, run.report_dir);
   const bool is_only_unjudged =
       results.count(TestResult::not_judged) > 0 &&

@@ -32,6 +32,8 @@ struct Recipe {
   bool suits_any_device = true;
   /// For an operator or a row that the draft has removed: the name by which a user asks for it.
   std::string removed;
+  /// Whether it is meant for a compiler's folding and fusion.
+  bool tests_rewrites = false;
 
   [[nodiscard]] TestCase with_seed(std::uint64_t seed) const {
     Random random(seed, name);
@@ -54,6 +56,12 @@ void add_graph_rule_recipes(std::vector<Recipe>& recipes);
 /// Valid graphs of several operators, with control flow and variables.
 void add_scenario_recipes(std::vector<Recipe>& recipes);
 
+/// What compilers fold: each operator on constants, and with operands that are the same throughout.
+void add_folding_recipes(std::vector<Recipe>& recipes);
+
+/// What compilers rewrite: short chains, such as a PAD before a window or two CLAMPs.
+void add_pattern_recipes(std::vector<Recipe>& recipes);
+
 /// For each valid test of the variable operators, which most tools lack: a twin that has IDENTITY
 /// in their place.
 void add_identity_twins(std::vector<Recipe>& recipes);
@@ -65,6 +73,8 @@ inline std::vector<Recipe> catalogue(SuiteSize size) {
   add_graph_rule_recipes(recipes);
   add_scenario_recipes(recipes);
   add_identity_twins(recipes);
+  add_folding_recipes(recipes);
+  add_pattern_recipes(recipes);
   return recipes;
 }
 

@@ -15,7 +15,8 @@ constexpr Rule folder_is_free{
     "a folder that no other run is using: wait for that one, or name another"};
 
 /// The journal goes last, so that a kill in between leaves a run that can resume.
-constexpr std::array report_files{results_file, junit_file, page_file, journal_file};
+constexpr std::array report_files{results_file, junit_file, page_file, failures_folder,
+                                  journal_file};
 
 platform::FileLock lock_in(const Path& folder) {
   fs::create_directories(folder);

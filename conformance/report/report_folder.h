@@ -9,6 +9,7 @@ namespace tosaref {
 inline constexpr std::string_view results_file = "results.json";
 inline constexpr std::string_view junit_file = "junit.xml";
 inline constexpr std::string_view page_file = "report.html";
+inline constexpr std::string_view failures_folder = "failures";
 inline constexpr std::string_view journal_file = "journal.jsonl";
 
 /// Throws a Failure if another run holds the lock.

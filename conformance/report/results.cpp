@@ -81,6 +81,7 @@ TestResult result_from(const Json& json) {
     result.needs =
         result.needs | (name == draft_name ? draft : parse_feature(name).value_or(Features{}));
   result.fingerprint = json.value("fingerprint", "");
+  result.fault = json.value("fault", "");
   result.known = json.value("known", "");
   return result;
 }
@@ -125,6 +126,20 @@ double shortened(double value) {
 
 }  // namespace
 
+TestResult::Cause cause_of(DeviceOutcome::Kind kind, bool is_target) {
+  switch (kind) {
+    case DeviceOutcome::ran: return TestResult::no_output;
+    // Any program can exit with 2.
+    case DeviceOutcome::refused:
+      return is_target ? TestResult::false_refusal : TestResult::error_exit;
+    case DeviceOutcome::crash: return TestResult::crash;
+    case DeviceOutcome::compiler_error: return TestResult::compiler_error;
+    case DeviceOutcome::compiler_crash: return TestResult::compiler_crash;
+    case DeviceOutcome::timeout: return TestResult::timeout;
+    default: return TestResult::error_exit;
+  }
+}
+
 Json json_of(const TestResult& result) {
   Json json{{"name", result.name},
             {"status", TestResult::status_names[result.status]},
@@ -141,6 +156,7 @@ Json json_of(const TestResult& result) {
   add_if_any("criterion", TestResult::criterion_names[result.criterion]);
   add_if_any("fingerprint", result.fingerprint);
   add_if_any("cause", result.has_failed() ? TestResult::cause_names[result.cause] : "");
+  add_if_any("fault", result.fault);
   add_if_any("known", result.known);
   add_if_any("message", result.message);
   add_if_any("command", result.command);

@@ -9,6 +9,7 @@
 
 #include "core/features.h"
 #include "core/shape.h"
+#include "harness/device.h"
 #include "schema/files.h"
 
 namespace tosaref {
@@ -22,7 +23,7 @@ struct TestResult {
     unsupported,    ///< so the device says
     unpredictable,  ///< any answer is legal, and the device has given one
     known_failure,
-    not_judged,  ///< tosaref has run out of time, memory or room
+    not_judged,  ///< tosaref has run out of time, memory or room, or an adapter has failed
   };
   static constexpr std::array<std::string_view, 8> status_names{
       "passed",      "failed",        "invalid",       "skipped",
@@ -38,12 +39,23 @@ struct TestResult {
     timeout,
     no_refusal,
     unproven_refusal,
-    no_support
+    no_support,
+    false_refusal,
+    compiler_error,
+    compiler_crash
   };
-  static constexpr std::array<std::string_view, 9> cause_names{
-      "unknown",    "wrong result", "no usable output",          "error on a valid graph",
-      "crash",      "timeout",      "invalid graph not refused", "no valid graph has run",
-      "unsupported"};
+  static constexpr std::array<std::string_view, 12> cause_names{"unknown",
+                                                                "wrong result",
+                                                                "no usable output",
+                                                                "error on a valid graph",
+                                                                "crash",
+                                                                "timeout",
+                                                                "invalid graph not refused",
+                                                                "no valid graph has run",
+                                                                "unsupported",
+                                                                "valid graph refused",
+                                                                "compiler error",
+                                                                "compiler crash"};
 
   /// What the results were held to. Of several, the last counts.
   enum Criterion { no_criterion, specification, bits, descriptor, estimate };
@@ -81,8 +93,12 @@ struct TestResult {
   Criterion criterion = no_criterion;
   Features needs;           ///< empty if that is not known
   std::string fingerprint;  ///< of the test's files; version 1 has none
+  std::string fault;        ///< from the fuzzer: what a failure shares with its duplicates
   std::string known;        ///< the reason that the known failures give for it
 };
+
+/// Why a device has failed a valid test, if it has given no results.
+TestResult::Cause cause_of(DeviceOutcome::Kind kind, bool is_target);
 
 /// The names of the tests whose verdicts have changed since an earlier run.
 struct Changes {

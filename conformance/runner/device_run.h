@@ -2,7 +2,6 @@
 #pragma once
 
 #include "conformance/runner/stored_test.h"
-#include "harness/device_command.h"
 
 namespace tosaref {
 

@@ -8,13 +8,13 @@
 
 #include "conformance/report/expectations.h"
 #include "core/selection.h"
+#include "harness/device.h"
 #include "reference_model/options.h"
 
 namespace tosaref {
 
 struct RunOptions {
-  /// A shell command with {desc} and {output_dir}. Empty means this model.
-  std::string device;
+  Device device;
   /// Asks for the bits of the stored result, or else of this model, in place of the accuracy.
   bool bit_exact = false;
   double timeout_seconds = 60;
@@ -23,6 +23,8 @@ struct RunOptions {
 
   /// Where each test's files stay after it has run. Empty means nowhere.
   Path keep_dir;
+  /// Where a target's failures keep what repeats them.
+  Path failures_dir;
   /// With a descriptor's path after it, the command that runs one test again.
   std::string repeat_command;
 };

@@ -36,18 +36,6 @@ std::string describe(const std::vector<FoundTest>& tests) {
                      fmt::join(origins, ""), fingerprint);
 }
 
-std::string describe(const Selection& selection) {
-  std::vector<std::string> parts;
-  if (!selection.allows(draft)) parts.emplace_back("for TOSA 1.0");
-  if ((selection.offered | draft) != all_features)
-    parts.push_back(fmt::format("for {}", fmt::join(names_of(selection.offered), ", ")));
-  if (!selection.operators.empty())
-    parts.push_back(fmt::format("of {}", fmt::join(selection.operators, ", ")));
-  if (!selection.names.empty())
-    parts.push_back(fmt::format("named {}", fmt::join(selection.names, ", ")));
-  return parts.empty() ? "all" : fmt::format("those {}", fmt::join(parts, "; "));
-}
-
 class SuiteRunner {
  public:
   SuiteRunner(const std::vector<FoundTest>& tests, const RunOptions& options, const SuiteRun& run,
@@ -57,8 +45,8 @@ class SuiteRunner {
         run_(run),
         stop_(stop),
         results_{
-            .identity = {options.device.empty() ? "tosaref" : options.device, options.bit_exact,
-                         describe(options.selection), run.report_dir.empty() ? "" : describe(tests),
+            .identity = {options.device.name(), options.bit_exact, to_string(options.selection),
+                         run.report_dir.empty() ? "" : describe(tests),
                          std::string(options.model.level.name)},
             .shard = run.shard,
             .is_filtered =
@@ -67,7 +55,7 @@ class SuiteRunner {
   Results run() {
     if (!options_.keep_dir.empty()) claim_keep_dir();
     if (!run_.report_dir.empty()) open_reports();
-    if (options_.device.empty() || std::ranges::any_of(results_.tests, &TestResult::shows_a_run))
+    if (options_.device.is_none() || std::ranges::any_of(results_.tests, &TestResult::shows_a_run))
       trust_ = Trust::earned;
 
     const Tests pending = pending_tests();

@@ -8,6 +8,8 @@
 #include "conformance/suite.h"
 #include "core/stopwatch.h"
 #include "core/text.h"
+#include "harness/device_command.h"
+#include "harness/device_trial.h"
 #include "ops/custom/custom.h"
 #include "ops/signature.h"
 #include "reference_model/check/check.h"
@@ -46,6 +48,11 @@ std::string to_string(const std::vector<Diagnostic>& diagnostics) {
        std::span(diagnostics).first(std::min<std::size_t>(diagnostics.size(), 5)))
     text += to_string(each);
   return text;
+}
+
+bool has_broken_down(const DeviceOutcome& outcome) {
+  return outcome.kind == DeviceOutcome::crash || outcome.kind == DeviceOutcome::compiler_crash ||
+         outcome.kind == DeviceOutcome::timeout;
 }
 
 class TestRun {
@@ -103,7 +110,7 @@ class TestRun {
     if (waits_for_trust) return false;
     if (meta.expected_failure) {
       inputs_ = test_.inputs(graph_);
-      options_.device.empty() ? expect_own_refusal() : expect_device_refusal(checked);
+      options_.device.is_none() ? expect_own_refusal() : expect_device_refusal(checked);
       return true;
     }
     if (!checked.diagnostics.empty()) throw Failure(checked.diagnostics);
@@ -113,20 +120,43 @@ class TestRun {
     return true;
   }
 
+  /// For a test that a target has not passed.
+  void keep_files(const Path& folder) {
+    keep_repeatable(job_, expected_, folder);
+    if (!result_.message.ends_with('\n')) result_.message += '\n';
+    if (fs::exists(folder))
+      result_.message +=
+          fmt::format("without tosaref: {}\n", shell_word((folder / "repeat.sh").string()));
+  }
+
  private:
   void end(TestResult::Status status, const std::string& message) {
     result_.status = status;
     result_.message += message;
   }
 
-  void end_in_failure(TestResult::Cause cause, const ProcessOutcome& outcome,
-                      std::string_view complaint = "") {
-    end(TestResult::failed, fmt::format("the device {}{}\n{}", outcome.ending, complaint,
-                                        indented(outcome.last_output, "  | ")));
-    result_.cause = outcome.was_stopped  ? TestResult::timeout
-                    : !outcome.exit_code ? TestResult::crash
-                                         : cause;
+  static std::string account_of(const DeviceOutcome& outcome, std::string_view complaint) {
+    return fmt::format("the device {}{}\n{}", outcome.ending, complaint,
+                       indented(outcome.output, "  | "));
   }
+
+  void end_in_failure(TestResult::Cause cause, const DeviceOutcome& outcome,
+                      std::string_view complaint = "") {
+    end(TestResult::failed, account_of(outcome, complaint));
+    result_.cause = has_broken_down(outcome) ? cause_of(outcome.kind, true) : cause;
+  }
+
+  /// False if the outcome is one that says nothing of right and wrong.
+  bool is_answer(const DeviceOutcome& outcome) {
+    if (outcome.kind == DeviceOutcome::unsupported) {
+      end(TestResult::unsupported, account_of(outcome, ", and so does not support the test"));
+    } else if (outcome.kind == DeviceOutcome::adapter_fault) {
+      end(TestResult::not_judged, account_of(outcome, ". That is no verdict on it"));
+    }
+    return result_.status == TestResult::passed;
+  }
+
+  [[nodiscard]] Patience patience() const { return {options_.timeout_seconds, stop_}; }
 
   [[nodiscard]] Trial trial(bool loads_variables = false) const {
     Trial trial{graph_, options_.model, test_.in_graph_order(graph_, inputs_),
@@ -149,15 +179,10 @@ class TestRun {
     return run_trial(trial, Model(trial.graph, trial.options));
   }
 
-  /// Empty if the device does not support the test.
-  std::optional<ProcessOutcome> run_device(const DeviceRun& run) {
-    ProcessOutcome outcome = tosaref::run_device(options_.device, run.descriptor, run.output_dir,
-                                                 options_.timeout_seconds, stop_);
-    if (outcome.exit_code != unsupported_exit_code) return outcome;
-    end(TestResult::unsupported,
-        fmt::format("the device {}, and so does not support the test\n{}", outcome.ending,
-                    indented(outcome.last_output, "  | ")));
-    return std::nullopt;
+  DeviceOutcome run_device(const DeviceRun& run) {
+    job_ = {run.descriptor, run.output_dir, work_dir_ / "repeat", result_.needs,
+            options_.model.level};
+    return options_.device.run(job_, patience());
   }
 
   void expect_own_refusal() {
@@ -176,47 +201,59 @@ class TestRun {
   }
 
   void expect_device_refusal(const CheckedGraph& checked) {
-    const std::optional<ProcessOutcome> outcome = run_device(DeviceRun(test_, inputs_, work_dir_));
-    if (!outcome) {
+    const DeviceOutcome outcome = run_device(DeviceRun(test_, inputs_, work_dir_));
+    if (!is_answer(outcome)) {
       // Of types that no row has, "unsupported" is the very truth.
       const auto is_of_types = [](const Diagnostic& each) {
         return each.breaks(signature_rules::types_supported);
       };
-      if (trust_ == Trust::earned && std::ranges::any_of(checked.diagnostics, is_of_types)) {
+      if (outcome.kind == DeviceOutcome::unsupported && trust_ == Trust::earned &&
+          std::ranges::any_of(checked.diagnostics, is_of_types)) {
         result_.status = TestResult::passed;
         result_.message.clear();
       }
       return;
     }
     if (test_.has_tag(tags::unpredictable)) {
-      // 126 and 127 are the shell's, for a command that did not even start.
-      const int code = outcome->exit_code.value_or(127);
-      if (code == 126 || code == 127)
-        return end_in_failure(TestResult::crash, *outcome,
+      if (has_broken_down(outcome) || outcome.kind == DeviceOutcome::not_started)
+        return end_in_failure(TestResult::crash, outcome,
                               ", on a test to which it may give any answer");
       end(TestResult::unpredictable, "any answer is legal");
-    } else if (outcome->exit_code != static_cast<int>(Verdict::error)) {
-      end_in_failure(TestResult::no_refusal, *outcome,
-                     fmt::format(", and should refuse the graph with 2. {}",
+    } else if (outcome.kind != DeviceOutcome::refused &&
+               outcome.kind != DeviceOutcome::compiler_error) {
+      end_in_failure(TestResult::no_refusal, outcome,
+                     fmt::format(", and should refuse the graph{}. {}",
+                                 options_.device.is_target() ? "" : " with 2",
                                  printable(test_.meta.expected_failure_desc)));
     } else if (trust_ == Trust::lacking) {
-      end_in_failure(TestResult::unproven_refusal, *outcome,
+      end_in_failure(TestResult::unproven_refusal, outcome,
                      ", but has run no valid graph, not even a trivial one. So that may be its own "
                      "error, and no refusal");
     }
   }
 
+  DeviceAnswer device_answer(const std::vector<Tensor>& ours) {
+    if (options_.device.is_target()) {
+      DeviceAnswer answer = run_on(options_.device, plain_test(trial()), work_dir_, patience());
+      job_ = answer.job;
+      return answer;
+    }
+    const DeviceRun run(test_, inputs_, work_dir_);
+    DeviceAnswer answer{.outcome = run_device(run)};
+    if (answer.outcome.kind == DeviceOutcome::ran)
+      answer.faults = faults_of([&] { answer.results = run.results(ours); });
+    return answer;
+  }
+
   /// Empty if the test has its verdict already.
   std::vector<Tensor> device_results(const std::vector<Tensor>& ours) {
-    const DeviceRun run(test_, inputs_, work_dir_);
-    const std::optional<ProcessOutcome> outcome = run_device(run);
-    std::vector<Tensor> results;
-    if (!outcome) return results;
-    if (outcome->exit_code != 0) return end_in_failure(TestResult::error_exit, *outcome), results;
-    const std::vector<Diagnostic> faults = faults_of([&] { results = run.results(ours); });
-    if (faults.empty()) return results;
-    end_in_failure(TestResult::no_output, *outcome, ", and left no usable output");
-    result_.message += to_string(faults);
+    expected_ = ours;
+    const auto [job, outcome, results, faults] = device_answer(ours);
+    if (is_answer(outcome) && results.empty()) {
+      end_in_failure(cause_of(outcome.kind, options_.device.is_target()), outcome,
+                     faults.empty() ? "" : ", and left no usable output");
+      result_.message += to_string(faults);
+    }
     return results;
   }
 
@@ -234,7 +271,7 @@ class TestRun {
       Trial start = trial(loads_variables);
       // tosaref's kernels are a device too, and for an exact result their judge is the plain loops.
       const auto& entries = test_.meta.compliance;
-      if (options_.device.empty() && !entries.empty() &&
+      if (options_.device.is_none() && !entries.empty() &&
           entries.begin()->second.accuracy.mode == Accuracy::exact)
         start.options.engine = Engine::reference;
       faults = faults_of([&] { judges.emplace_back(test_, start, options_.bit_exact); });
@@ -253,7 +290,7 @@ class TestRun {
     std::optional<Trial> own;
     std::vector<TestJudge> starts = judges(own);
     const std::vector<Tensor> results =
-        options_.device.empty() ? run_model(*own) : device_results(starts.front().ours());
+        options_.device.is_none() ? run_model(*own) : device_results(starts.front().ours());
     if (results.empty()) return;
     const TestResult unjudged = result_;
     for (TestJudge& start : starts) {
@@ -273,6 +310,8 @@ class TestRun {
   TestResult& result_;
   Graph graph_;
   std::vector<Tensor> inputs_;
+  DeviceJob job_;
+  std::vector<Tensor> expected_;
 };
 
 /// A name as one part of a path, whatever it holds. Different names give different ones.
@@ -298,6 +337,8 @@ TestOutcome run_test(const FoundTest& test, const RunOptions& options, Trust tru
     TestRun run(test.descriptor, options, trust, folder, stop, result);
     is_selected = run.run();
     waits = run.waits_for_trust;
+    if (result.is_bad() && !options.failures_dir.empty() && !stop)
+      run.keep_files(options.failures_dir / folder_name(test.name));
   });
   // A fault of ours is neither the test's nor the device's, so it ends the run.
   if (verdict_of(faults) == Verdict::internal_error)

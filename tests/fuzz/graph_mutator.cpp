@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "conformance/catalogue/random_graph.h"
 #include "reference_model/files/graph_file.h"
 #include "tests/fuzz/fuzzing.h"
-#include "tests/support/random_graph.h"
 
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t most);
 

@@ -1,4 +1,4 @@
-#include "tests/support/random_graph.h"
+#include "conformance/catalogue/random_graph.h"
 
 #include <set>
 

@@ -1,8 +1,8 @@
+#include "conformance/catalogue/random_graph.h"
 #include "mlir/constant_reader.h"
 #include "mlir/constant_writer.h"
 #include "mlir/reader.h"
 #include "reference_model/files/graph_file.h"
-#include "tests/support/random_graph.h"
 #include "tests/support/testing.h"
 
 namespace tosaref::testing {
@@ -65,6 +65,12 @@ TEST_CASE("mlir: each value of a narrow float is read as it was written") {
       REQUIRE(again == bits);
     }
   }
+}
+
+TEST_CASE("mlir: a block-scaled constant is hexadecimal, the one form that LLVM reads") {
+  RegionBuilder main;
+  main.output(main.constant(tensor_of({block_scaled_type(DType::Fp6E3M2), {32}}, {1, 2})));
+  CHECK(contains(graph_to_mlir(graph_of(main)), "dense<\"0x"));
 }
 
 TEST_CASE("mlir: names of any bytes stay text") {

@@ -1,4 +1,5 @@
 // mutant NAME desc.json OUTPUT_DIR is the device of that name. Any other name is a plain tosaref.
+// free:NAME takes that freedom at each operator of a graph, and free:any mixes them.
 // mutant faults, or mutant freedoms, lists those devices: each with the flags that choose its
 // tests.
 
@@ -6,6 +7,7 @@
 
 #include <algorithm>
 
+#include "core/random.h"
 #include "core/text.h"
 #include "harness/test_folder.h"
 #include "reference_model/files/graph_file.h"
@@ -31,6 +33,30 @@ const Mutant* mutant_for(std::string_view name, const Path& descriptor) {
   return nullptr;
 }
 
+/// In a random graph: a freedom at each operator that has it. "any" chooses among them all.
+std::vector<Tensor> run_freely(std::string_view name, const Trial& trial) {
+  static const std::vector<Mutant> all = mistakes::freedoms();
+  Random random(std::ssize(trial.graph.regions.front().values));
+  return run_trial(trial, stepping_model(trial), [&](const TrialStep& step) {
+    const auto suits = [&](const Mutant& each) {
+      const std::string type(to_string(step.inputs.front().type.dtype));
+      return (name == "any" || name == each.name) &&
+             std::ranges::count(each.operators, step.node.op) > 0 &&
+             (each.only.empty() || each.only.find(type) != std::string::npos ||
+              type.starts_with(each.only)) &&
+             (!each.needs_draft_tolerances || name != "any");
+    };
+    std::vector<const Mutant*> choices;
+    for (const Mutant& each : all) {
+      if (!step.inputs.empty() && suits(each)) choices.push_back(&each);
+    }
+    if (choices.empty()) return;
+    LoneOperator lone = step.alone();
+    if (const mistakes::Result result = random.pick(choices)->make(lone))
+      std::ranges::copy(result->copy().data.bytes(), step.results.front().data.data());
+  });
+}
+
 void run(std::string_view name, const Path& descriptor, const Path& output_dir) {
   TestFiles files = TestFiles::read(descriptor, {});
   files.output_dir = output_dir;
@@ -41,6 +67,10 @@ void run(std::string_view name, const Path& descriptor, const Path& output_dir) 
 
   // Where the change makes a graph invalid, the device is right. So only its numbers can catch it.
   attempt([&] {
+    if (name.starts_with("free:")) {
+      results.outputs = run_freely(name.substr(5), {model.graph(), model.options(), inputs});
+      return;
+    }
     const Mutant* mutant = mutant_for(name, descriptor);
     if (mutant == nullptr) return;
     if (mutant->edit) {

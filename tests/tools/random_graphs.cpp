@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "conformance/catalogue/random_graph.h"
 #include "conformance/suite.h"
 #include "platform/threads.h"
-#include "tests/support/random_graph.h"
 
 namespace {
 

@@ -3,8 +3,9 @@
 #include <functional>
 
 #include "conformance/catalogue/sketch.h"
+#include "core/selection.h"
 
-namespace tosaref::testing {
+namespace tosaref {
 
 using SketchFilter = std::function<bool(const Sketch&)>;
 
@@ -13,4 +14,8 @@ using SketchFilter = std::function<bool(const Sketch&)>;
 TestCase random_graph(
     Random& random, Index length, const SketchFilter& allows = [](const Sketch&) { return true; });
 
-}  // namespace tosaref::testing
+/// The same for a device: from 2 to 30 operators within the selection, besides the constants, with
+/// a valid result on which legal devices agree closely. RESHAPE, TILE and SLICE may join them.
+TestCase random_device_graph(Random& random, const Selection& selection);
+
+}  // namespace tosaref

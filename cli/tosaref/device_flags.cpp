@@ -1,0 +1,88 @@
+#include "cli/tosaref/device_flags.h"
+
+#include "harness/adapter_pool.h"
+#include "harness/device_command.h"
+#include "manual/pages.h"
+#include "platform/this_process.h"
+
+namespace tosaref::cli {
+
+namespace {
+
+bool is_our_target(const std::string& name) {
+  return name == "iree" || name == "mlir" || name == "vulkan" || name == "arm";
+}
+
+}  // namespace
+
+FlagGroup tested_flags(std::vector<Flag> own) {
+  own.insert(
+      own.begin(),
+      {{"sut", "COMMAND", "The system under test, with {desc} and {output_dir}"},
+       {"target", "NAME", "Or a real implementation: iree, mlir, vulkan, arm, or your adapter.py"},
+       {"target_flags", "FLAGS", "More flags for its compiler, as in --target_flags='--a --b'"},
+       {"timeout", "SECONDS", "For each run (default 60)"}});
+  return {"System under test", std::move(own)};
+}
+
+Patience patience_from(const Flags& flags) {
+  return {static_cast<double>(flags.number("timeout", 60, 1, INT64_MAX)), platform::interruption()};
+}
+
+Device device_from(const Flags& flags) {
+  if (flags.has("target_flags") && !flags.has("target"))
+    fail(flags_valid, "--target_flags without --target");
+  if (flags.has("sut") && flags.has("target")) fail(flags_valid, "both --sut and --target");
+  if (flags.has("target")) {
+    const std::string target = flags.text("target");
+    if (!is_our_target(target) &&
+        (!target.ends_with(".py") || !std::filesystem::is_regular_file(target)))
+      flags.refuse("target", "iree, mlir, vulkan, arm, or the .py file of an adapter");
+    return Device::of_target(target, flags.text("target_flags"), patience_from(flags));
+  }
+  const std::string command = flags.text("sut");
+  for (const char* placeholder : {"{desc}", "{output_dir}"}) {
+    if (flags.has("sut") && command.find(placeholder) == std::string::npos)
+      flags.refuse("sut", "a command with both {desc} and {output_dir} in it");
+  }
+  return Device::of_command(command);
+}
+
+Path known_failures_from(const Flags& flags) {
+  const std::string name = flags.text("known_failures");
+  const bool is_shipped = is_our_target(name) && !std::filesystem::is_regular_file(name);
+  return is_shipped ? targets_folder() / "known_failures" / (name + ".json") : Path(name);
+}
+
+std::string repeated_flags(const Flags& flags, std::initializer_list<const char*> others) {
+  std::vector<const char*> names{"sut", "target", "target_flags", "timeout"};
+  names.insert(names.end(), others);
+  std::string text;
+  for (const char* name : names) {
+    const std::string value = flags.text(name);
+    if (flags.has(name))
+      text +=
+          fmt::format(" --{}{}{}", name, value.starts_with("--") ? '=' : ' ', shell_word(value));
+  }
+  return text;
+}
+
+Flag shrink_flag() {
+  return {
+      "shrink_runs", "N",
+      "Runs of the device for simpler shapes, attributes and values (default 200); 0 keeps them"};
+}
+
+Index shrink_runs_from(const Flags& flags) {
+  return flags.number("shrink_runs", 200, 0, INT32_MAX);
+}
+
+std::string rule_of(Op op) { return rule_in_words(to_string(op)); }
+
+Path vacant_folder(const std::string& name) {
+  Path folder = name;
+  for (Index number = 2; !is_vacant(folder); ++number) folder = fmt::format("{}-{}", name, number);
+  return folder;
+}
+
+}  // namespace tosaref::cli

@@ -1,0 +1,33 @@
+// The flags that name a system under test.
+#pragma once
+
+#include "cli/flags.h"
+#include "harness/device.h"
+
+namespace tosaref::cli {
+
+/// --sut, --target, --target_flags and --timeout, before a command's own flags.
+FlagGroup tested_flags(std::vector<Flag> own = {});
+
+Patience patience_from(const Flags& flags);
+
+/// Starts a target. It is none without either flag.
+Device device_from(const Flags& flags);
+
+/// The name of one of our targets stands for the file that we ship for it.
+Path known_failures_from(const Flags& flags);
+
+/// Those of the flags that have been given, each after a space, for a command that repeats a test.
+std::string repeated_flags(const Flags& flags, std::initializer_list<const char*> others = {});
+
+/// --shrink_runs, for a command that reduces.
+Flag shrink_flag();
+Index shrink_runs_from(const Flags& flags);
+
+/// For a bug report: what the manual says of an operator.
+std::string rule_of(Op op);
+
+/// The folder of that name, or else with the first number that is free.
+Path vacant_folder(const std::string& name);
+
+}  // namespace tosaref::cli

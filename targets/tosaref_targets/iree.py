@@ -1,0 +1,91 @@
+"""IREE's compiler for the CPU, and its runtime."""
+
+import shlex
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ._outcomes import Ending, Stage
+from ._target import Target, version_of
+from ._tensors import Tensor, packed, unpacked
+from ._test import Test
+
+INSTALL = "pip install iree-base-compiler iree-base-runtime"
+FOR_THE_CPU = [
+    "--iree-input-type=tosa",
+    "--iree-hal-target-device=local",
+    "--iree-hal-local-target-device-backends=llvm-cpu",
+    "--iree-llvmcpu-target-cpu=generic",
+]
+RUN_MAIN = ["iree-run-module", "--device=local-sync", "--function=main"]
+
+
+def type_of(tensor: Tensor) -> str:
+    return tensor.spelled("i64" if tensor.type == "int48" else None)
+
+
+def is_packed(tensor: Tensor) -> bool:
+    return 1 < tensor.bits < 8
+
+
+class Iree(Target):
+    tools: ClassVar = dict.fromkeys(["iree-compile", "iree-opt", "iree-run-module"], INSTALL)
+    lacks = (
+        r"failed to legalize operation 'tosa\.|custom op 'tosa\.\w+' is unknown"
+        r"|illegal operations were found in the compiler input|requires extension"
+        r"|failed to legalize operation 'arith\.(ext|trunc)f'.*f[468]E"
+    )
+
+    def versions(self) -> dict[str, str]:
+        return {"iree-compile": version_of("iree-compile")}
+
+    def _compile(self, test: Test) -> None:
+        test.write_graph("test.mlir", "llvm24")
+        flags = [*FOR_THE_CPU, *self.flags]
+        try:
+            test.call(Stage.COMPILE, "iree-compile", *flags, "test.mlir", "-o", "test.vmfb")
+        except Ending as ending:
+            if ending.outcome == "compiler_error":
+                # The one program verifies and compiles. Its parser alone tells which has failed.
+                test.call(Stage.VERIFY, "iree-opt", "test.mlir", "-o", "/dev/null")
+            raise
+
+    def run(self, test: Test) -> None:
+        self._compile(test)
+        words = [*RUN_MAIN, "--module=test.vmfb"]
+        for number, tensor in enumerate(test.inputs):
+            items = tensor.read().ravel()
+            data = packed(items, tensor.bits) if is_packed(tensor) else items
+            data.tofile(test.folder / f"input-{number}.bin")
+            words.append(f"--input={type_of(tensor)}=@input-{number}.bin")
+        words += [f"--output=@output-{number}.bin" for number in range(len(test.outputs))]
+        test.call(Stage.RUN, *words)
+        for number, tensor in enumerate(test.outputs):
+            data = np.fromfile(test.folder / f"output-{number}.bin", np.uint8)
+            tensor.write(unpacked(data, tensor.bits, tensor.size) if is_packed(tensor) else data)
+
+    def _lit_test(self, test: Test, evidence: Mapping[str, Any]) -> tuple[list[str], str]:
+        def given(flag: str, tensors: list[Tensor], facts: list[Any]) -> list[str]:
+            return [
+                f'{flag}="{type_of(tensor)}={each["elements"]}"'
+                for tensor, each in zip(tensors, facts, strict=True)
+            ]
+
+        lines = [f"iree-compile %s -o %t.vmfb {shlex.join([*FOR_THE_CPU, *self.flags])}"]
+        if evidence["has_compiled"]:
+            words = [shlex.join(RUN_MAIN) + " --module=%t.vmfb"]
+            words += given("--input", test.inputs, evidence["inputs"])
+            expected = given("--expected_output", test.outputs, evidence["outputs"])
+            for number in range(len(expected)):
+                if number != evidence["output"]:
+                    expected[number] = '--expected_output="(ignored)"'
+            words += expected
+            wrong = evidence["wrong"]
+            element = test.outputs[evidence["output"]].mlir_element
+            if wrong and wrong["is_sign_of_zero"]:
+                words.append("--equality_mode=exact")
+            elif wrong and element in ("f16", "bf16", "f32"):
+                words.append(f"--expected_{element}_threshold={wrong['bound']} --expected_rtol=0")
+            lines += " \\\n  ".join(words).splitlines()
+        return lines, test.write_graph("test.mlir", "llvm24").read_text(encoding="utf-8")
