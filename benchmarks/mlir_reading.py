@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times `tosaref info` on MLIR text: 200 MB of hexadecimal weights, and long chains of operators.
 
-    benchmarks/mlir_reading.py build/bin/tosaref
+benchmarks/mlir_reading.py build/bin/tosaref
 """
 
 import os

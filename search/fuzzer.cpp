@@ -25,15 +25,21 @@ std::string operators_of(const TestCase& test) {
   return fmt::to_string(fmt::join(names, "+"));
 }
 
+/// A compiler's message says where it has gone wrong, whichever operators have led there.
+bool names_its_fault(const Examination& failure) {
+  return failure.outcome.kind == DeviceOutcome::compiler_error && !failure.detail.empty();
+}
+
 /// One mistake seldom spares the other floats, or the other integers.
 std::string fault_of(const Failing& failing) {
+  if (names_its_fault(failing.failure)) return "the device " + failing.failure.description();
   const Region& main = failing.test.graph.regions.front();
   const Node& first = *std::ranges::find_if_not(main.nodes, is_constant_node, &Node::op);
   const bool has_floats = std::ranges::any_of(values_of(main, first.inputs), [](const Value* each) {
     return is_floating_point(each->type.dtype);
   });
-  return fmt::format("{} on {} {}", operators_of(failing.test), has_floats ? "floats" : "integers",
-                     failing.failure.description());
+  return fmt::format("on {} of {}, the device {}", operators_of(failing.test),
+                     has_floats ? "floats" : "integers", failing.failure.description());
 }
 
 class Fuzzer {
@@ -127,12 +133,13 @@ class Fuzzer {
       return false;
     }
 
-    const Failing part = fewest_operators_of(whole, examiner);
+    const bool is_duplicate = names_its_fault(failure) && is_claimed(fault_of(whole));
+    const Failing part = is_duplicate ? whole : fewest_operators_of(whole, examiner);
     result.status = TestResult::failed;
     result.cause = part.failure.is_wrong()
                        ? TestResult::wrong_result
                        : cause_of(outcome.kind, run_.examiner.device.is_target());
-    result.op = operators_of(part.test);
+    result.op = is_duplicate ? "" : operators_of(part.test);
     result.fault = fault_of(part);
     const auto [folder, is_new] = claim(result);
     result.message =
@@ -158,6 +165,11 @@ class Fuzzer {
     });
     if (!faults.empty() && !faults.front().breaks(failure_carries_over)) throw Failure(faults);
     return part;
+  }
+
+  bool is_claimed(const std::string& fault) {
+    const std::lock_guard lock(mutex_);
+    return folders_.contains(fault);
   }
 
   /// The folder of the fault's first failure, and whether this is that.

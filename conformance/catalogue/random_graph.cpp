@@ -209,7 +209,7 @@ class Grower {
     for (const Slot& slot : sketch.inputs) {
       if (const std::optional<Known>& source = sources[inputs.size()]) {
         inputs.push_back(add_repetition(*source, slot.type));
-      } else if (slot.source == Slot::constant || random_.one_in(2)) {
+      } else if (slot.source == Slot::constant || random_.one_in(selection_ == nullptr ? 2 : 3)) {
         inputs.push_back(main_.constant(slot));
       } else {
         inputs.push_back(main_.input(slot.type));

@@ -5,6 +5,7 @@
 
 #include "core/random.h"
 #include "debug/reduce/simplifications.h"
+#include "reference_model/check/check.h"
 #include "schema/graph/file.h"
 
 namespace tosaref {
@@ -29,6 +30,7 @@ class Shrinker {
       : best(std::move(failing)),
         examiner_(examiner),
         last_run_(examiner.runs + most_runs),
+        needs_(check_graph(best.test.graph, best.test.options).needs),
         tried_{digest_of(best.test)} {}
 
   /// Returns whether anything has become simpler.
@@ -73,6 +75,11 @@ class Shrinker {
     if (largest_tensor_of(found.test) > std::max(largest_tensor_of(best.test), small_enough) ||
         !tried_.insert(digest_of(found.test)).second)
       return false;
+    // A lower rank can be one that only the draft allows.
+    if (!check_graph(found.test.graph, found.test.options)
+             .needs.without(needs_ | any_profile)
+             .empty())
+      return false;
     // Other values must not make a loop endless.
     found.test.options.limits.iterations = 100'000;
     if (!attempt([&] { found.failure = examiner_.examine(found.test); }).empty() ||
@@ -86,6 +93,7 @@ class Shrinker {
 
   Examiner& examiner_;
   Index last_run_;
+  Features needs_;
   std::set<std::uint64_t> tried_;
   Index steps_ = 0;
 };

@@ -37,5 +37,7 @@ class Target:
 
 def version_of(tool: str) -> str:
     said = subprocess.run([tool, "--version"], capture_output=True, check=False)
-    found = re.search(rb"\d+\.\d+[\w.]*", said.stdout + said.stderr) if not said.returncode else None
+    found = (
+        re.search(rb"\d+\.\d+[\w.]*", said.stdout + said.stderr) if not said.returncode else None
+    )
     return found[0].decode() if found else "unknown"

@@ -30,7 +30,9 @@ class Arm(Target):
         (test.folder / "output").mkdir(exist_ok=True)
         words = ["--test_desc=desc.json", "--output_dir=output", f"--tosa_level={test.level}"]
         try:
-            test.call(Stage.RUN, self.model, *words, *self.flags, env={"TOSA_MODEL_NO_BACKTRACE": "1"})
+            test.call(
+                Stage.RUN, self.model, *words, *self.flags, env={"TOSA_MODEL_NO_BACKTRACE": "1"}
+            )
         except Ending as ending:
             if ending.outcome == "error" and "Graph result: ERROR" in ending.output:
                 lacked = [name for name in test.info["operators"] if name.startswith("VARIABLE")]

@@ -73,7 +73,13 @@ class Mlir(Target):
         folder = Path(shutil.which(RUNNER) or "").resolve().parents[1] / "lib"
         found = [sorted(folder.glob(f"libmlir_{name}.*"))[:1] for name in LIBRARIES]
         libraries = ",".join(str(path) for each in found for path in each)
-        self.runner = [RUNNER, "-e", ENTRY, "--entry-point-result=void", f"--shared-libs={libraries}"]
+        self.runner = [
+            RUNNER,
+            "-e",
+            ENTRY,
+            "--entry-point-result=void",
+            f"--shared-libs={libraries}",
+        ]
 
     def run(self, test: Test) -> None:
         graph = test.write_graph("test.mlir", self.syntax).read_text(encoding="utf-8")

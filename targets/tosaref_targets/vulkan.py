@@ -60,7 +60,9 @@ class Vulkan(Target):
 
     def run(self, test: Test) -> None:
         test.write_graph("test.mlir", "generic")
-        test.call(Stage.COMPILE, "model-converter", "-i", "test.mlir", "-o", "test.vgf", *self.flags)
+        test.call(
+            Stage.COMPILE, "model-converter", "-i", "test.mlir", "-o", "test.vgf", *self.flags
+        )
         template = test.call(Stage.COMPILE, "vgf_dump", "-i", "test.vgf", "--scenario-template")
 
         # A VGF file has no names, so the tensors go by their order.

@@ -9,8 +9,12 @@ import numpy as np
 import pytest
 from graphs import EXAMPLES
 
-IREE = pytest.param("iree", marks=pytest.mark.skipif(not shutil.which("iree-compile"), reason="no IREE"))
-MLIR = pytest.param("mlir", marks=pytest.mark.skipif(not shutil.which("mlir-opt-22"), reason="no MLIR"))
+IREE = pytest.param(
+    "iree", marks=pytest.mark.skipif(not shutil.which("iree-compile"), reason="no IREE")
+)
+MLIR = pytest.param(
+    "mlir", marks=pytest.mark.skipif(not shutil.which("mlir-opt-22"), reason="no MLIR")
+)
 
 # By the specification the least of infinities is one. IREE 3.14 and MLIR 22 give 65504.
 LEAST_OF_INFINITIES = """
@@ -28,7 +32,9 @@ def in_a_new_folder(tmp_path, monkeypatch):
 
 
 def run(*words, **options):
-    return subprocess.run(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options)
+    return subprocess.run(
+        words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options
+    )
 
 
 def conform(names, *flags):
