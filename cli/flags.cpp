@@ -37,7 +37,9 @@ Words in_long_form(const std::vector<FlagGroup>& groups, const Words& words) {
     std::string value = "1";
     if (end < word->size()) {
       value = word->substr(end + ((*word)[end] == '=' ? 1 : 0));
-    } else if (next != nullptr && (is_switch ? is_truth(*next) : !next->starts_with("--"))) {
+    } else if (next != nullptr &&
+               (is_switch ? is_truth(*next)
+                          : found->second->takes_flags || !next->starts_with("--"))) {
       value = *++word;
     } else if (!is_switch) {
       fail(flags_valid, "{} without its value", found->first);

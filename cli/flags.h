@@ -21,6 +21,7 @@ struct Flag {
   /// What --help calls the value. Empty for a switch, which may still be followed by 0 or 1.
   std::string value;
   std::string help;
+  bool takes_flags = false;  ///< its value may start with --
 };
 
 struct FlagGroup {

@@ -39,7 +39,7 @@ class ExcerptBuilder {
       main_.region.name += "_";
     TestCase test{{subject_.graph().version, {main_.region}}, inputs_};
     for (const Region* region : subgraphs_) test.graph.regions.push_back(*region);
-    test.options = {.level = level_none,
+    test.options = {.level = subject_.model.options().level,
                     .has_draft_tolerances = subject_.model.options().has_draft_tolerances,
                     .limits = subject_.model.options().limits,
                     .plugin = subject_.model.options().plugin,

@@ -9,9 +9,10 @@
 namespace tosaref {
 namespace {
 
-constexpr Rule adapter_starts{Verdict::not_run, "target.start",
-                              "the target's tools on the PATH, and numpy in python3, or in the "
-                              "Python that TOSAREF_PYTHON names"};
+constexpr Rule adapter_starts{
+    Verdict::not_run, "target.start",
+    "an adapter without errors, whose tools are on the PATH. It runs in python3, or in "
+    "the Python that TOSAREF_PYTHON names, which needs numpy"};
 
 /// A device that is slow to start has this long, even under a shorter --timeout.
 constexpr double least_seconds_to_start = 60;

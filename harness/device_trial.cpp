@@ -69,7 +69,7 @@ DeviceAnswer run_on(const Device& device, const TestCase& test, const Path& fold
 }
 
 void keep_repeatable(const DeviceJob& job, const std::vector<Tensor>& expected,
-                     const Path& folder) {
+                     const std::vector<Tensor>& found, const Path& folder) {
   if (!fs::exists(job.repeat_dir)) return;
   fs::remove_all(folder);
   fs::create_directories(folder);
@@ -77,6 +77,8 @@ void keep_repeatable(const DeviceJob& job, const std::vector<Tensor>& expected,
   OutputFiles files;
   for (Index i : range(std::ssize(expected)))
     add_npy(files, folder / fmt::format("expected-{}.npy", i), expected[i]);
+  for (Index i : range(std::ssize(found)))
+    add_npy(files, folder / fmt::format("found-{}.npy", i), found[i]);
   files.commit();
 }
 

@@ -23,7 +23,8 @@ struct DeviceAnswer {
 DeviceAnswer run_on(const Device& device, const TestCase& test, const Path& folder,
                     Patience patience, const GraphForm& form = {});
 
-/// Copies what repeats a target's job without tosaref, and adds the right results.
-void keep_repeatable(const DeviceJob& job, const std::vector<Tensor>& expected, const Path& folder);
+/// Copies what repeats a target's job without tosaref, and adds the right results and its own.
+void keep_repeatable(const DeviceJob& job, const std::vector<Tensor>& expected,
+                     const std::vector<Tensor>& found, const Path& folder);
 
 }  // namespace tosaref

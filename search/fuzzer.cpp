@@ -151,6 +151,8 @@ class Fuzzer {
     fs::remove_all(folder);
     write_bug_report(folder, shrink(part, examiner, run_.shrink_runs), examiner, run_.rule_of);
     write_test(folder / ".original", whole.test, {}, /*with_expected=*/true, run_.examiner.form);
+    // A resumed run makes it again.
+    if (stop()) fs::remove_all(folder);
     return true;
   }
 
@@ -160,10 +162,11 @@ class Fuzzer {
     write_test(folder.path, whole.test, {});
     const Subject subject(folder.path / "desc.json", run_.model, /*loads_variables=*/false);
     Failing part = whole;
-    const std::vector<Diagnostic> faults = attempt([&] {
-      fewest_operators(subject, examiner, [&](const Reduction& found) { part = found; });
+    attempt([&] {
+      fewest_operators(subject, examiner, [&](const Reduction& found) {
+        if (found.failure.symptom == whole.failure.symptom) part = found;
+      });
     });
-    if (!faults.empty() && !faults.front().breaks(failure_carries_over)) throw Failure(faults);
     return part;
   }
 

@@ -1,5 +1,6 @@
 #include "cli/tosaref/device_flags.h"
 
+#include "conformance/runner/trivial_test.h"
 #include "harness/adapter_pool.h"
 #include "harness/device_command.h"
 #include "manual/pages.h"
@@ -20,7 +21,8 @@ FlagGroup tested_flags(std::vector<Flag> own) {
       own.begin(),
       {{"sut", "COMMAND", "The system under test, with {desc} and {output_dir}"},
        {"target", "NAME", "Or a real implementation: iree, mlir, vulkan, arm, or your adapter.py"},
-       {"target_flags", "FLAGS", "More flags for its compiler, as in --target_flags='--a --b'"},
+       {"target_flags", "FLAGS", "More flags for its compiler, such as '--a --b'",
+        /*takes_flags=*/true},
        {"timeout", "SECONDS", "For each run (default 60)"}});
   return {"System under test", std::move(own)};
 }
@@ -29,16 +31,30 @@ Patience patience_from(const Flags& flags) {
   return {static_cast<double>(flags.number("timeout", 60, 1, INT64_MAX)), platform::interruption()};
 }
 
+void require_working(const Device& device, const Flags& flags) {
+  static constexpr Rule device_works{
+      Verdict::not_run, "device.works",
+      "a command and flags with which it runs an ADD or an IDENTITY"};
+  const Patience patience = patience_from(flags);
+  const TemporaryFolder work;
+  const TestResult result = try_trivial_tests(
+      {.device = device, .timeout_seconds = patience.seconds}, work.path, patience.stop);
+  if (result.has_failed() && !result.shows_a_run())
+    fail(device_works, "on a trivial graph, {}", result.message);
+}
+
 Device device_from(const Flags& flags) {
   if (flags.has("target_flags") && !flags.has("target"))
     fail(flags_valid, "--target_flags without --target");
   if (flags.has("sut") && flags.has("target")) fail(flags_valid, "both --sut and --target");
   if (flags.has("target")) {
     const std::string target = flags.text("target");
-    if (!is_our_target(target) &&
-        (!target.ends_with(".py") || !std::filesystem::is_regular_file(target)))
+    if (!is_our_target(target) && !target.ends_with(".py"))
       flags.refuse("target", "iree, mlir, vulkan, arm, or the .py file of an adapter");
-    return Device::of_target(target, flags.text("target_flags"), patience_from(flags));
+    if (!is_our_target(target)) concerning_file(target, [&] { map_file(target); });
+    Device device = Device::of_target(target, flags.text("target_flags"), patience_from(flags));
+    if (flags.has("target_flags")) require_working(device, flags);
+    return device;
   }
   const std::string command = flags.text("sut");
   for (const char* placeholder : {"{desc}", "{output_dir}"}) {

@@ -11,6 +11,9 @@ FlagGroup tested_flags(std::vector<Flag> own = {});
 
 Patience patience_from(const Flags& flags);
 
+/// Throws a Failure if the device fails even on trivial graphs, as with a mistyped flag.
+void require_working(const Device& device, const Flags& flags);
+
 /// Starts a target. It is none without either flag.
 Device device_from(const Flags& flags);
 

@@ -89,6 +89,7 @@ int fuzz_command(const Words& words) {
       .rule_of = rule_of,
       .repeat_command = "tosaref conform" + repeated_flags(flags, {"tosa_version"}) +
                         (flags.is_on("bit_exact") ? " --bit_exact" : "")};
+  if (flags.has("sut") && !flags.has("mlir")) require_working(run.examiner.device, flags);
   FuzzSummary summary;
   {
     Progress progress;

@@ -75,8 +75,9 @@ FlagGroup GivenTest::flags() {
                        "random values"}});
 }
 
-GivenTest::GivenTest(const Path& given, const Flags& flags) : descriptor(given) {
-  if (!holds_graph(given)) {
+GivenTest::GivenTest(const Path& given, const Flags& flags)
+    : descriptor(std::filesystem::is_directory(given) ? given / "desc.json" : given) {
+  if (!holds_graph(descriptor)) {
     for (const char* name : {"input", "seed", "dynamic_size"}) {
       if (flags.has(name))
         fail(flags_valid, "--{} with a descriptor, which has inputs of its own", name);

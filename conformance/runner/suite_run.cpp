@@ -62,7 +62,8 @@ class SuiteRunner {
     total_ = std::ssize(pending);
     const Tests waiting = run_all(pending);
     if (!waiting.empty() && trust_ == Trust::undecided && !stop_)
-      trust_ = runs_a_trivial_test(options_, work_.path, stop_) ? Trust::earned : Trust::lacking;
+      trust_ = try_trivial_tests(options_, work_.path, stop_).shows_a_run() ? Trust::earned
+                                                                            : Trust::lacking;
     run_all(waiting);
     return finish();
   }
@@ -187,7 +188,7 @@ class SuiteRunner {
              (test.has_failed() && run_.expectations.known_failures);
     };
     if (trust_ == Trust::undecided && !stop_ && std::ranges::any_of(results_.tests, is_answer) &&
-        runs_a_trivial_test(options_, work_.path, stop_))
+        try_trivial_tests(options_, work_.path, stop_).shows_a_run())
       trust_ = Trust::earned;
     results_.has_run_valid_graph = trust_ == Trust::earned;
     std::ranges::sort(results_.tests, {}, &TestResult::name);

@@ -122,7 +122,7 @@ class TestRun {
 
   /// For a test that a target has not passed.
   void keep_files(const Path& folder) {
-    keep_repeatable(job_, expected_, folder);
+    keep_repeatable(job_, expected_, found_, folder);
     if (!result_.message.ends_with('\n')) result_.message += '\n';
     if (fs::exists(folder))
       result_.message +=
@@ -254,7 +254,7 @@ class TestRun {
                      faults.empty() ? "" : ", and left no usable output");
       result_.message += to_string(faults);
     }
-    return results;
+    return found_ = results;
   }
 
   /// A device may start from the graph's initial variables, or from the test's files. Arm's model
@@ -312,6 +312,7 @@ class TestRun {
   std::vector<Tensor> inputs_;
   DeviceJob job_;
   std::vector<Tensor> expected_;
+  std::vector<Tensor> found_;
 };
 
 /// A name as one part of a path, whatever it holds. Different names give different ones.

@@ -6,8 +6,9 @@
 
 namespace tosaref {
 
-bool runs_a_trivial_test(const RunOptions& options, const Path& folder,
-                         const std::atomic<bool>& stop) {
+TestResult try_trivial_tests(const RunOptions& options, const Path& folder,
+                             const std::atomic<bool>& stop) {
+  TestResult last{.status = TestResult::not_judged};
   const RunOptions plain{
       .device = options.device, .timeout_seconds = options.timeout_seconds, .model = options.model};
   for (const auto& [op, dtype] :
@@ -19,9 +20,10 @@ bool runs_a_trivial_test(const RunOptions& options, const Path& folder,
     write_test(folder / "trivial", lone.test_case(), {});
     const TestOutcome outcome = run_test({"trivial", folder / "trivial" / "desc.json"}, plain,
                                          Trust::undecided, folder / "work", stop);
-    if (outcome.result && outcome.result->shows_a_run()) return true;
+    last = outcome.result.value_or(last);
+    if (last.shows_a_run()) break;
   }
-  return false;
+  return last;
 }
 
 }  // namespace tosaref

@@ -4,9 +4,9 @@
 
 namespace tosaref {
 
-/// Whether the device runs any of a few graphs of one plain operator. They are written into
-/// `folder`.
-bool runs_a_trivial_test(const RunOptions& options, const Path& folder,
-                         const std::atomic<bool>& stop);
+/// Gives the device a few graphs that nearly any can run, until it has run one. Returns the last
+/// result.
+TestResult try_trivial_tests(const RunOptions& options, const Path& folder,
+                             const std::atomic<bool>& stop);
 
 }  // namespace tosaref

@@ -39,10 +39,16 @@ Json evidence_of(const Failing& failing) {
   // The bound is around the precise result, and the test shows the rounded one.
   const double rounding = std::fabs(number_at(ours, worst.offset) - worst.reference);
   const double bound = worst.bound + rounding;
+  // For a tool with one tolerance for all elements.
+  double widest = std::isfinite(bound) ? bound : 0;
+  for (const Judgement::Element& each : failure.judgement.profile) {
+    if (each.passes && 4 * each.bound < worst.error) widest = std::max(widest, 2 * each.bound);
+  }
   evidence["wrong"] = {{"index", std::vector<Index>(ours.type.shape.index_of(worst.offset))},
                        {"expected", decimal_text(ours.data.data(), ours.type.dtype, worst.offset)},
                        {"number", number_at(ours, worst.offset)},
                        {"bound", std::isfinite(bound) ? bound : 0},
+                       {"widest_bound", widest},
                        {"is_sign_of_zero", worst.result == 0 && worst.reference == 0}};
   return evidence;
 }
@@ -93,10 +99,14 @@ void write_bug_report(const Path& folder, const Failing& failing, Examiner& exam
   LitTest lit;
   if (device.is_target() && !examiner.settings.patience.stop) {
     const DeviceJob job = examiner.examine(failing.test).job;
-    keep_repeatable(job, failing.failure.ours, folder / "repeat");
-    const std::string script(as_text(map_file(folder / "repeat" / "repeat.sh")));
-    lit = device.lit_test(job, evidence_of(failing), examiner.settings.patience);
-    if (lit.commands.empty()) account += "\nIn the folder repeat/:\n" + indented(script, "  ");
+    const Examination& failure = failing.failure;
+    keep_repeatable(job, failure.ours, failure.results, folder / "repeat");
+    // lit cannot check a statistic.
+    if (!failure.is_wrong() || !failure.judgement.worst.empty())
+      lit = device.lit_test(job, evidence_of(failing), examiner.settings.patience);
+    if (const Path script = folder / "repeat" / "repeat.sh";
+        lit.commands.empty() && std::filesystem::exists(script))
+      account += "\nIn the folder repeat/:\n" + indented(as_text(map_file(script)), "  ");
   } else if (!device.is_target() && !device.is_none()) {
     account += "\nThe device is that command, on the desc.json in this folder.\n";
   }

@@ -7,8 +7,11 @@
 namespace tosaref {
 namespace {
 
+constexpr Rule failure_carries_over{
+    Verdict::not_run, "reduce.failure",
+    "a failure that depends on the operators, and not on variables or the names of files"};
 constexpr Rule adapter_works{Verdict::not_run, "target.adapter",
-                             "an adapter that can run the test"};
+                             "a test that the target supports, and an adapter that can run it"};
 
 using Events = std::vector<Index>;
 
@@ -35,8 +38,10 @@ class Reducer {
       return std::nullopt;
     }
     if (const DeviceOutcome& outcome = best_->failure.outcome;
-        outcome.kind == DeviceOutcome::adapter_fault)
-      fail(adapter_works, "{}", outcome.output);
+        outcome.kind == DeviceOutcome::adapter_fault ||
+        (outcome.kind == DeviceOutcome::unsupported && examiner_.settings.device.is_target()))
+      fail(adapter_works, "the device {}\n{}", outcome.ending,
+           indented(outcome.output, "            | "));
     if (best_->failure.is_wrong()) try_what_leads_to(outputs_of(all_)[best_->failure.wrong_output]);
     narrow();
     return best_;

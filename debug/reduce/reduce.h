@@ -16,10 +16,6 @@ struct Reduction : Failing {
   std::vector<Event> operators;  ///< in run order
 };
 
-inline constexpr Rule failure_carries_over{
-    Verdict::not_run, "reduce.failure",
-    "a failure that depends on the operators, and not on variables or the names of files"};
-
 /// A part of the main region on which the device fails as it does on the whole, and of which no
 /// single operator can go. Empty if it passes. Once the examiner is told to stop, it is the
 /// smallest so far. `on_failure` is called for the whole, and for each smaller part that fails.

@@ -83,7 +83,7 @@ def check_of(name: str, element: str, wrong: Mapping[str, Any]) -> Iterator[str]
     yield "// CHECK: passes: 1"
 
 
-def with_check(module: str, test: Test, evidence: Mapping[str, Any]) -> str:
+def with_check(module: str, test: Test, evidence: Mapping[str, Any], prefix: str) -> str:
     """The inputs are constants, and the worst element is checked."""
     body = [f"%x{i} = arith.constant {each['dense']}" for i, each in enumerate(evidence["inputs"])]
     body.append(call_of_main(test))
@@ -93,5 +93,6 @@ def with_check(module: str, test: Test, evidence: Mapping[str, Any]) -> str:
         index = ", ".join(f"%i{axis}" for axis in range(len(output.shape)))
         kind = f"tensor<{output.spelled()}>"
         body.append(f"%value = tensor.extract %y{evidence['output']}[{index}] : {kind}")
-        body += check_of("%value", output.mlir_element, wrong)
+        checks = check_of("%value", output.mlir_element, wrong)
+        body += [line.replace("CHECK", prefix) for line in checks]
     return with_caller(module, body)

@@ -36,6 +36,13 @@ class Unsupported(Ending):
         super().__init__("unsupported", reason)
 
 
+class Unusable(Ending):
+    """It has run, and its output is missing or has the wrong size."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__("ran", reason)
+
+
 def fatal_signal(exit_code: int) -> signal.Signals | None:
     """A shell reports a signal as 128 more, and the script of a pip package as 256 less it."""
     for each in signal.Signals:

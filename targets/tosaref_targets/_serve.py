@@ -44,19 +44,27 @@ def require_tools(adapter: type[Target]) -> None:
             sys.exit(f"{tool} is not on the PATH. To install it: {remedy}")
 
 
+def outcome_of(target: Target, test: Test) -> dict[str, str]:
+    try:
+        target.run(test)
+    except Ending as ending:
+        # The draft changes, so a tool that refuses a valid graph of it only knows an earlier one.
+        is_refusal = ending.outcome in ("refused", "compiler_error")
+        is_newer = is_refusal and test.version != "1.0" and not test.info["diagnostics"]
+        outcome = "unsupported" if is_newer else ending.outcome
+        return {"outcome": outcome, "output": ending.output[:1500], "gist": gist_of(ending.output)}
+    return {"outcome": "ran"}
+
+
 def answer(target: Target, request: Mapping[str, Any], tosaref: str) -> dict[str, Any]:
     try:
         test = Test(request, tosaref, target.lacks)
         if "evidence" in request:
             commands, text = target._lit_test(test, request["evidence"])
             return {"commands": commands, "text": text}
-        target.run(test)
-    except Ending as ending:
-        output = ending.output
-        return {"outcome": ending.outcome, "output": output[:1500], "gist": gist_of(output)}
+        return outcome_of(target, test)
     except Exception:
         return {"outcome": "adapter_fault", "output": traceback.format_exc()[-1500:]}
-    return {"outcome": "ran"}
 
 
 def main(tosaref: str, name: str, flags: str) -> None:
@@ -72,7 +80,8 @@ def main(tosaref: str, name: str, flags: str) -> None:
     require_tools(adapter)
     target = adapter(shlex.split(flags))
     try:
-        print(json.dumps({"versions": target.versions()}), file=channel, flush=True)
+        versions = {str(tool): str(version) for tool, version in target.versions().items()}
+        print(json.dumps({"versions": versions}), file=channel, flush=True)
         for line in channel:
             print(json.dumps(answer(target, json.loads(line), tosaref)), file=channel, flush=True)
     finally:

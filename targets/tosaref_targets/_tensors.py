@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._outcomes import Unsupported
+from ._outcomes import Unsupported, Unusable
 
 # By TOSA's name: MLIR's name, the bits, and numpy's type. For a narrow float that holds the bits.
 TYPES = {
@@ -83,9 +83,15 @@ class Tensor:
         return array.view(self.dtype).reshape(self.shape)
 
     def write(self, result: NDArray[Any] | bytes) -> None:
-        """Takes the items of `dtype`, or their bytes. Bits above an integer's own are ignored."""
-        data = result if isinstance(result, bytes) else result.tobytes()
-        array = np.frombuffer(data, self.dtype).reshape(self.shape)
+        """Takes an array like read()'s, or its bytes. Bits above an integer's own are ignored."""
+        if not isinstance(result, bytes):
+            holds_bits = self.dtype.kind == "u" and result.itemsize == self.dtype.itemsize
+            if result.shape != self.shape or (result.dtype != self.dtype and not holds_bits):
+                raise ValueError(f"{result.dtype}{result.shape} for {self.dtype}{self.shape}")
+            result = result.tobytes()
+        if len(result) != self.size * self.dtype.itemsize:
+            raise Unusable(f"{len(result)} bytes for {self.spelled()}")
+        array = np.frombuffer(result, self.dtype).reshape(self.shape)
         if self.dtype.kind == "i":
             spare = 8 * self.dtype.itemsize - self.bits
             array = np.asarray(array << spare >> spare, self.dtype)

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 from collections.abc import Mapping
 from contextlib import ExitStack
@@ -62,22 +63,36 @@ class Test:
         """Writes the graph into the folder, in the form that the name's suffix says."""
         path = self.folder / name
         outcome = self._ask("convert", self._graph, path, *(["--mlir", syntax] if syntax else []))
-        if outcome.returncode == 3:  # such as a fault that MLIR has no way to say
-            raise Unsupported(outcome.stderr.decode(errors="replace"))
-        outcome.check_returncode()
+        complaint = outcome.stderr.decode(errors="replace")
+        if complaint.startswith("not run: mlir.expressible"):
+            raise Unsupported(complaint)
+        if outcome.returncode != 0:
+            raise RuntimeError(complaint)
         return path
+
+    def _as_kept(self, word: str) -> str:
+        """The test's own folders go away, so the script uses copies."""
+        word = word.replace(str(self.folder), ".")
+        if str(self.output_dir) in word:
+            (self.folder / "output").mkdir(exist_ok=True)
+            word = word.replace(str(self.output_dir), "output")
+        if str(self.descriptor.parent) in word:
+            shutil.copytree(self.descriptor.parent, self.folder / "test", dirs_exist_ok=True)
+            word = word.replace(str(self.descriptor.parent), "test")
+        return word
 
     def call(
         self,
         stage: Stage,
-        *words: str,
+        *words: str | Path,
         stdin: str | None = None,
         stdout: str | None = None,
         env: Mapping[str, str] | None = None,
     ) -> str:
         """Returns what a tool prints, or ends the test. `stdin` and `stdout` name files."""
+        failure, crash = stage.value
         line = [f"{name}={shlex.quote(value)}" for name, value in (env or {}).items()]
-        line.append(shlex.join(words))
+        line.append(shlex.join(self._as_kept(str(word)) for word in words))
         line += [sign + shlex.quote(name) for sign, name in (("<", stdin), (">", stdout)) if name]
         with self._script.open("a", encoding="utf-8") as script:
             print(*line, file=script)
@@ -97,11 +112,8 @@ class Test:
         output = (outcome.stderr + (outcome.stdout or b"")).decode(errors="replace")
         if outcome.returncode == 0:
             return output
-        failure, crash = stage.value
         if signal := fatal_signal(outcome.returncode):
             raise Ending(crash, f"{Path(words[0]).name} ended with {signal.name}\n{output}")
-        # The draft changes, so a tool that refuses a valid graph of it only knows an earlier one.
-        is_newer = stage is Stage.VERIFY and self.version != "1.0" and not self.info["diagnostics"]
-        if is_newer or (self._lacks and re.search(self._lacks, output)):
+        if self._lacks and re.search(self._lacks, output):
             raise Unsupported(output)
         raise Ending(failure, output or f"{words[0]} exited with {outcome.returncode}")

@@ -1,12 +1,11 @@
 """Arm's reference model, from tosa-tools."""
 
-import json
 import shutil
 from pathlib import Path
 from typing import ClassVar
 
 from ._outcomes import Ending, Refused, Stage, Unsupported
-from ._target import Target, version_of
+from ._target import Target
 from ._test import Test
 
 
@@ -16,26 +15,21 @@ class Arm(Target):
 
     def __init__(self, flags: list[str]) -> None:
         super().__init__(flags)
-        self.model = str(Path(shutil.which("tosa-opt") or "").with_name("tosa_reference_model"))
+        self.model = Path(shutil.which("tosa-opt") or "").with_name("tosa_reference_model")
 
     def versions(self) -> dict[str, str]:
-        return {"tosa_reference_model": version_of(self.model)}
+        # The model's --version is that of the specification.
+        found = self.model.parents[1].glob("lib/*/*-packages/tosa_tools-*.dist-info")
+        return {"tosa-tools": next((each.stem.split("-")[1] for each in found), "unknown")}
 
     def run(self, test: Test) -> None:
-        files = json.loads(test.descriptor.read_bytes())
-        for name in [files["tosa_file"], *files["ifm_file"]]:
-            for each in test.descriptor.parent.glob(Path(name).stem + "*"):
-                shutil.copy(each, test.folder)
-        shutil.copy(test.descriptor, test.folder / "desc.json")
-        (test.folder / "output").mkdir(exist_ok=True)
-        words = ["--test_desc=desc.json", "--output_dir=output", f"--tosa_level={test.level}"]
+        words = [f"--test_desc={test.descriptor}", f"--output_dir={test.output_dir}"]
+        words += [f"--tosa_level={test.level}", *self.flags]
         try:
-            test.call(
-                Stage.RUN, self.model, *words, *self.flags, env={"TOSA_MODEL_NO_BACKTRACE": "1"}
-            )
+            test.call(Stage.RUN, self.model, *words, env={"TOSA_MODEL_NO_BACKTRACE": "1"})
         except Ending as ending:
             if ending.outcome == "error" and "Graph result: ERROR" in ending.output:
+                # It has none of these operators, and calls a graph with one an error.
                 lacked = [name for name in test.info["operators"] if name.startswith("VARIABLE")]
                 raise (Unsupported if lacked else Refused)(ending.output) from ending
             raise
-        shutil.copytree(test.folder / "output", test.output_dir, dirs_exist_ok=True)

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
@@ -27,6 +28,16 @@ def type_of(tensor: Tensor) -> str:
 
 def is_packed(tensor: Tensor) -> bool:
     return 1 < tensor.bits < 8
+
+
+def items_in(file: Path, tensor: Tensor) -> bytes:
+    data = np.fromfile(file, np.uint8) if file.exists() else np.empty(0, np.uint8)
+    if is_packed(tensor):
+        return unpacked(data, tensor.bits, tensor.size).tobytes()
+    if tensor.type == "int48":
+        # IREE goes on with all 64 bits. So a value past 48 is wrong, and must not wrap to be right.
+        return np.clip(data.view("<i8"), -(2**47), 2**47 - 1).tobytes()
+    return data.tobytes()
 
 
 class Iree(Target):
@@ -62,8 +73,7 @@ class Iree(Target):
         words += [f"--output=@output-{number}.bin" for number in range(len(test.outputs))]
         test.call(Stage.RUN, *words)
         for number, tensor in enumerate(test.outputs):
-            data = np.fromfile(test.folder / f"output-{number}.bin", np.uint8)
-            tensor.write(unpacked(data, tensor.bits, tensor.size) if is_packed(tensor) else data)
+            tensor.write(items_in(test.folder / f"output-{number}.bin", tensor))
 
     def _lit_test(self, test: Test, evidence: Mapping[str, Any]) -> tuple[list[str], str]:
         def given(flag: str, tensors: list[Tensor], facts: list[Any]) -> list[str]:
@@ -84,8 +94,12 @@ class Iree(Target):
             wrong = evidence["wrong"]
             element = test.outputs[evidence["output"]].mlir_element
             if wrong and wrong["is_sign_of_zero"]:
+                if "nan" in evidence["outputs"][evidence["output"]]["elements"]:
+                    return [], ""  # a comparison of bytes would also fix a NaN's sign
                 words.append("--equality_mode=exact")
             elif wrong and element in ("f16", "bf16", "f32"):
-                words.append(f"--expected_{element}_threshold={wrong['bound']} --expected_rtol=0")
+                words.append(
+                    f"--expected_{element}_threshold={wrong['widest_bound']} --expected_rtol=0"
+                )
             lines += " \\\n  ".join(words).splitlines()
         return lines, test.write_graph("test.mlir", "llvm24").read_text(encoding="utf-8")

@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, ClassVar
@@ -104,11 +105,14 @@ class Mlir(Target):
 
     def _lit_test(self, test: Test, evidence: Mapping[str, Any]) -> tuple[list[str], str]:
         module = test.write_graph("test.mlir", self.syntax).read_text(encoding="utf-8")
-        steps = [f"{OPT} %s {shlex.join(validation(test))}"]
-        steps += [shlex.join([OPT, *self.flags])] if self.flags else []
-        steps += [shlex.join([OPT, pipeline(FROM_TOSA)]), shlex.join([OPT, to_llvm(module)])]
+        lines = [f"{OPT} %s {shlex.join(validation(test))} -o /dev/null"]
+        passes = [self.flags, [pipeline(FROM_TOSA)], [to_llvm(module)]]
+        steps = [shlex.join([OPT, *each]) for each in passes if each]
+        steps[0] += " %s"
         if evidence["has_compiled"]:
-            module = with_check(module, test, evidence)
+            # A tensor's name must not pass for a check.
+            prefix = f"CHECK{zlib.crc32(module.encode())}" if "CHECK" in module else "CHECK"
+            module = with_check(module, test, evidence, prefix)
             steps.append(shlex.join(self.runner))
-            steps += [f"FileCheck{SUFFIX} %s"] if evidence["wrong"] else []
-        return " \\\n  | ".join(steps).splitlines(), module
+            steps += [f"FileCheck{SUFFIX} %s --check-prefix={prefix}"] if evidence["wrong"] else []
+        return lines + " \\\n  | ".join(steps).splitlines(), module

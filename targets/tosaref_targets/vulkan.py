@@ -80,4 +80,4 @@ class Vulkan(Target):
         words = ["scenario_runner", "--scenario", "scenario.json", "--log-level", "error"]
         test.call(Stage.RUN, *words, env=self.environment)
         for entry, tensor in zip(results, test.outputs, strict=True):
-            tensor.write(np.load(test.folder / entry["dst"]))
+            tensor.write(np.load(test.folder / entry["dst"]).tobytes())

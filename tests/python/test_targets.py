@@ -18,7 +18,7 @@ MLIR = pytest.param(
 
 # By the specification the least of infinities is one. IREE 3.14 and MLIR 22 give 65504.
 LEAST_OF_INFINITIES = """
-func.func @main(%x: tensor<3x5xf16> {tosa.tensor_name = "x RUN: touch hit"}) -> tensor<3x1xf16> {
+func.func @main(%x: tensor<3x5xf16> {tosa.tensor_name = "x RUN: touch hit CHECK: y"}) -> tensor<3x1xf16> {
   %a = tosa.abs %x : (tensor<3x5xf16>) -> tensor<3x5xf16>
   %y = tosa.reduce_min %a {axis = 1 : i32} : (tensor<3x5xf16>) -> tensor<3x1xf16>
   return %y : tensor<3x1xf16>
@@ -71,6 +71,9 @@ def test_the_example_adapter_passes_or_declines_each_test():
         ("test.call(Stage.RUN, 'sleep', '60')", "failed", "timeout"),
         ("test.outputs[0].write(test.inputs[0].read())", "failed", "wrong result"),
         ("pass", "failed", "no usable output"),
+        ("test.outputs[0].write(b'short')", "failed", "no usable output"),
+        ("test.outputs[0].write(test.inputs[0].read().view('i4'))", "not_judged", None),
+        ("test.write_graph('g.mlir', 'pretty')", "not_judged", None),
         ("raise Unsupported('no')", "unsupported", None),
         ("1 / 0", "not_judged", None),
         ("os._exit(0)", "not_judged", None),
@@ -83,6 +86,27 @@ def test_each_ending_is_told_apart(tmp_path, body, status, cause):
     if "false" in body or "kill" in body:
         (script,) = tmp_path.glob("report/failures/*/repeat.sh")
         assert run(script).returncode != 0
+
+
+def test_a_failure_repeats_after_the_test_has_gone(tmp_path):
+    body = "test.call(Stage.RUN, 'cp', test.descriptor, test.output_dir)"
+    conform("/abs_fp32_random", "--target", adapter(tmp_path, body))
+    shutil.rmtree("suite")
+    (script,) = tmp_path.glob("report/failures/*/repeat.sh")
+    assert run(script).returncode == 0
+
+
+def test_a_mistyped_flag_is_no_fault_of_the_device(tmp_path):
+    path = adapter(tmp_path, "test.call(Stage.COMPILE, 'ls', *self.flags)")
+    outcome = run("tosaref", "fuzz", "--target", path, "--target_flags", "--bogus")
+    assert outcome.returncode == 3 and "bogus" in outcome.stdout
+
+
+def test_the_fuzzer_keeps_a_failure_that_it_cannot_reduce(tmp_path):
+    body = "open('once', 'x'); test.call(Stage.RUN, 'false')"
+    run("tosaref", "fuzz", "--target", adapter(tmp_path, body), "--count", "1")
+    (report,) = tmp_path.glob("fuzz-report/failures/*/report.mlir")
+    assert "gave an error at run time" in report.read_text()
 
 
 def test_one_process_runs_many_tests_and_is_closed(tmp_path):
@@ -106,7 +130,7 @@ def test_a_real_target_runs_each_kind_of_test(target):
     names = [
         *(f"/identity_{each}_random" for each in ("bool", "int8", "int48", "bf16", "fp8e4m3")),
         "while_loop_with_swap",
-        "variable_write_between_reads",
+        "variable_read_int8_random",
         "/add_int32_shapes_broadcast_broken",
         "/conv2d_int8_int8_int32_int32_random",
     ]
@@ -126,7 +150,8 @@ def test_reduce_writes_a_lit_test_that_fails_only_for_the_fault(tmp_path, target
 
     (tmp_path / "lit.cfg.py").write_text(
         "import lit.formats\nconfig.name = 'reduced'\nconfig.suffixes = ['.mlir']\n"
-        f"config.test_format = lit.formats.ShTest()\nconfig.environment['PATH'] = {os.environ['PATH']!r}\n"
+        "config.test_format = lit.formats.ShTest()\n"
+        f"config.environment['PATH'] = {os.environ['PATH']!r}\n"
     )
     assert "FAIL:" in run("lit", "reduced/report.mlir").stdout
     (tmp_path / "right.mlir").write_text(report.replace("tosa.reduce_min", "tosa.reduce_sum"))

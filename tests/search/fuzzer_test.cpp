@@ -43,10 +43,10 @@ TEST_CASE_FIXTURE(Folder, "fuzz: it finds a fault, and reduces it once") {
 TEST_CASE_FIXTURE(Folder, "fuzz: a seed repeats a run, and a run resumes") {
   const std::string fuzz =
       R"x(tosaref fuzz --sut 'cksum <"$(dirname {desc})/test.tosa" >>sums; exit 77 # {output_dir}' )x";
-  std::ignore = run(fuzz + "--count 4 -j 1 && :; " + fuzz +
-                    "--count 9 --resume -j 1; sort sums >parts; rm sums");
-  std::ignore = run(fuzz + "--count 9 -j 3; sort sums >whole");
-  CHECK(std::ranges::count(read("whole"), '\n') == 9);
+  std::ignore = run(fuzz + "--count 4 -j 1; " + fuzz +
+                    "--count 9 --resume -j 1; sort -u sums >parts; rm sums");
+  std::ignore = run(fuzz + "--count 9 -j 3; sort -u sums >whole");
+  CHECK(std::ranges::count(read("whole"), '\n') == 9 + 3);  // with the trivial graphs
   CHECK(read("parts") == read("whole"));
   CHECK(contains(run(fuzz + "--seed 2 --resume").text, "results.same_run"));
 }
