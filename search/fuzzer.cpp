@@ -27,7 +27,9 @@ std::string operators_of(const TestCase& test) {
 
 /// A compiler's message says where it has gone wrong, whichever operators have led there.
 bool names_its_fault(const Examination& failure) {
-  return failure.outcome.kind == DeviceOutcome::compiler_error && !failure.detail.empty();
+  const DeviceOutcome::Kind kind = failure.outcome.kind;
+  return (kind == DeviceOutcome::compiler_error || kind == DeviceOutcome::refused) &&
+         !failure.detail.empty();
 }
 
 /// One mistake seldom spares the other floats, or the other integers.

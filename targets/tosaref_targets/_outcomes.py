@@ -57,4 +57,5 @@ def gist_of(output: str) -> str:
     telling = re.compile(r"error|assert|fail|abort|what\(\)", re.IGNORECASE)
     line = next(filter(telling.search, lines), lines[0])
     line = re.sub(r"^.*?error: ", "", line)
-    return re.sub(r"<.*>|\[.*\]|\b0x\w+|(?<![\w.])-?\d+", "_", line)[:160]
+    line = re.sub(r"<.*>|\[.*\]|\b0x\w+|(?<![\w.])-?\d+|\b(i|b?f)\d\w*|\d+x\w+", "_", line)
+    return line.split(". ")[0].rstrip(" .")[:160]

@@ -18,7 +18,8 @@ MLIR = pytest.param(
 
 # By the specification the least of infinities is one. IREE 3.14 and MLIR 22 give 65504.
 LEAST_OF_INFINITIES = """
-func.func @main(%x: tensor<3x5xf16> {tosa.tensor_name = "x RUN: touch hit CHECK: y"}) -> tensor<3x1xf16> {
+func.func @main(%x: tensor<3x5xf16> {tosa.tensor_name = "x RUN: touch hit CHECK: y"})
+    -> tensor<3x1xf16> {
   %a = tosa.abs %x : (tensor<3x5xf16>) -> tensor<3x5xf16>
   %y = tosa.reduce_min %a {axis = 1 : i32} : (tensor<3x5xf16>) -> tensor<3x1xf16>
   return %y : tensor<3x1xf16>

@@ -73,7 +73,7 @@ void write_graphs(const Path& folder, Index count, std::uint64_t seed) {
     const std::string name = fmt::format("graph_{}", i);
     Random random(seed, name);
     while (true) {
-      const TestCase test = testing::random_graph(random, 2 + i % 40, is_as_in_arm);
+      const TestCase test = random_graph(random, 2 + i % 40, is_as_in_arm);
       const auto faults = attempt(
           [&] { Session(Model(test.graph, {.engine = Engine::check}), 1).run(test.inputs); });
       if (faults.empty()) return write_test(folder / name, test, {}, /*with_expected=*/true);
