@@ -254,7 +254,7 @@ void add_pattern_recipes(std::vector<Recipe>& recipes) {
   }
   for_each_row(Op::CAST, "chains", [](const TypeRow& row, Random& random) {
     Chains chains(row.types.front(), random);
-    cast_chains(chains, implied_by(row.needs) | any_profile);
+    cast_chains(chains, implied_by(row.needs) | row.needs);
     return chains.test();
   });
   for (const Op op : {Op::CONV2D, Op::DEPTHWISE_CONV2D, Op::CONV3D, Op::AVG_POOL2D, Op::MAX_POOL2D})

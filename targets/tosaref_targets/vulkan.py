@@ -33,7 +33,7 @@ class Vulkan(Target):
     tools: ClassVar = dict.fromkeys([*PROGRAMS, "emulation_layer"], INSTALL)
     lacks = (
         r"failed to legalize operation|unregistered operation 'tosa\."
-        r"|has not been declared by 'tosa\.variable'"
+        r"|has not been declared by 'tosa\.variable'|Missing declared constant"
     )
 
     def __init__(self, flags: list[str]) -> None:

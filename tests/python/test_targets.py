@@ -1,7 +1,6 @@
 """Adapters: a vendor's own, and those of the real implementations that are installed."""
 
 import json
-import os
 import shutil
 import subprocess
 
@@ -149,11 +148,8 @@ def test_reduce_writes_a_lit_test_that_fails_only_for_the_fault(tmp_path, target
     report = (tmp_path / "reduced" / "report.mlir").read_text()
     assert "tosa.abs" not in report and "fp16[2]: inf inf" in report
 
-    (tmp_path / "lit.cfg.py").write_text(
-        "import lit.formats\nconfig.name = 'reduced'\nconfig.suffixes = ['.mlir']\n"
-        "config.test_format = lit.formats.ShTest()\n"
-        f"config.environment['PATH'] = {os.environ['PATH']!r}\n"
-    )
+    configuration = (EXAMPLES.parent / "targets" / "faults" / "lit.cfg.py").read_text()
+    (tmp_path / "lit.cfg.py").write_text(configuration.replace("../../build/faults", "lit"))
     assert "FAIL:" in run("lit", "reduced/report.mlir").stdout
     (tmp_path / "right.mlir").write_text(report.replace("tosa.reduce_min", "tosa.reduce_sum"))
     assert "PASS:" in run("lit", "right.mlir", "-v").stdout

@@ -1,0 +1,32 @@
+// RUN: iree-compile %s -o %t.vmfb --iree-input-type=tosa --iree-hal-target-device=local --iree-hal-local-target-device-backends=llvm-cpu --iree-llvmcpu-target-cpu=generic
+// END.
+//
+// This graph is valid TOSA, and its result is defined. The device gave an error in its compiler: internal error: jit global source initialization order invalid: global "__hoisted_tensor__" has no value.
+// Device: iree (iree-compile 3.14.0rc20261115)
+//
+// CONV2D: Convolves an NHWC image with weights of shape [OC, KH, KW, IC], and adds a bias. The kernel is not
+// flipped. Output row `oy` and kernel row `ky` meet input row `oy * stride - pad_top + ky * dilation`,
+// and columns likewise. `pad` is top, bottom, left, right.
+// Integers are exact. Floats must pass the dot-product check, with a length
+// of KH · KW · IC. The bias counts as one more term. Unless `local_bound` is set, every input counts
+// as large as the tensor's largest, which allows algorithms such as Winograd's.
+//
+// expected value-5 int32[2, 1, 2, 2]: 0 0 0 0 0 0 0 0
+// | test.mlir:8:16: error: internal error: jit global source initialization order invalid: global "__hoisted_tensor_2x2x2xi32" has no value
+// |     %value-5 = tosa.conv2d %value-0, %value-1, %value-2, %value-3, %value-4 pad([0, 2, 1, 2]) stride([1, 3]) dilation([2, 3]) acc_type(i32) local_bound(false) : (tensor<2x3x4x2xi8>, tensor<2x3x2x2xi4>, tensor<1xi32>, tensor<1xi8>, tensor<1xi4>) -> tensor<2x1x2x2xi32>
+// |                ^
+// | test.mlir:2:3: note: called from
+// |   func.func @main() -> (tensor<2x1x2x2xi32> {tosa.tensor_name = "value-5"}) {
+// |   ^
+
+module attributes {tosa.fbs_version = "1.0.2"} {
+  func.func @main() -> (tensor<2x1x2x2xi32> {tosa.tensor_name = "value-5"}) {
+    %value-0 = tosa.const values(dense<0> : tensor<2x3x4x2xi8>) : () -> tensor<2x3x4x2xi8>
+    %value-1 = tosa.const values(dense<0> : tensor<2x3x2x2xi4>) : () -> tensor<2x3x2x2xi4>
+    %value-2 = tosa.const values(dense<0> : tensor<1xi32>) : () -> tensor<1xi32>
+    %value-3 = tosa.const values(dense<-1> : tensor<1xi8>) : () -> tensor<1xi8>
+    %value-4 = tosa.const values(dense<0> : tensor<1xi4>) : () -> tensor<1xi4>
+    %value-5 = tosa.conv2d %value-0, %value-1, %value-2, %value-3, %value-4 pad([0, 2, 1, 2]) stride([1, 3]) dilation([2, 3]) acc_type(i32) local_bound(false) : (tensor<2x3x4x2xi8>, tensor<2x3x2x2xi4>, tensor<1xi32>, tensor<1xi8>, tensor<1xi4>) -> tensor<2x1x2x2xi32>
+    func.return %value-5 : tensor<2x1x2x2xi32>
+  }
+}
