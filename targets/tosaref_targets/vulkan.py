@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import sys
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -27,6 +27,22 @@ def layer_environment() -> dict[str, str]:
         name: value.replace(f"${name}", os.environ.get(name, "")).rstrip(":")
         for name, value in settings
     }
+
+
+def bind_each_once(scenario: Any) -> dict[str, str]:
+    """Returns the resource that stands for each.
+
+    The converter gives one binding to results that it has found equal, or equal to an input.
+    """
+    first: dict[tuple[int, int], str] = {}
+    stand_ins = {}
+    for command in scenario["commands"]:
+        bindings = command["dispatch_graph"]["bindings"]
+        for each in bindings:
+            name = each["resource_ref"]
+            stand_ins[name] = first.setdefault((each["set"], each["id"]), name)
+        bindings[:] = [each for each in bindings if each["resource_ref"] in first.values()]
+    return stand_ins
 
 
 class Vulkan(Target):
@@ -75,9 +91,11 @@ class Vulkan(Target):
         results = [each for each in tensors if "dst" in each]
         for number, entry in enumerate(results):
             entry["dst"] = f"output-{number}.npy"
+        files = {each["uid"]: each.get("src") or each.get("dst") for each in tensors}
+        stand_ins = bind_each_once(scenario)
         (test.folder / "scenario.json").write_text(json.dumps(scenario, indent=2), encoding="utf-8")
 
         words = ["scenario_runner", "--scenario", "scenario.json", "--log-level", "error"]
         test.call(Stage.RUN, *words, env=self.environment)
         for entry, tensor in zip(results, test.outputs, strict=True):
-            tensor.write(np.load(test.folder / entry["dst"]).tobytes())
+            tensor.write(np.load(test.folder / files[stand_ins[entry["uid"]]]).tobytes())
