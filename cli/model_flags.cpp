@@ -32,7 +32,7 @@ FlagGroup engine_flags() {
             "fast (the default), reference (plain loops only) or check (both, compared)"},
            {"threads", "N", "The default, 0, is one for each core"},
            {"instruction_set", "NAME",
-            "portable, avx2, avx512 or dotprod; the default is the best one here"}}};
+            "portable, avx2, avxvnni, avx512bw, avx512 or dotprod (default: the best here)"}}};
 }
 
 FlagGroup limit_flags() {

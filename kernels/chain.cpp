@@ -22,7 +22,7 @@ class Chain final : public Kernel {
       result = translate(view, node, program_);
       program_.define(output_ = node.outputs.front(), result);
     }
-    // Every node leads to the last, so its result is the last instruction's.
+    program_.end_with(result);
     slots_ = program_.assign_slots();
     const TensorType& type = view.region.values[output_].type;
     count_ = type.shape.count();

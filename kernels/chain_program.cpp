@@ -29,6 +29,13 @@ ChainProgram::Result ChainProgram::read_channels(std::vector<std::int32_t> list,
               {shape.count() / shape.back(), shape.back()});
 }
 
+std::int32_t ChainProgram::source_of(const RegionView& view, ValueId value) {
+  const TensorType& type = view.region.values[value].type;
+  loads.push_back({element_size(type.dtype), type.shape.count()});
+  sources.push_back({value, nullptr});
+  return static_cast<std::int32_t>(loads.size() - 1);
+}
+
 ChainProgram::Result ChainProgram::load(Source source, Index element_bytes, const Shape& own,
                                         const Shape& shape) {
   simd::Load& walk = loads.emplace_back(simd::Load{element_bytes, own.count()});
@@ -44,6 +51,26 @@ ChainProgram::Result ChainProgram::load(Source source, Index element_bytes, cons
   return emit({.code = simd::Code::load, .immediate = static_cast<std::int32_t>(loads.size() - 1)});
 }
 
+void ChainProgram::end_with(Result last) {
+  std::array<bool, simd::most_instructions> is_needed{};
+  is_needed[last] = true;
+  for (Index i = last; i >= 0; --i) {
+    for (const Result operand : {instructions[i].a, instructions[i].b, instructions[i].c}) {
+      if (is_needed[i] && operand >= 0) is_needed[operand] = true;
+    }
+  }
+  std::array<Result, simd::most_instructions> moved{};
+  Result count = 0;
+  for (Index i : range(last + 1)) {
+    if (!is_needed[i]) continue;
+    simd::Instruction& each = instructions[moved[i] = count++] = instructions[i];
+    for (Result* operand : {&each.a, &each.b, &each.c}) {
+      if (*operand >= 0) *operand = moved[*operand];
+    }
+  }
+  instructions.resize(count);
+}
+
 Index ChainProgram::assign_slots() {
   std::array<Index, simd::most_instructions> last_use{};
   for (Index i : range(std::ssize(instructions))) {
@@ -51,9 +78,9 @@ Index ChainProgram::assign_slots() {
       if (operand >= 0) last_use[operand] = i;
     }
   }
-  // A result never takes an operand's slot: a uniform operand is read again for every vector.
   std::vector<Index> busy_until;
   for (Index i : range(std::ssize(instructions))) {
+    if (instructions[i].code == simd::Code::constant) continue;
     auto slot =
         std::find_if(busy_until.begin(), busy_until.end(), [&](Index until) { return until < i; });
     if (slot == busy_until.end()) slot = busy_until.emplace(slot);

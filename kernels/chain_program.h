@@ -23,6 +23,8 @@ class ChainProgram {
   Result read(const RegionView& view, ValueId value, const Shape& shape);
   /// One entry of a list for each position on the last axis of `shape`.
   Result read_channels(std::vector<std::int32_t> list, const Shape& shape);
+  /// The number of a load that no instruction makes, for elements too wide for a lane.
+  std::int32_t source_of(const RegionView& view, ValueId value);
   void define(ValueId value, Result result) { known_.emplace_back(value, result); }
 
   /// Keeps a table for as long as the program lives.
@@ -30,6 +32,8 @@ class ChainProgram {
     return tables_.emplace_back(std::move(table)).data();
   }
 
+  /// Leaves the instructions that lead to this one.
+  void end_with(Result last);
   /// Gives each instruction a slot, and returns how many are needed.
   Index assign_slots();
 

@@ -51,9 +51,13 @@ std::optional<Plain> plain_codes(Op op) {
   }
 }
 
-template <double (*Function)(double), class T>
-float exactly(float x) {
-  return value_of(round_to<T>(Function(x)));
+template <auto Function, class T>
+float exactly(float x, float y) {
+  if constexpr (std::is_invocable_v<decltype(Function), double>) {
+    return value_of(round_to<T>(Function(x)));
+  } else {
+    return value_of(round_to<T>(Function(std::fabs(x), y)));  // POW's base of -0 counts as +0
+  }
 }
 
 /// The polynomial that meets erf(x) / x at Chebyshev's points, in powers of t = x * x / 8 - 1.
@@ -118,6 +122,10 @@ class Translator {
       case Op::ERF: return transcendental<maths::erf>(Code::erf);
       case Op::SIGMOID: return transcendental<maths::sigmoid>(Code::sigmoid);
       case Op::TANH: return transcendental<maths::tanh>(Code::tanh);
+      case Op::LOG: return transcendental<maths::log>(Code::log);
+      case Op::SIN: return transcendental<maths::sin>(Code::sin);
+      case Op::COS: return transcendental<maths::cos>(Code::cos);
+      case Op::POW: return transcendental<maths::pow>(Code::pow);
       case Op::CAST: return cast();
       case Op::CLAMP: return clamp();
       case Op::RESCALE: return rescale();
@@ -166,10 +174,11 @@ class Translator {
     return program_.emit({.code = code, .a = a, .b = input(1), .immediate = bit_width(in_) - 1});
   }
 
-  template <double (*Function)(double)>
+  template <auto Function>
   Result transcendental(Code code) {
     simd::Instruction instruction{
         .code = code, .a = number(0), .immediate = static_cast<std::int32_t>(in_)};
+    if (node_.inputs.size() > 1) instruction.b = number(1);
     instruction.exact = in_ == DType::Fp32   ? exactly<Function, Fp32>
                         : in_ == DType::Fp16 ? exactly<Function, Fp16>
                                              : exactly<Function, Bf16>;
@@ -217,7 +226,11 @@ class Translator {
       return is_float ? std::bit_cast<std::int32_t>(static_cast<float>(value))
                       : static_cast<std::int32_t>(value);
     };
-    const Result raised = with_constant(is_float ? Code::float_maximum : Code::maximum, number(0),
+    const Result value = number(0);
+    if (const auto folded =
+            clamped_rescale(value, bound(attributes_.min_val), bound(attributes_.max_val)))
+      return *folded;
+    const Result raised = with_constant(is_float ? Code::float_maximum : Code::maximum, value,
                                         bound(attributes_.min_val));
     return narrowed(with_constant(is_float ? Code::float_minimum : Code::minimum, raised,
                                   bound(attributes_.max_val)));
@@ -228,21 +241,27 @@ class Translator {
     const Index channels = std::ssize(mode.channels);
     Scales scales(mode, in_, channels);
     simd::Instruction instruction{.code = Code::rescale,
-                                  .a = mode.input_unsigned ? unsigned_input() : input(0),
                                   .input_zp = scales.input_zp,
                                   .output_zp = scales.output_zp,
                                   .low = scales.low,
                                   .high = scales.high,
                                   .double_round = mode.rounding == Rounding::DOUBLE_ROUND};
+    if (in_ == DType::Int48) {
+      instruction.code = Code::wide_rescale;
+      instruction.immediate = program_.source_of(view_, node_.inputs.front());
+    } else {
+      instruction.a = mode.input_unsigned ? unsigned_input() : input(0);
+    }
     // Widening by a power of two needs no product, if the shift allows every value of the type.
     const auto multiplier = static_cast<std::uint32_t>(scales.multipliers.front());
     const int shift = scales.shifts.front();
     if (channels == 1 && out_ == DType::Int32 && shift > bit_width(in_) &&
         std::has_single_bit(multiplier) && std::countr_zero(multiplier) >= shift) {
       instruction.code = Code::widen_and_shift;
-      instruction.immediate = std::countr_zero(multiplier) - shift;
-      return program_.emit(instruction);
+      instruction.left = std::countr_zero(multiplier) - shift;
+      return widened(instruction);
     }
+    if (channels == 1 && in_ != DType::Int48) try_quick_scale(instruction, scales.shifts.front());
     const auto read = [&](std::vector<std::int32_t>& list) {
       return channels == 1 ? program_.constant(list.front())
                            : program_.read_channels(std::move(list), view_.output(node_).shape);
@@ -251,6 +270,48 @@ class Translator {
     instruction.c = read(scales.shifts);
     const Result result = program_.emit(instruction);
     return mode.output_unsigned ? truncated(result) : result;
+  }
+
+  // The next two repeat their operand's instruction with the step folded in. That is seldom needed
+  // by another, and then it goes.
+
+  Result widened(const simd::Instruction& widening) {
+    simd::Instruction before = program_.instructions[widening.a];
+    if (before.code == Code::load && program_.loads[before.immediate].rank == 1) {
+      before.code = Code::load_shifted;
+      before.input_zp = widening.input_zp;
+      before.left = widening.left;
+    } else if (before.code == Code::quick_rescale && widening.left == 0 && in_ == DType::Int8 &&
+               program_.instructions[before.c].immediate <= simd::most_quick_shift &&
+               std::abs(before.output_zp - widening.input_zp) <= UINT8_MAX) {
+      for (std::int32_t* each : {&before.output_zp, &before.low, &before.high})
+        *each -= widening.input_zp;
+    } else {
+      before = widening;
+    }
+    return program_.emit(before);
+  }
+
+  std::optional<Result> clamped_rescale(Result a, std::int32_t low, std::int32_t high) {
+    simd::Instruction before = program_.instructions[a];
+    if (before.code != Code::quick_rescale && before.code != Code::rescale) return std::nullopt;
+    before.low = std::clamp(before.low, low, high);
+    before.high = std::clamp(before.high, low, high);
+    return program_.emit(before);
+  }
+
+  /// A narrow input has room to be shifted left, until the right shift is a quick one.
+  void try_quick_scale(simd::Instruction& instruction, std::int32_t& shift) const {
+    const int left = std::max(simd::least_quick_shift - shift, 0);
+    const bool has_room = left == 0 || bit_width(in_) + 1 + left <= 32;
+    const bool zero_point_fits =
+        instruction.output_zp == 0 || (out_ == DType::Int8 && shift <= simd::most_quick_shift);
+    // The second rounding is at bit 31, which the left shift would move.
+    if (!has_room || !zero_point_fits || (instruction.double_round && shift == 32)) return;
+    instruction.code = Code::quick_rescale;
+    instruction.left = left;
+    instruction.double_round &= left == 0;
+    shift += left;
   }
 
   Result table() {
@@ -290,7 +351,8 @@ bool is_chainable(const RegionView& view, const Node& node) {
   if (node.inputs.empty() || node.outputs.size() != 1) return false;
   const DType in = view.input(node, 0).dtype;
   const TensorType& output = view.output(node);
-  if (!fits_a_lane(in) || !fits_a_lane(output.dtype) || output.shape.rank() > simd::most_load_axes)
+  if (!(fits_a_lane(in) || node.op == Op::RESCALE) || !fits_a_lane(output.dtype) ||
+      output.shape.rank() > simd::most_load_axes)
     return false;
   switch (node.op) {
     case Op::IDENTITY: return !view.region.values[node.inputs.front()].is_variable;
@@ -304,6 +366,10 @@ bool is_chainable(const RegionView& view, const Node& node) {
     case Op::CLAMP:
     case Op::EXP:
     case Op::ERF:
+    case Op::LOG:
+    case Op::SIN:
+    case Op::COS:
+    case Op::POW:
     case Op::SIGMOID:
     case Op::TANH: return true;
     case Op::CAST:

@@ -18,8 +18,20 @@ std::unique_ptr<const Kernel> make_kernel(const RegionView& view, std::span<cons
   const Node& first = view.region.nodes[nodes.front()];
   if (takes_epilogue(first.op)) return make_product(view, nodes);
   if (is_chainable(view, first)) return make_chain(view, nodes);
-  if (first.op == Op::RESIZE) return make_resize(view, first);
-  if (first.op == Op::GATHER || first.op == Op::ROW_GATHER) return make_gather(view, first);
+  switch (first.op) {
+    case Op::RESIZE: return make_resize(view, first);
+    case Op::GATHER:
+    case Op::ROW_GATHER: return make_gather(view, first);
+    case Op::SCATTER: return make_scatter(view, first);
+    case Op::ARGMAX:
+    case Op::ARGMIN: return make_extreme(view, first);
+    case Op::FFT2D:
+    case Op::RFFT2D: return make_fourier(view, first);
+    case Op::CAST:
+    case Op::CAST_FROM_BLOCK_SCALED:
+    case Op::CAST_TO_BLOCK_SCALED: return make_block_cast(view, first);
+    default: break;
+  }
   if (auto fold = make_fold(view, first)) return fold;
   return make_movement(view, first);
 }

@@ -13,6 +13,7 @@
 namespace tosaref::kernels {
 
 class Machine;
+class WeightStore;
 
 /// Where each value of the region is, by ValueId.
 using Addresses = std::span<std::byte* const>;
@@ -21,15 +22,26 @@ class Kernel {
  public:
   virtual ~Kernel() = default;
 
-  /// Fills the last node's output. Returns false on any suspicion that a REQUIRE fails; the output
-  /// is then undefined, and the inputs are intact.
+  /// Fills the last node's outputs. Returns false on any suspicion that a REQUIRE fails; they
+  /// are then undefined, and the inputs are intact.
   [[nodiscard]] virtual bool run(Addresses addresses, Machine& machine) const = 0;
+
+  /// Whether its output may have the memory of its first input, of which it changes only a part.
+  [[nodiscard]] virtual bool can_update_in_place() const { return false; }
+  /// For such a kernel: the bytes that it, or else the plain loops, would change.
+  [[nodiscard]] virtual std::vector<Range> changes(Addresses /*addresses*/) const { return {}; }
+
+  /// Whether it finds this constant without an address, so that a packed one need not be expanded.
+  [[nodiscard]] virtual bool fetches_itself(ValueId /*input*/) const { return false; }
 };
 
 /// What is known of a region before it runs.
 struct RegionView {
   const Region& region;
   Addresses constants;  ///< by ValueId; null for what a run computes
+  /// By ValueId: the constant that it is or only renames, or else null.
+  std::span<const Value* const> origins;
+  WeightStore* weight_store;
   std::function<NodeView(const Node&)> view_of;
 
   [[nodiscard]] const TensorType& input(const Node& node, int i) const {

@@ -12,12 +12,25 @@ namespace {
 
 const simd::Routines& routines_of([[maybe_unused]] InstructionSet set) {
 #ifdef __x86_64__
-  if (set == InstructionSet::avx2) return simd::avx2::routines;
-  if (set == InstructionSet::avx512) return simd::avx512::routines;
-#elif defined(__aarch64__)
-  if (set == InstructionSet::dotprod) return simd::dotprod::routines;
+  using enum InstructionSet;
+  if (set == avx2 || set == avxvnni) return simd::avx2::routines;
+  if (set == avx512bw || set == avx512) return simd::avx512bw::routines;
 #endif
   return simd::portable::routines;
+}
+
+const simd::ProductRoutines& integer_products_of(InstructionSet set) {
+  switch (set) {
+#ifdef __x86_64__
+    case InstructionSet::avx2: return simd::avx2::integer_products;
+    case InstructionSet::avxvnni: return simd::avxvnni::integer_products;
+    case InstructionSet::avx512bw: return simd::avx512bw::integer_products;
+    case InstructionSet::avx512: return simd::avx512::integer_products;
+#elif defined(__aarch64__)
+    case InstructionSet::dotprod: return simd::dotprod::integer_products;
+#endif
+    default: return simd::portable::integer_products;
+  }
 }
 
 /// One call of Machine::run. A helper that wakes late finds no part left, and touches nothing else.
@@ -49,6 +62,7 @@ struct Job {
 
 Machine::Machine(InstructionSet set, int threads)
     : routines(routines_of(set)),
+      integer_products_(integer_products_of(set)),
       threads_(threads > 0 ? threads : platform::usable_cores()),
       pool_(static_cast<int>(threads_ - 1)),
       scratch_(threads_) {}

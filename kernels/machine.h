@@ -26,11 +26,16 @@ class Machine {
   /// Runs all the parts. Returns false if any declines.
   bool run(Index parts, Index scratch_bytes, const Task& task);
 
+  [[nodiscard]] const simd::ProductRoutines& products_for(const simd::ProductJob& job) const {
+    return is_floating_point(job.accumulator) ? routines.float_products : integer_products_;
+  }
+
   const simd::Routines& routines;
   /// Is called on the thread that calls run(), and may throw to stop it.
   std::function<void()> between_parts;
 
  private:
+  const simd::ProductRoutines& integer_products_;
   Index threads_;
   platform::ThreadPool pool_;
   std::vector<Buffer> scratch_;  ///< for each thread

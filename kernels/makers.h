@@ -14,5 +14,9 @@ std::unique_ptr<const Kernel> make_fold(const RegionView& view, const Node& node
 std::unique_ptr<const Kernel> make_resize(const RegionView& view, const Node& node);
 std::unique_ptr<const Kernel> make_movement(const RegionView& view, const Node& node);
 std::unique_ptr<const Kernel> make_gather(const RegionView& view, const Node& node);
+std::unique_ptr<const Kernel> make_scatter(const RegionView& view, const Node& node);
+std::unique_ptr<const Kernel> make_extreme(const RegionView& view, const Node& node);
+std::unique_ptr<const Kernel> make_fourier(const RegionView& view, const Node& node);
+std::unique_ptr<const Kernel> make_block_cast(const RegionView& view, const Node& node);
 
 }  // namespace tosaref::kernels

@@ -138,22 +138,51 @@ void fill(const std::byte* element, Index element_bytes, std::byte* to, Index by
   }
 }
 
-void carry_out(const std::byte* from, std::byte* to, std::span<const Loop> loops, Index run) {
-  const Loop outer = loops.front();
-  const Loop inner = loops.back();
+void carry_out(const std::byte* from, std::byte* to, std::span<const Loop> loops, Index run,
+               const simd::Routines& routines) {
+  Loop outer = loops.front();
+  Loop inner = loops.back();
   if (loops.size() > 2) {
-    for (Index i : range(outer.size))
-      carry_out(from + i * outer.from_stride, to + i * outer.to_stride, loops.subspan(1), run);
+    for (Index i : range(outer.size)) {
+      carry_out(from + i * outer.from_stride, to + i * outer.to_stride, loops.subspan(1), run,
+                routines);
+    }
   } else if (outer.size == 1 && inner.from_stride == 0 && inner.to_stride == run &&
              4096 % run == 0) {
     fill(from, run, to, inner.size * run);
+  } else if (4 % run == 0 && outer.from_stride == run && inner.to_stride == run &&
+             outer.size * run >= 16 &&
+             (inner.size * run >= 16 || (inner.size == 3 && outer.to_stride == 3 * run))) {
+    routines.transpose({run, inner.size, outer.size, from, inner.from_stride, to, outer.to_stride});
   } else {
+    if (inner.size < 8 && outer.size > inner.size) std::swap(outer, inner);
     const auto plane = run == 1   ? copy_plane<1>
                        : run == 2 ? copy_plane<2>
                        : run == 4 ? copy_plane<4>
                                   : copy_plane<0>;
     plane(from, to, outer, inner, run);
   }
+}
+
+/// Threads share the outermost loop that has several steps.
+bool carry_out(const Copy& copy, const std::byte* from, std::byte* to, Machine& machine) {
+  Index bytes = copy.run;
+  for (const Loop& loop : copy.loops) bytes *= loop.size;
+  const auto shared = std::ranges::find_if(copy.loops, [](Loop loop) { return loop.size > 1; });
+  const Index parts =
+      shared == copy.loops.end() ? 1 : std::min(machine.parts_for(bytes / 8), shared->size);
+  if (parts == 1) {
+    carry_out(from, to, copy.loops, copy.run, machine.routines);
+    return true;
+  }
+  return machine.run(parts, 0, [&](Index part, std::byte* /*scratch*/) {
+    const auto [first, last] = share_of(shared->size, 1, part, parts);
+    std::vector<Loop> loops = copy.loops;
+    loops[shared - copy.loops.begin()].size = last - first;
+    carry_out(from + first * shared->from_stride, to + first * shared->to_stride, loops, copy.run,
+              machine.routines);
+    return true;
+  });
 }
 
 class Movement final : public Kernel {
@@ -163,12 +192,11 @@ class Movement final : public Kernel {
     for (Copy& copy : copies_) simplify(copy, element_bytes);
   }
 
-  [[nodiscard]] bool run(Addresses addresses, Machine& /*machine*/) const override {
-    for (const Copy& copy : copies_) {
-      carry_out(addresses[copy.source] + copy.from, addresses[output_] + copy.to, copy.loops,
-                copy.run);
-    }
-    return true;
+  [[nodiscard]] bool run(Addresses addresses, Machine& machine) const override {
+    return std::ranges::all_of(copies_, [&](const Copy& copy) {
+      return carry_out(copy, addresses[copy.source] + copy.from, addresses[output_] + copy.to,
+                       machine);
+    });
   }
 
  private:

@@ -6,7 +6,7 @@ namespace tosaref::kernels {
 
 Scales::Scales(const Rescale& rescale, DType input, Index count)
     : multipliers(count + simd::most_lanes, 0),
-      shifts(count + simd::most_lanes, 32),
+      shifts(count + simd::most_lanes, simd::least_quick_shift),
       input_zp(static_cast<std::int32_t>(rescale.input_zp)),
       output_zp(static_cast<std::int32_t>(rescale.output_zp)),
       low(static_cast<std::int32_t>(rescale.lowest)),

@@ -49,6 +49,8 @@ class Context {
   /// Runs a region one level deeper. The outputs must not overlap the inputs.
   virtual void run_region(std::string_view name, std::span<const Operand> inputs,
                           std::span<const Operand> outputs) = 0;
+  /// The same, with results that replace the inputs.
+  virtual void advance_by_region(std::string_view name, std::span<const Operand> list) = 0;
   /// The control-flow operators around the one that is running.
   [[nodiscard]] virtual Index nesting_depth() const = 0;
   [[nodiscard]] virtual VariableStatus status_of(const Value& variable) const = 0;

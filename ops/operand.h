@@ -70,7 +70,8 @@ class Operand {
   /// Copies all the elements of an operand of the same size.
   void assign(const Operand& source) const {
     // An empty shape_t may have no memory, and memmove must not be given a null pointer.
-    if (const auto size = type().size_in_bytes(); size > 0) std::memmove(data_, source.data_, size);
+    const Index size = type().size_in_bytes();
+    if (size > 0 && data_ != source.data_) std::memmove(data_, source.data_, size);
   }
 
  private:

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,29 +20,49 @@ namespace {
 
 class OpenFile {
  public:
-  OpenFile(const Path& path, int flags) : number(open(path.c_str(), flags | O_CLOEXEC, 0666)) {
-    require_success(number >= 0, "open");
-  }
+  explicit OpenFile(int number) : number(number) { require_success(number >= 0, "open"); }
+  OpenFile(const Path& path, int flags) : OpenFile(open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
   OpenFile(const OpenFile&) = delete;
   OpenFile& operator=(const OpenFile&) = delete;
   ~OpenFile() {
     if (number >= 0) close(number);
   }
 
+  void write_all(std::span<const std::byte> rest) const {
+    while (!rest.empty()) {
+      const ssize_t written = write(number, rest.data(), rest.size());
+      require_success(written >= 0 || errno == EINTR, "write");
+      rest = rest.subspan(std::max<ssize_t>(written, 0));
+    }
+  }
+
   /// A network file system may report a full disk only when the file is closed.
   void write_and_close(Parts parts) {
-    for (std::span<const std::byte> rest : parts) {
-      while (!rest.empty()) {
-        const ssize_t written = write(number, rest.data(), rest.size());
-        require_success(written >= 0 || errno == EINTR, "write");
-        rest = rest.subspan(std::max<ssize_t>(written, 0));
-      }
-    }
+    for (const std::span<const std::byte> part : parts) write_all(part);
     require_success(close(std::exchange(number, -1)) == 0, "close");
   }
 
   int number;
 };
+
+struct Unmap {
+  void operator()(std::byte* start) const { munmap(start, size); }
+  std::int64_t size;
+};
+
+Mapping map(const OpenFile& file, std::int64_t size) {
+  void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number, 0);
+  require_success(data != MAP_FAILED, "mmap");
+  return {{static_cast<std::byte*>(data), Unmap{size}}, size};
+}
+
+void advise(const std::shared_ptr<std::byte>& start, std::int64_t size, int advice) {
+  if (std::get_deleter<Unmap>(start) == nullptr) return;
+  const std::int64_t page = sysconf(_SC_PAGESIZE);
+  const auto before =
+      static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(start.get()) % page);
+  madvise(start.get() - before, before + size, advice);
+}
 
 }  // namespace
 
@@ -53,10 +74,37 @@ std::optional<Mapping> map_ordinary_file(const Path& path) {
   if (!S_ISREG(status.st_mode)) return std::nullopt;
   const std::int64_t size = status.st_size;
   if (size == 0) return Mapping{};
-  void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number, 0);
-  require_success(data != MAP_FAILED, "mmap");
-  const auto unmap = [size](std::byte* start) { munmap(start, size); };
-  return Mapping{{static_cast<std::byte*>(data), unmap}, size};
+  return map(file, size);
+}
+
+Mapping map_copy(const Mapping& original) {
+  // Past `ulimit -f`, a write would end the process that has loaded our library.
+  rlimit most{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_FSIZE, &most);
+  if (static_cast<rlim_t>(original.size) > most.rlim_cur)
+    throw std::system_error(std::make_error_code(std::errc::file_too_large));
+  std::string name = std::filesystem::temp_directory_path() / "tosaref-XXXXXX";
+  const OpenFile file(mkostemp(name.data(), O_CLOEXEC));
+  unlink(name.c_str());
+  constexpr std::int64_t piece = 8 << 20;
+  for (std::int64_t first = 0; first < original.size; first += piece) {
+    const std::int64_t size = std::min(piece, original.size - first);
+    std::byte* start = original.data.get() + first;
+    file.write_all({start, start + size});
+    release_mapped_pages({original.data, start}, size);
+  }
+  return map(file, original.size);
+}
+
+void release_mapped_pages(const std::shared_ptr<std::byte>& start, std::int64_t size) {
+  advise(start, size, MADV_DONTNEED);
+}
+
+void fetch_mapped_pages([[maybe_unused]] const std::shared_ptr<std::byte>& start,
+                        [[maybe_unused]] std::int64_t size) {
+#ifdef MADV_POPULATE_READ
+  advise(start, size, MADV_POPULATE_READ);
+#endif
 }
 
 void write_new_file(const Path& path, Parts parts) {

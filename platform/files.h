@@ -24,6 +24,17 @@ struct Mapping {
 /// Empty for a folder, a pipe or a device.
 std::optional<Mapping> map_ordinary_file(const Path& path);
 
+/// A copy that is mapped from a temporary file without a name. It takes memory only where it is
+/// read, and nothing can change it.
+Mapping map_copy(const Mapping& original);
+
+/// For a part of a Mapping: frees its pages, until they are read again. Any other memory
+/// stays as it is.
+void release_mapped_pages(const std::shared_ptr<std::byte>& start, std::int64_t size);
+
+/// The opposite, for a part that is about to be read: one call costs less than its page faults.
+void fetch_mapped_pages(const std::shared_ptr<std::byte>& start, std::int64_t size);
+
 /// The name must be free.
 void write_new_file(const Path& path, Parts parts);
 

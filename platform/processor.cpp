@@ -13,12 +13,18 @@ bool has_avx2() {
          __builtin_cpu_supports("bmi2");
 }
 
-bool has_avx512_vnni() {
+bool has_avx_vnni() { return has_avx2() && __builtin_cpu_supports("avxvnni"); }
+
+bool has_avx512() {
   return has_avx2() && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-         __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vnni");
+         __builtin_cpu_supports("avx512vl");
 }
+
+bool has_avx512_vnni() { return has_avx512() && __builtin_cpu_supports("avx512vnni"); }
 #else
 bool has_avx2() { return false; }
+bool has_avx_vnni() { return false; }
+bool has_avx512() { return false; }
 bool has_avx512_vnni() { return false; }
 #endif
 

@@ -6,7 +6,10 @@ namespace tosaref::platform {
 
 /// With FMA, F16C and BMI2.
 bool has_avx2();
-/// All that has_avx2() asks, and AVX-512 BW, DQ, VL and VNNI.
+// Each of these three implies has_avx2().
+bool has_avx_vnni();
+/// BW, DQ and VL.
+bool has_avx512();
 bool has_avx512_vnni();
 /// NEON's dot-product instructions.
 bool has_dot_product();

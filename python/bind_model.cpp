@@ -70,7 +70,7 @@ LoadedGraph load(nb::handle source, const nb::dict& settings) {
     if (is_path) loaded.contents = map_file(loaded.file);
     // A copy, so that the file may change while the model lives. Of MLIR the graph keeps nothing.
     const bool needs_no_copy = is_path && is_mlir(loaded.contents);
-    if (is_path && !needs_no_copy) loaded.contents = Buffer::copy_of(loaded.contents.bytes());
+    if (is_path && !needs_no_copy) loaded.contents = loaded.contents.snapshot();
     loaded.graph = parse_graph(loaded.contents, loaded.options, loaded.file);
     if (needs_no_copy) loaded.contents = {};
   });

@@ -4,6 +4,13 @@
 
 namespace tosaref {
 
+double block_limit(DType value_type) {
+  // Half an ULP above the largest value. That tie rounds down in fp8e4m3, and up in the others.
+  const NumberFormat values = format_of(value_type);
+  const double tie = values.highest + values.ulp(values.highest) / 2;
+  return value_type == DType::Fp8E4M3 ? std::nextafter(tie, 2 * tie) : tie;
+}
+
 double calc_block_scale(std::span<const double> block, DType value_type) {
   const NumberFormat scales = format_of(DType::Fp8UE8M0);
   double largest = 0;
@@ -13,14 +20,12 @@ double calc_block_scale(std::span<const double> block, DType value_type) {
   }
   if (largest == 0) return scales.normal_min;
 
-  // Half an ULP above the largest value. That tie rounds down in fp8e4m3, and up in the others.
-  const NumberFormat values = format_of(value_type);
-  const double limit = values.highest + values.ulp(values.highest) / 2;
+  const double limit = block_limit(value_type);
   const double guess = std::ldexp(1.0, std::ilogb(largest) - std::ilogb(limit));
-  const bool fits =
-      value_type == DType::Fp8E4M3 ? largest / guess <= limit : largest / guess < limit;
+  const bool fits = largest / guess < limit;
   const double scale = std::clamp(fits ? guess : 2 * guess, scales.normal_min, scales.highest);
-  noted(static_cast<float>(scale), "scale", "brings the largest, {}, within {}", largest, limit);
+  noted(static_cast<float>(scale), "scale", "brings the largest, {}, within {}", largest,
+        static_cast<float>(limit));
   return scale;
 }
 

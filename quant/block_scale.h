@@ -19,6 +19,9 @@ T add_block(T sum, T block_sum, T first_scale, T second_scale) {
   return apply_add_s(sum, apply_mul_s(block_sum, apply_mul_s(first_scale, second_scale)));
 }
 
+/// What a block's largest number must stay below, once it is scaled.
+double block_limit(DType value_type);
+
 /// The least power of two by which the block can be divided so that no value
 /// rounds past the largest of `value_type`. A block with an infinity or a NaN gets NaN.
 double calc_block_scale(std::span<const double> block, DType value_type);

@@ -28,10 +28,13 @@ Model Model::specialised(InputShapes shapes) const {
   set_input_shapes(resolved, shapes);
   Model model = *this;
   if (generic_graph_)
-    model.program_ = std::make_shared<const Program>(std::move(resolved), options());
+    model.program_ =
+        std::make_shared<const Program>(std::move(resolved), options(), program_->weights);
   model.shapes_ = std::move(shapes);
   return model;
 }
+
+Index Model::kept_bytes() const { return program_->weights->size(); }
 
 const Graph& Model::graph() const { return program_->checked.graph; }
 

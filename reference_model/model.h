@@ -32,6 +32,9 @@ class Model {
   [[nodiscard]] std::vector<const Value*> outputs() const;
   [[nodiscard]] const std::vector<const Value*>& variables() const;
 
+  /// What the kernels keep of the weights, for runs after the first.
+  [[nodiscard]] Index kept_bytes() const;
+
   /// Null if the graph has none of that name.
   [[nodiscard]] const Value* find_variable(std::string_view name) const;
   [[nodiscard]] const Region* find_region(std::string_view name) const;

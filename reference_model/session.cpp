@@ -58,8 +58,8 @@ Index variable_index(const CheckedGraph& checked, std::string_view name) {
 Session::Session(Model model, std::optional<int> threads)
     : given_(std::move(model)),
       model_(given_),
-      threads_(threads.value_or(model_.options().threads)),
-      executor_(std::make_unique<Executor>(*model_.program_, threads_)) {}
+      executor_(std::make_unique<Executor>(*model_.program_,
+                                           threads.value_or(model_.options().threads))) {}
 Session::Session(Session&& other) noexcept = default;
 Session& Session::operator=(Session&& other) noexcept = default;
 Session::~Session() = default;
@@ -81,14 +81,13 @@ void Session::specialise_for(std::span<const Tensor> inputs) {
     if (declared[i]->is_dynamic()) shapes[declared[i]->name] = inputs[i].type.shape;
   }
   if (shapes == model_.shapes_) return;
-  Model model = given_.specialised(std::move(shapes));
-  auto executor = std::make_unique<Executor>(*model.program_, threads_);
-  executor->variables = std::move(executor_->variables);
-  executor->watchdog = std::move(executor_->watchdog);
-  executor->on_unwritten_read = std::move(executor_->on_unwritten_read);
-  executor->call_observer = std::move(executor_->call_observer);
-  executor_ = std::move(executor);
-  model_ = std::move(model);
+  constexpr Index most_remembered = 16;
+  auto found = std::ranges::find(recent_, shapes, &Model::shapes_);
+  if (found == recent_.end()) found = recent_.insert(found, given_.specialised(std::move(shapes)));
+  executor_->switch_to(*found->program_);
+  model_ = *found;
+  std::rotate(recent_.begin(), found, found + 1);
+  if (std::ssize(recent_) > most_remembered) recent_.pop_back();
 }
 
 Session::Reference Session::execute(std::span<const Tensor> inputs, bool wants_bounds,
@@ -117,22 +116,18 @@ Session::Reference Session::execute(std::span<const Tensor> inputs, bool wants_b
 Tensor Session::variable(std::string_view name) const {
   const Index index = variable_index(model_.program_->checked, name);
   return {model_.variables()[index]->type,
-          Buffer::copy_of(executor_->variables[index].data.bytes())};
+          Buffer::copy_of(executor_->variables.contents(index).bytes())};
 }
 
 void Session::set_variable(std::string_view name, const Tensor& value) {
   const Index index = variable_index(model_.program_->checked, name);
-  const Tensor accepted = accept(*model_.variables()[index], value);
-  Executor::Variable& variable = executor_->variables[index];
-  std::copy_n(accepted.data.data(), variable.data.size(), variable.data.data());
-  variable.status.exists = variable.status.is_written = true;
+  executor_->variables.set(index, accept(*model_.variables()[index], value).data.data());
 }
 
-void Session::reset_variables() { executor_->reset_variables(); }
+void Session::reset_variables() { executor_->variables.reset(model_.program_->checked.variables); }
 
 void Session::copy_variables(const Session& source) {
-  for (Index i : range(std::ssize(executor_->variables)))
-    executor_->variables[i].assign(source.executor_->variables[i]);
+  executor_->variables.copy_from(source.executor_->variables);
 }
 
 void Session::set_watchdog(Watchdog watchdog) { executor_->watchdog = std::move(watchdog); }
@@ -141,9 +136,7 @@ void Session::set_call_observer(CallObserver observer) {
   executor_->call_observer = std::move(observer);
 }
 
-void Session::zero_unwritten_variables() {
-  for (Executor::Variable& variable : executor_->variables) variable.status.is_written = true;
-}
+void Session::zero_unwritten_variables() { executor_->variables.mark_all_written(); }
 
 void Session::allow_unwritten_reads(UnwrittenReadHandler handler) {
   executor_->on_unwritten_read = std::move(handler);

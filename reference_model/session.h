@@ -24,7 +24,7 @@ class Session {
 
   /// Takes Model::inputs() and returns Model::outputs(), in memory of their own. Throws a Failure
   /// unless the verdict is valid, and then leaves the variables as they were. A generic model is
-  /// planned again whenever the shapes change.
+  /// planned for each new set of shapes, and the latest plans are kept.
   std::vector<Tensor> run(std::span<const Tensor> inputs, const Observer& observer = {});
 
   struct Reference {
@@ -57,8 +57,8 @@ class Session {
   void specialise_for(std::span<const Tensor> inputs);
 
   Model given_;
-  Model model_;  ///< specialised for the last inputs
-  int threads_;
+  Model model_;                ///< specialised for the last inputs
+  std::vector<Model> recent_;  ///< the latest first
   std::unique_ptr<Executor> executor_;
 };
 

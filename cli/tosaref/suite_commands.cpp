@@ -194,12 +194,13 @@ int conform_command(const Words& words) {
        {"resume", "", "Run only the tests that --report_dir has no result for yet"},
        {"shard", "I/N", "Run only part I of N, for tosaref merge to join"},
        {"keep_dir", "DIR", "Keep what the device was given and what it wrote"}}};
-  const FlagGroup model{"Model",
-                        {{"tosa_level", "LEVEL", "EIGHTK (the default) or NONE"},
-                         {"custom_op_lib_path", "FILE",
-                          "A plug-in for CUSTOM operators; without it their tests are skipped"},
-                         {"engine", "NAME", "fast (the default), reference or check"},
-                         {"instruction_set", "NAME", "portable, avx2, avx512 or dotprod"}}};
+  const FlagGroup model{
+      "Model",
+      {{"tosa_level", "LEVEL", "EIGHTK (the default) or NONE"},
+       {"custom_op_lib_path", "FILE",
+        "A plug-in for CUSTOM operators; without it their tests are skipped"},
+       {"engine", "NAME", "fast (the default), reference or check"},
+       {"instruction_set", "NAME", "portable, avx2, avxvnni, avx512bw, avx512 or dotprod"}}};
   const Flags flags(conform_introduction,
                     {device, filter_flags(), files, expectation_flags(), model}, words);
   if (flags.answer_help()) return 0;

@@ -32,17 +32,27 @@ class Tile {
   bool run(Index first, Index count) {
     first_ = first;
     count_ = count;
-    for (Index i = 0; i < job_.instruction_count; ++i) {
-      const Instruction& step = job_.instructions[i];
+    const Index last = job_.instruction_count - 1;
+    for (index_ = 0; index_ <= last; ++index_) {
+      if (has_run_ && results_[index_].step == 0) continue;
+      const Instruction& step = job_.instructions[index_];
       result_ = reinterpret_cast<int32_t*>(scratch_ + step.slot * chain_slot_bytes);
-      results_[i] = execute(step);
+      if (index_ == last && count % lanes == 0 && step.a >= 0) {
+        if (rescale_to_bytes(step)) break;
+        if (job_.output_element_size == 4)
+          result_ = reinterpret_cast<int32_t*>(job_.output) + first;
+      }
+      results_[index_] = execute(step);
     }
+    has_run_ = true;
     with_size(job_.output_element_size, [&]<class T>(T) {
-      const Lanes result = results_[job_.instruction_count - 1];
+      auto [from, step] = results_[last];
       T* output = reinterpret_cast<T*>(job_.output) + first;
-      const int32_t* from = result.data;
-      for (Index i = 0; i < count; i += lanes, from += result.step)
-        store_first(load(from), count - i, output + i);
+      if (index_ == last || from == static_cast<const void*>(output)) return;
+      Index i = 0;
+#pragma GCC unroll 2
+      for (; i + lanes <= count; i += lanes, from += step) store(load(from), output + i);
+      if (i < count) store_first(load(from), count - i, output + i);
     });
     return !any_negative(suspect_);
   }
@@ -57,7 +67,7 @@ class Tile {
     auto [c, c_step] = operand(step.c);
     const bool is_uniform = a_step + b_step + c_step == 0;
     const Index count = is_uniform ? 1 : count_;
-    int32_t* const result = result_;
+    int32_t* const result = is_uniform ? uniforms_[index_] : result_;
     Ints suspect = suspect_;
     for (Index i = 0; i < count; i += lanes, a += a_step, b += b_step, c += c_step) {
       if constexpr (std::is_invocable_v<Function, Ints>) {
@@ -98,18 +108,51 @@ class Tile {
     });
   }
 
+  /// `approximate` gets both operands, or the only one twice.
   template <class Approximate>
   Lanes map_maths(const Instruction& step, Approximate approximate) {
     return with_format(static_cast<DType>(step.immediate), [&]<class Format>(Format) {
-      return map(step, [=, exact = step.exact](Ints a) {
-        return bits_of(correctly_rounded<Format>(floats_of(a), approximate, exact));
+      return map(step, [=, exact = step.exact](Ints a, Ints b) {
+        return bits_of(correctly_rounded<Format>(floats_of(a), floats_of(b), approximate, exact));
       });
     });
   }
 
+  Lanes power(const Instruction& step) {
+    map(step, [](Ints a, Ints b, Ints, Ints& suspect) {
+      const Floats x = floats_of(a);
+      const Floats y = floats_of(b);
+      const Floats zero = splat(0.0F);
+      const auto is_legal =
+          hn::And(hn::And(hn::IsFinite(x), hn::IsFinite(y)),
+                  hn::Or(hn::Gt(x, zero), hn::And(hn::Eq(x, zero), hn::Gt(y, zero))));
+      suspect = hn::Or(suspect, flags_of(hn::Not(is_legal)));
+      return a;
+    });
+    return map_maths(step, [](Doubles x, Doubles y) { return approximate_pow(x, y); });
+  }
+
   Lanes uniform(int32_t value) {
-    store(splat(value), result_);
-    return {result_, 0};
+    store(splat(value), uniforms_[index_]);
+    return {uniforms_[index_], 0};
+  }
+
+  template <class T, class Function>
+  HWY_NOINLINE Lanes load_whole(const T* tensor, Function function) {
+    const T* const source = tensor + first_;
+    const Index count = count_;
+    int32_t* const result = result_;
+    Index i = 0;
+#pragma GCC unroll 2
+    for (; i + lanes <= count; i += lanes) store(function(load(source + i)), result + i);
+    if (i < count) store(function(load_before(source + i, source + count)), result + i);
+    return with_last_repeated();
+  }
+
+  static auto shifter(const Instruction& step) {
+    return [zero_point = splat(step.input_zp), left = splat(step.left)](Ints a) {
+      return hn::Shl(hn::Sub(a, zero_point), left);
+    };
   }
 
   template <class T>
@@ -118,6 +161,7 @@ class Tile {
     if constexpr (sizeof(T) == 4) {
       if (from.rank == 1 && count_ % lanes == 0) return {source + first_, lanes};
     }
+    if (from.rank == 1) return load_whole(source, [](Ints a) { return a; });
     const Index last = from.rank - 1;
     Index index[most_load_axes];
     Index offset = 0;
@@ -146,9 +190,7 @@ class Tile {
         index[axis] = 0;
       }
     }
-    // Unused lanes repeat the last element, so that they cannot raise a false overflow.
-    if (count_ % lanes != 0) store(splat(result[count_ - 1]), result + count_);
-    return {result, lanes};
+    return with_last_repeated();
   }
 
   template <bool RoundsTwice>
@@ -169,6 +211,63 @@ class Tile {
     return map(step, [=](Ints a, Ints, Ints, Ints& suspect) { return scale(scaler, a, suspect); });
   }
 
+  template <bool RoundsTwice>
+  Lanes quick_rescale(Instruction step) {
+    const QuickScaler scaler(load(results_[step.b].data), load(results_[step.c].data),
+                             step.output_zp);
+    step.b = step.c = -1;
+    const auto with_ends = [&](auto before) {
+      if (step.low == INT32_MIN && step.high == INT32_MAX)
+        return map(step, [=](Ints a) { return scaler.apply<RoundsTwice>(before(a)); });
+      return map(step, [=, low = splat(step.low), high = splat(step.high)](Ints a) {
+        return clamp(scaler.apply<RoundsTwice>(before(a)), low, high);
+      });
+    };
+    if (step.input_zp == 0 && step.left == 0) return with_ends([](Ints a) { return a; });
+    return with_ends(shifter(step));
+  }
+
+  /// The usual end of an int8 chain goes straight to the output. Returns false for any other.
+  HWY_NOINLINE bool rescale_to_bytes(const Instruction& step) {
+    if (step.code != Code::quick_rescale || job_.output_element_size != 1 || step.double_round ||
+        step.input_zp != 0 || step.left != 0 || step.low < INT8_MIN || step.high != INT8_MAX ||
+        results_[step.a].step == 0)
+      return false;
+    const QuickScaler scaler(load(results_[step.b].data), load(results_[step.c].data),
+                             step.output_zp);
+    const Ints low = splat(step.low);
+    const int32_t* const from = results_[step.a].data;
+    int8_t* const output = reinterpret_cast<int8_t*>(job_.output) + first_;
+    const Index count = count_;
+#pragma GCC unroll 2
+    for (Index i = 0; i < count; i += lanes)
+      store_saturated(hn::Max(scaler.apply<false>(load(from + i)), low), output + i);
+    results_[index_] = {nullptr, lanes};
+    return true;
+  }
+
+  Lanes wide_rescale(const Instruction& step) {
+    const auto* source = reinterpret_cast<const int64_t*>(job_.sources[step.immediate]) + first_;
+    auto [multipliers, multiplier_step] = results_[step.b];
+    auto [shifts, shift_step] = results_[step.c];
+    for (Index i = 0; i < count_;
+         i += lanes, multipliers += multiplier_step, shifts += shift_step) {
+      const Ints scaled =
+          apply_scale_16(WideInts::before(source + i, source + count_),
+                         WideInts::of(load(multipliers)), WideInts::of(load(shifts)), suspect_);
+      store(clamp(apply_add_s(scaled, splat(step.output_zp), suspect_), splat(step.low),
+                  splat(step.high)),
+            result_ + i);
+    }
+    return with_last_repeated();
+  }
+
+  /// Unused lanes repeat the last element, so that they cannot raise a false overflow.
+  Lanes with_last_repeated() {
+    if (count_ % lanes != 0) store(splat(result_[count_ - 1]), result_ + count_);
+    return {result_, lanes};
+  }
+
   Lanes execute(const Instruction& step) {
     const int32_t immediate = step.immediate;
     const auto* table = static_cast<const int32_t*>(step.table);
@@ -178,6 +277,10 @@ class Tile {
         return with_size(job_.loads[immediate].element_size, [&]<class T>(T) {
           return load_tile(job_.loads[immediate],
                            reinterpret_cast<const T*>(job_.sources[immediate]));
+        });
+      case Code::load_shifted:
+        return with_size(job_.loads[immediate].element_size, [&]<class T>(T) {
+          return load_whole(reinterpret_cast<const T*>(job_.sources[immediate]), shifter(step));
         });
       case Code::add:
         return map(step,
@@ -227,12 +330,12 @@ class Tile {
           return hn::IfThenElse(hn::Eq(a, splat(0)), c, b);
         });
       case Code::rescale: return step.double_round ? rescale<true>(step) : rescale<false>(step);
-      case Code::widen_and_shift:
-        return map(step, [=, zero_point = splat(step.input_zp)](Ints a) {
-          return hn::ShiftLeftSame(hn::Sub(a, zero_point), immediate);
-        });
+      case Code::quick_rescale:
+        return step.double_round ? quick_rescale<true>(step) : quick_rescale<false>(step);
+      case Code::wide_rescale: return wide_rescale(step);
+      case Code::widen_and_shift: return map(step, shifter(step));
       case Code::table8:
-#ifdef __AVX512VNNI__
+#ifdef __AVX512BW__
         // The whole table fits four registers, and permuting them is far quicker than a gather.
         return map(step, [t0 = load(table + 256), t1 = load(table + 272), t2 = load(table + 288),
                           t3 = load(table + 304)](Ints a) {
@@ -285,13 +388,21 @@ class Tile {
         return map_floats(step, [=](Floats a, Floats b) { return apply_max_s(a, b, ignores_nan); });
       case Code::float_minimum:
         return map_floats(step, [=](Floats a, Floats b) { return apply_min_s(a, b, ignores_nan); });
-      case Code::exp: return map_maths(step, [](Doubles x) { return approximate_exp(x); });
-      case Code::sigmoid: return map_maths(step, [](Doubles x) { return approximate_sigmoid(x); });
-      case Code::tanh: return map_maths(step, [](Doubles x) { return approximate_tanh(x); });
-      case Code::erf:
-        return map_maths(step, [terms = static_cast<const double*>(step.table)](Doubles x) {
-          return approximate_erf(x, terms);
+      case Code::exp: return map_maths(step, [](Doubles x, Doubles) { return approximate_exp(x); });
+      case Code::sigmoid:
+        return map_maths(step, [](Doubles x, Doubles) { return approximate_sigmoid(x); });
+      case Code::tanh:
+        return map_maths(step, [](Doubles x, Doubles) { return approximate_tanh(x); });
+      case Code::log: return map_maths(step, [](Doubles x, Doubles) { return approximate_log(x); });
+      case Code::sin:
+      case Code::cos:
+        return map_maths(step, [half_turns = step.code == Code::cos ? 0.5 : 0](Doubles x, Doubles) {
+          return approximate_sin(x, half_turns);
         });
+      case Code::pow: return power(step);
+      case Code::erf:
+        return map_maths(step, [terms = static_cast<const double*>(step.table)](
+                                   Doubles x, Doubles) { return approximate_erf(x, terms); });
       case Code::from_integer:
         return map(step, [](Ints a) { return bits_of(hn::ConvertTo(as_floats, a)); });
       case Code::to_integer:
@@ -312,9 +423,13 @@ class Tile {
     }
   }
 
+  /// Results that are the same for every element are made once.
+  alignas(64) int32_t uniforms_[most_instructions][lanes];
   Ints suspect_ = splat(0);
   const ChainJob& job_;
   std::byte* scratch_;
+  bool has_run_ = false;
+  Index index_ = 0;  ///< of the instruction that is running
   Index first_ = 0;
   Index count_ = 0;
   int32_t* result_ = nullptr;

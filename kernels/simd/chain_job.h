@@ -13,7 +13,7 @@
 
 namespace tosaref::simd {
 
-inline constexpr Index chain_tile = 512;
+inline constexpr Index chain_tile = 1024;
 /// A tile's lanes, and room to write a vector too far.
 inline constexpr Index chain_slot_bytes = (chain_tile + 16) * 4;
 inline constexpr Index most_instructions = 256;
@@ -23,6 +23,7 @@ inline constexpr Index most_load_axes = 8;
 enum class Code : std::uint8_t {
   constant,  ///< `immediate` in every lane
   load,      ///< load number `immediate`
+  load_shifted,  ///< the same of a whole tensor, less input_zp and then << `left`
 
   // Integers. An overflow, or a shift outside 0 to `immediate`, declines.
   add, subtract, multiply, absolute, maximum, minimum, equal, greater, greater_equal,
@@ -31,7 +32,9 @@ enum class Code : std::uint8_t {
   truncate,        ///< to `immediate` bits
   select,          ///< a ? b : c
   rescale,         ///< a with multiplier b and shift c
-  widen_and_shift, ///< (a - input_zp) << `immediate`
+  quick_rescale,   ///< the same with constants for QuickScaler, once a is << `left`
+  wide_rescale,    ///< the same for int48, which comes straight from load number `immediate`
+  widen_and_shift, ///< (a - input_zp) << `left`
   table8,          ///< `table` has 256 int32, and then their low bytes
   wide_table8,     ///< `table` has 256 int32
   table16,         ///< `table` has 512 pairs of int16: an entry, and the slope after it
@@ -40,7 +43,8 @@ enum class Code : std::uint8_t {
   float_add, float_subtract, float_multiply, float_absolute, float_negate, ceil, floor,
   reciprocal, reciprocal_root, float_equal, float_greater, float_greater_equal,
   float_maximum, float_minimum,  ///< `immediate` says whether NaNs are ignored
-  exp, sigmoid, tanh,            ///< for the DType in `immediate`; `exact` settles close calls
+  exp, log, sigmoid, tanh,       ///< for the DType in `immediate`; `exact` settles close calls
+  sin, cos, pow,                 ///< the same
   erf,                           ///< the same, and `table` has erf_terms doubles
 
   from_integer, to_integer,
@@ -60,16 +64,17 @@ struct Instruction {
   std::int16_t a = -1;
   std::int16_t b = -1;
   std::int16_t c = -1;
-  std::int16_t slot = 0;  ///< where in the scratch memory its result goes
+  std::int16_t slot = 0;  ///< where in the scratch memory its result goes, if it is a whole tile
   std::int32_t immediate = 0;
 
   std::int32_t input_zp = 0;
+  std::int32_t left = 0;
   std::int32_t output_zp = 0;
   std::int32_t low = 0;
   std::int32_t high = 0;
   bool double_round = false;
   const void* table = nullptr;
-  float (*exact)(float) = nullptr;
+  float (*exact)(float a, float b) = nullptr;
 };
 
 /// How a tensor is broadcast to the chain's elements. The last axis has a stride of 0 or 1.

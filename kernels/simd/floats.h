@@ -64,14 +64,16 @@ struct Bf16Format {
 
 struct Fp16Format {
   using Bits = int16_t;
+  static constexpr hn::Rebind<int16_t, decltype(as_ints)> as_bits{};
+  using Halves = hn::Vec<hn::Rebind<int16_t, decltype(as_ints)>>;
 
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
   static constexpr hn::Rebind<hwy::float16_t, decltype(as_ints)> as_halves{};
-  static constexpr hn::Rebind<int16_t, decltype(as_ints)> as_bits{};
 
-  HWY_INLINE static Floats widen(Ints bits) {
-    return hn::PromoteTo(as_floats, hn::BitCast(as_halves, hn::DemoteTo(as_bits, bits)));
+  HWY_INLINE static Floats widen(Halves bits) {
+    return hn::PromoteTo(as_floats, hn::BitCast(as_halves, bits));
   }
+  HWY_INLINE static Floats widen(Ints bits) { return widen(hn::DemoteTo(as_bits, bits)); }
   HWY_INLINE static Floats round(Floats x) {
     return hn::PromoteTo(as_floats, hn::DemoteTo(as_halves, x));
   }
@@ -87,6 +89,7 @@ struct Fp16Format {
     const Floats special = hn::IfThenElseZero(hn::Ge(size, splat(65536.0F)), infinity());
     return hn::CopySignToAbs(hn::Or(size, special), floats_of(bits));
   }
+  HWY_INLINE static Floats widen(Halves bits) { return widen(hn::PromoteTo(as_ints, bits)); }
   HWY_INLINE static Floats round(Floats x) { return widen(narrow(x)); }
   HWY_INLINE static Ints narrow(Floats x) {
     const Floats size =
@@ -131,6 +134,14 @@ struct Fp8Format {
                           hn::Or(hn::ShiftLeft<7>(hn::ShiftRight<31>(bits_of(x))), magnitude));
   }
 };
+
+/// A block's scale, from bits 8 to 15. They are an fp32's exponent, but for the lowest, which is
+/// subnormal, and the NaN.
+HWY_INLINE Floats scale_in_second_byte(Ints bits) {
+  const Ints exponent = hn::And(hn::ShiftLeft<15>(bits), bits_of(infinity()));
+  const auto is_end = hn::Or(hn::Eq(exponent, splat(0)), hn::Eq(exponent, bits_of(infinity())));
+  return floats_of(hn::Or(exponent, hn::IfThenElseZero(is_end, splat(1 << 22))));
+}
 
 /// Calls `work` with a value of the format's type, for fp32, fp16 and bf16.
 template <class Work>

@@ -10,6 +10,11 @@ namespace {
 template <class Element, Fold Kind>
 struct IntegerFold {
   using T = Element;
+  static constexpr Fold kind = Kind;
+  static constexpr bool is_float = false;
+
+  HWY_INLINE static Ints rank_of(Ints element) { return element; }
+  HWY_INLINE static Ints element_of(Ints rank) { return rank; }
 
   explicit IntegerFold(const FoldJob& job) : job(job) {}
 
@@ -38,6 +43,16 @@ struct IntegerFold {
 template <class Format, Fold Kind>
 struct FloatFold {
   using T = typename Format::Bits;
+  static constexpr Fold kind = Kind;
+  static constexpr bool is_float = true;
+
+  /// An integer in the numbers' order, with NaNs past the infinities. The mapping is its own
+  /// inverse.
+  HWY_INLINE static Ints ordered(Ints bits) {
+    return hn::Xor(bits, shift_in_zeros<1>(hn::ShiftRight<31>(bits)));
+  }
+  HWY_INLINE static Ints rank_of(Ints element) { return ordered(bits_of(Format::widen(element))); }
+  HWY_INLINE static Ints element_of(Ints rank) { return Format::narrow(floats_of(ordered(rank))); }
 
   explicit FloatFold(const FoldJob& job) : job(job) {}
 
@@ -71,6 +86,43 @@ struct FloatFold {
   const FoldJob job;
 };
 
+HWY_INLINE Range window(const Axis& axis, Index o) {
+  const Index first = o * axis.stride - axis.pad;
+  return {larger(first, 0), smaller(first + axis.kernel, axis.input)};
+}
+
+/// MAX_POOL2D in int8, on at least 16 channels. The last 16 overlap those before.
+void pool_bytes(const FoldJob job, Range rows) {
+  const hn::FixedTag<int8_t, 16> as_bytes;
+  const auto* input = reinterpret_cast<const int8_t*>(job.input);
+  for (Index row = rows.first; row < rows.last; ++row) {
+    const Index line = row / job.x.output;
+    const Range xs = window(job.x, row % job.x.output);
+    const Range ys = window(job.y, line % job.y.output);
+    const int8_t* image = input + line / job.y.output * job.y.input * job.x.input * job.channels;
+    for (Index first = 0; first < job.channels; first += 64) {
+      Index starts[4];
+      hn::Vec<decltype(as_bytes)> most[4];
+#pragma GCC unroll 4
+      for (Index i = 0; i < 4; ++i) {
+        starts[i] = smaller(first + 16 * i, job.channels - 16);
+        most[i] = hn::Set(as_bytes, INT8_MIN);
+      }
+      for (Index y = ys.first; y < ys.last; ++y) {
+        for (Index x = xs.first; x < xs.last; ++x) {
+          const int8_t* pixel = image + (y * job.x.input + x) * job.channels;
+#pragma GCC unroll 4
+          for (Index i = 0; i < 4; ++i)
+            most[i] = hn::Max(most[i], hn::LoadU(as_bytes, pixel + starts[i]));
+        }
+      }
+      auto* output = reinterpret_cast<int8_t*>(job.output) + row * job.channels;
+#pragma GCC unroll 4
+      for (Index i = 0; i < 4; ++i) hn::StoreU(most[i], as_bytes, output + starts[i]);
+    }
+  }
+}
+
 /// Channels in the lanes.
 template <class Folder>
 bool fold_windows(const Folder folder, Range rows) {
@@ -78,10 +130,6 @@ bool fold_windows(const Folder folder, Range rows) {
   const FoldJob& job = folder.job;
   const auto* input = reinterpret_cast<const T*>(job.input);
   const T* const end = input + job.batches * job.y.input * job.x.input * job.channels;
-  const auto window = [](const Axis& axis, Index o) {
-    const Index first = o * axis.stride - axis.pad;
-    return Range{larger(first, 0), smaller(first + axis.kernel, axis.input)};
-  };
   for (Index row = rows.first; row < rows.last; ++row) {
     const Range xs = window(job.x, row % job.x.output);
     const Range ys = window(job.y, row / job.x.output % job.y.output);
@@ -142,12 +190,64 @@ bool fold_lines(const Folder folder, Range rows) {
   return !any_negative(suspect);
 }
 
+/// The same where the order does not matter, with each line across the lanes. Returns false for a
+/// line where it might: a sum that could overflow, or a float extreme that is a zero or a NaN.
+template <class Folder>
+bool fold_in_any_order(const Folder& folder, Index row) {
+  using T = typename Folder::T;
+  const FoldJob& job = folder.job;
+  const Index size = job.x.input;
+  const T* line = reinterpret_cast<const T*>(job.input) + row * size;
+  Ints least = splat(INT32_MAX);
+  Ints most = splat(INT32_MIN);
+  Ints sum = splat(0);
+  const auto take = [&](Index i, auto is_new) HWY_ATTR {
+    const Ints rank = Folder::rank_of(load(line + i));
+    least = hn::Min(least, rank);
+    most = hn::Max(most, rank);
+    sum = hn::Add(sum, hn::IfThenElseZero(is_new, rank));
+  };
+  for (Index i = 0; i + lanes <= size; i += lanes) take(i, hn::FirstN(as_ints, lanes));
+  take(size - lanes, hn::Not(hn::FirstN(as_ints, lanes - size % lanes)));
+  const int64_t low = hn::GetLane(hn::MinOfLanes(as_ints, least));
+  const int64_t high = hn::GetLane(hn::MaxOfLanes(as_ints, most));
+  const int64_t extreme = Folder::kind == Fold::maximum ? high : low;
+  Ints result = Folder::element_of(splat(static_cast<int32_t>(extreme)));
+  if constexpr (Folder::kind == Fold::sum) {
+    if (larger(high, -low) > INT32_MAX / size) return false;
+    result = hn::SumOfLanes(as_ints, sum);
+  } else if constexpr (Folder::is_float) {
+    if (extreme == 0 || extreme == -1 || high > 0x7F800000 || ~low > 0x7F800000) return false;
+  }
+  store_first(result, 1, reinterpret_cast<T*>(job.output) + row);
+  return true;
+}
+
+template <class Folder>
+bool fold_any_lines(const Folder folder, Range rows) {
+  constexpr bool is_extreme = Folder::kind == Fold::maximum || Folder::kind == Fold::minimum;
+  if constexpr (is_extreme || !Folder::is_float) {
+    while (folder.job.x.input >= 4 * lanes && folder.job.fold != Fold::mean &&
+           rows.first < rows.last) {
+      const Index end = smaller(rows.first + lanes, rows.last);
+      if (fold_in_any_order(folder, rows.first)) {
+        ++rows.first;
+      } else if (fold_lines(folder, {rows.first, end})) {
+        rows.first = end;
+      } else {
+        return false;
+      }
+    }
+  }
+  return fold_lines(folder, rows);
+}
+
 template <template <class, Fold> class Folder, class Element>
 bool fold_as(const FoldJob& job, Range rows) {
   const bool is_along_lines = job.channels == 1 && job.y.input == 1 && job.y.output == 1 &&
                               job.x.output == 1 && job.x.pad == 0 && job.x.kernel == job.x.input;
   const auto run = [&](auto folder) {
-    return is_along_lines ? fold_lines(folder, rows) : fold_windows(folder, rows);
+    return is_along_lines ? fold_any_lines(folder, rows) : fold_windows(folder, rows);
   };
   if (job.fold == Fold::maximum) return run(Folder<Element, Fold::maximum>(job));
   if (job.fold == Fold::minimum) return run(Folder<Element, Fold::minimum>(job));
@@ -160,6 +260,10 @@ bool fold_as(const FoldJob& job, Range rows) {
 }  // namespace
 
 bool fold(const FoldJob& job, Range rows) {
+  if (job.dtype == DType::Int8 && job.fold == Fold::maximum && job.channels >= 16) {
+    pool_bytes(job, rows);
+    return true;
+  }
   if (is_floating_point(job.dtype)) {
     return with_any_format(
         job.dtype, [&]<class Format>(Format) { return fold_as<FloatFold, Format>(job, rows); });

@@ -5,6 +5,14 @@
 
 #include "kernels/simd/lanes.h"
 
+// What VNNI's instructions start with. They are written in assembly, because GCC copies the sum to
+// another register around each use of an intrinsic.
+#ifdef __AVX512VNNI__
+#define TOSAREF_VNNI ""
+#elif defined(__AVXVNNI__)
+#define TOSAREF_VNNI "%{vex%} "
+#endif
+
 namespace tosaref::simd::TOSAREF_TARGET {
 
 HWY_INLINE Ints apply_add_s(Ints a, Ints b, Ints& suspect) {
@@ -25,9 +33,8 @@ HWY_INLINE Ints clamp(Ints value, Ints low, Ints high) {
 
 /// Adds the two products of each lane's 16-bit halves.
 HWY_INLINE Ints add_pair_products(Ints sum, Ints a, Ints b) {
-#ifdef __AVX512VNNI__
-  // GCC copies the sum to another register around each use of the intrinsic.
-  asm("vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
+#ifdef TOSAREF_VNNI
+  asm(TOSAREF_VNNI "vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
   return sum;
 #else
   const hn::Repartition<int16_t, decltype(as_ints)> as_halves;
@@ -35,6 +42,15 @@ HWY_INLINE Ints add_pair_products(Ints sum, Ints a, Ints b) {
   const Ints some = hn::ReorderWidenMulAccumulate(as_ints, hn::BitCast(as_halves, a),
                                                   hn::BitCast(as_halves, b), splat(0), other);
   return hn::Add(sum, hn::RearrangeToOddPlusEven(some, other));
+#endif
+}
+
+/// The high words of two vectors of 64-bit lanes, taken in turn.
+HWY_INLINE Ints interleave_high_words(Longs evens, Longs odds) {
+#ifdef __AVX512BW__
+  return Ints{_mm512_mask_shuffle_epi32(odds.raw, 0x5555, evens.raw, _MM_PERM_CDAB)};
+#else
+  return hn::OddEven(bits_of(odds), high_words(evens));
 #endif
 }
 
@@ -79,7 +95,7 @@ class Scaler {
     const Longs evens = round(hn::MulEven(shifted, even_multipliers_), even_half_, even_nudge_);
     const Longs odds =
         round(hn::MulEven(high_words(shifted), odd_multipliers_), odd_half_, odd_nudge_);
-    return hn::Shr(hn::OddEven(bits_of(odds), high_words(evens)), right_);
+    return hn::Shr(interleave_high_words(evens, odds), right_);
   }
 
  private:
@@ -97,5 +113,76 @@ class Scaler {
   Longs even_nudge_;
   Longs odd_nudge_;
 };
+
+/// The same and the output's zero point, from least_quick_shift to most_quick_shift. No REQUIRE
+/// can fail, and the half is added to the product's high word.
+class QuickScaler {
+ public:
+  HWY_INLINE QuickScaler(Ints multipliers, Ints shifts, int32_t zero_point)
+      : even_multipliers_(multipliers),
+        odd_multipliers_(high_words(multipliers)),
+        right_(hn::Sub(shifts, splat(32))),
+        addend_(hn::Shl(splat(2 * zero_point + 1), hn::Sub(right_, splat(1)))) {}
+
+  template <bool RoundsTwice>
+  [[nodiscard]] HWY_INLINE Ints apply(Ints values) const {
+    const auto product = [](Ints factors, Ints multipliers) {
+      const Longs exact = hn::MulEven(factors, multipliers);
+      if constexpr (!RoundsTwice) return exact;
+      // A factor's sign bit is worth 2^31, which turns the nudge of 2^30 around.
+      const Longs sign = hn::And(hn::BitCast(as_longs, factors), hn::Set(as_longs, 1LL << 31));
+      return hn::Add(exact, hn::Sub(hn::Set(as_longs, 1 << 30), sign));
+    };
+    const Ints high = interleave_high_words(product(values, even_multipliers_),
+                                            product(high_words(values), odd_multipliers_));
+    return hn::Shr(hn::Add(high, addend_), right_);
+  }
+
+ private:
+  Ints even_multipliers_;
+  Ints odd_multipliers_;
+  Ints right_;
+  Ints addend_;
+};
+
+/// Marks the lanes whose values need more than `Bits` bits.
+template <int Bits>
+HWY_INLINE Ints beyond_bits(Longs values) {
+  const Longs raised = hn::Add(values, hn::Set(as_longs, int64_t{1} << (Bits - 1)));
+  return flags_of(
+      hn::Ne(bits_of(hn::ShiftRight<Bits>(hn::BitCast(as_unsigned_longs, raised))), splat(0)));
+}
+
+/// The lower and the upper half of a vector's lanes, in 64 bits each.
+struct WideInts {
+  HWY_INLINE static WideInts of(Ints values) {
+    const hn::Half<std::remove_const_t<decltype(as_ints)>> as_half;
+    return {hn::PromoteTo(as_longs, hn::LowerHalf(as_half, values)),
+            hn::PromoteTo(as_longs, hn::UpperHalf(as_half, values))};
+  }
+  HWY_INLINE static WideInts before(const int64_t* from, const int64_t* end) {
+    return {load_before(as_longs, from, end), load_before(as_longs, from + lanes / 2, end)};
+  }
+
+  Longs lower;
+  Longs upper;
+};
+
+/// apply_scale_16, for int48 values and legal scales.
+HWY_INLINE Ints apply_scale_16(const WideInts& values, const WideInts& multipliers,
+                               const WideInts& shifts, Ints& suspect) {
+  const auto scale = [&](Longs value, Longs multiplier, Longs shift) HWY_ATTR {
+    const Longs one = hn::Set(as_longs, 1);
+    const Longs low = hn::BitCast(as_longs, hn::MulEven(hn::BitCast(as_unsigned, value),
+                                                        hn::BitCast(as_unsigned, multiplier)));
+    const Longs high = hn::ShiftLeft<32>(hn::MulEven(high_words(value), bits_of(multiplier)));
+    const Longs result =
+        hn::ShiftRight<1>(hn::Add(hn::Shr(hn::Add(high, low), hn::Sub(shift, one)), one));
+    suspect = hn::Or(suspect, beyond_bits<32>(result));
+    return bits_of(result);
+  };
+  const Ints lower = scale(values.lower, multipliers.lower, shifts.lower);
+  return hn::ConcatEven(as_ints, scale(values.upper, multipliers.upper, shifts.upper), lower);
+}
 
 }  // namespace tosaref::simd::TOSAREF_TARGET

@@ -11,8 +11,12 @@ namespace tosaref::simd {
 /// The lanes of the widest vector, in 32-bit words.
 inline constexpr Index most_lanes = 16;
 
-/// Output position o and kernel position k meet input position (o * stride - pad + k * dilation) /
-/// divisor, if that is whole and inside.
+/// With such a shift, a RESCALE's rounding and a zero point of 8 bits fit the product's high word.
+inline constexpr int least_quick_shift = 33;
+inline constexpr int most_quick_shift = 53;
+
+/// Output position o and kernel position k meet input position o * stride - pad + k * dilation, if
+/// that is inside.
 struct Axis {
   Index input = 1;
   Index output = 1;
@@ -20,27 +24,6 @@ struct Axis {
   Index stride = 1;
   Index pad = 0;
   Index dilation = 1;
-  Index divisor = 1;
-};
-
-/// The steps between a finished sum and the output.
-struct Epilogue {
-  DType sum_type;  ///< of the product's own output
-  DType output_type;
-  const std::byte* bias = nullptr;  ///< of `sum_type`
-  bool has_one_bias = false;
-
-  /// RESCALE, if there are multipliers. Both lists can be read a vector past the last column.
-  const std::int32_t* multipliers = nullptr;
-  const std::int32_t* shifts = nullptr;
-  bool double_round = false;
-  std::int32_t output_zp = 0;
-
-  /// CLAMP, or the range of a RESCALE's output.
-  bool clamps = false;
-  bool ignores_nan = false;
-  double low = 0;
-  double high = 0;
 };
 
 struct OperandType {
@@ -48,30 +31,8 @@ struct OperandType {
   Index size;
   /// For floats whose value is in one byte: what each of the 256 stands for.
   const float* values;
-};
-
-/// A convolution or a matrix product. A row is one output position, and a column one channel.
-struct ProductJob {
-  OperandType input_type;
-  OperandType weight_type;
-  OperandType scale_type;  ///< set where the scales are tensors of their own
-  DType accumulator;
-  bool is_mixed = false;          ///< floats that need AnyFloats
-  bool is_matmul = false;         ///< its products are not rounded to the accumulator's type
-  bool has_columns_last = false;  ///< the weights are [channels, columns]
-  std::array<Axis, 3> axes;       ///< depth, height, width
-  Index batches = 1;
-  Index channels;
-  Index columns;
-  std::int32_t input_zp = 0;
-  std::int32_t weight_zp = 0;
-  Epilogue epilogue;
-
-  const std::byte* input = nullptr;
-  const std::byte* weights = nullptr;
-  const std::byte* input_scales = nullptr;
-  const std::byte* weight_scales = nullptr;
-  std::byte* output = nullptr;
+  int bits;           ///< without a scale
+  int exponent_bits;  ///< of such a float; 0 for mxint8
 };
 
 /// The two input positions around one output position of a RESIZE, along one axis.
@@ -111,6 +72,62 @@ struct FoldJob {
 
   const std::byte* input = nullptr;
   std::byte* output = nullptr;
+};
+
+/// ARGMAX or ARGMIN along the middle axis of [rows, size, channels].
+struct ExtremeJob {
+  DType dtype;
+  bool is_minimum;
+  bool ignores_nan;
+  Index rows;
+  Index size;
+  Index channels;
+  Index index_size;  ///< 4 or 8
+
+  const std::byte* input = nullptr;
+  std::byte* output = nullptr;
+};
+
+/// The outputs of a Fourier transform that are summed together.
+inline constexpr Index fourier_group = most_lanes / 2;
+
+/// One group of one output row.
+struct FourierJob {
+  Index height;
+  Index width;
+  Index row;
+  /// [height, width, 2, fourier_group]: for each step of the angle along y and for each input
+  /// column, the outputs' cosines and then their sines. A real transform skips a sine of 0.
+  const double* rotations;
+  const float* real;
+  const float* imaginary;  ///< null in a real transform
+  double* sums;            ///< [2, fourier_group]
+};
+
+/// Between floats and blocks. Without `scales`, each value has a copy of its scale after it.
+struct BlockCastJob {
+  DType float_type;
+  OperandType value_type;
+  float least_normal;  ///< of the values
+  float highest;
+  double limit;                       ///< what a block's largest number must stay below
+  std::array<int, 2> byte_under_nan;  ///< for a negative NaN, and for any other number
+
+  std::byte* floats = nullptr;
+  std::byte* values = nullptr;
+  std::byte* scales = nullptr;
+};
+
+/// A matrix of elements of 1, 2 or 4 bytes, with at least 16 bytes each way, or else three rows and
+/// an output without gaps. Strides are in bytes.
+struct TransposeJob {
+  Index element_size;
+  Index rows;
+  Index columns;
+  const std::byte* input;
+  Index input_stride;
+  std::byte* output;
+  Index output_stride;
 };
 
 }  // namespace tosaref::simd

@@ -63,6 +63,11 @@ HWY_INLINE Ints high_words(Vector vector) {
   return bits_of(hn::ShiftRight<32>(hn::BitCast(as_unsigned_longs, vector)));
 }
 
+/// Into the second-level cache. The address may lie past any object, so it is no pointer.
+HWY_INLINE void prefetch_for_later(std::uintptr_t address) {
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);  // NOLINT(*-no-int-to-ptr)
+}
+
 /// T is int8_t, int16_t or int32_t, and stands for any element of that size.
 template <class T>
 HWY_INLINE Ints load(const T* from) {
@@ -98,7 +103,7 @@ HWY_INLINE Ints load_before(const T* from, const T* end) {
   }
 }
 
-#ifdef __AVX512VNNI__
+#ifdef __AVX512BW__
 
 /// Stores `count` lanes, or all of them if that is more. Each lane must fit T.
 template <class T>
@@ -121,6 +126,11 @@ HWY_INLINE void store(Ints values, T* to) {
   store_first(values, lanes, to);
 }
 
+/// Each lane may be anything, and is clamped to int8.
+HWY_INLINE void store_saturated(Ints values, int8_t* to) {
+  _mm_storeu_epi8(to, _mm512_maskz_cvtsepi32_epi8(0xFFFF, values.raw));
+}
+
 #else
 
 template <class T>
@@ -141,6 +151,8 @@ HWY_INLINE void store_first(Ints values, Index count, T* to) {
   std::memcpy(to, copy, count * sizeof(T));
 }
 
+HWY_INLINE void store_saturated(Ints values, int8_t* to) { store(values, to); }
+
 #endif
 
 /// Calls `work` with a value of the integer type that has `size` bytes.
@@ -154,7 +166,8 @@ template <class Tag>
 HWY_INLINE hn::Vec<Tag> load_blocks(Tag tag, const int32_t* from, Index stride) {
   constexpr Index blocks = hn::MaxLanes(Tag()) / 4;
   if constexpr (blocks == 1) {
-    return hn::LoadU(tag, from);
+    return hn::BitCast(
+        tag, hn::LoadU(hn::Repartition<int8_t, Tag>(), reinterpret_cast<const int8_t*>(from)));
   } else {
     const hn::Half<Tag> half;
     return hn::Combine(tag, load_blocks(half, from + blocks / 2 * stride, stride),

@@ -16,6 +16,11 @@ using Doubles = hn::Vec<hn::ScalableTag<double>>;
 
 HWY_INLINE Doubles splat(double value) { return hn::Set(as_doubles, value); }
 
+/// A NaN leaves the result to the exact function.
+HWY_INLINE Doubles nan_unless(hn::Mask<hn::ScalableTag<double>> holds, Doubles x) {
+  return hn::IfThenElse(holds, x, splat(__builtin_nan("")));
+}
+
 /// Even and odd terms apart, which halves the chain of dependent steps.
 template <int Terms>
 HWY_INLINE Doubles polynomial(Doubles x, const double* coefficients) {
@@ -65,26 +70,81 @@ HWY_INLINE Doubles approximate_erf(Doubles x, const double* coefficients) {
       x, polynomial<erf_terms>(hn::MulSub(hn::Mul(x, x), splat(0.125), splat(1.0)), coefficients));
 }
 
-HWY_NOINLINE inline Floats settle_lanes(Floats x, Floats result, Ints is_unsettled,
-                                        float (*exact)(float)) {
+/// Its error is below 2^-49, which leaves room for POW's. NaN unless x is positive and finite.
+HWY_INLINE Doubles approximate_log(Doubles x) {
+  // x = m 2^n, with m from the square root of a half to that of two. n is biased by 1023.
+  const auto bits = hn::BitCast(as_unsigned_longs, x);
+  const auto n = hn::ShiftRight<52>(hn::Add(bits, hn::Set(as_unsigned_longs, 0x95F619980C433)));
+  const Doubles m = hn::BitCast(
+      as_doubles, hn::Sub(bits, hn::ShiftLeft<52>(hn::Sub(n, hn::Set(as_unsigned_longs, 1023)))));
+  const Doubles exponent =
+      hn::Sub(hn::Or(hn::BitCast(as_doubles, n), splat(0x1p52)), splat(0x1p52 + 1023));
+  // log m = 2 atanh s.
+  const Doubles s = hn::Div(hn::Sub(m, splat(1.0)), hn::Add(m, splat(1.0)));
+  static constexpr double taylor[] = {2.0,      2.0 / 3,  2.0 / 5,  2.0 / 7,  2.0 / 9,
+                                      2.0 / 11, 2.0 / 13, 2.0 / 15, 2.0 / 17, 2.0 / 19};
+  const Doubles log = hn::MulAdd(exponent, splat(0.6931471805599453),
+                                 hn::Mul(s, polynomial<10>(hn::Mul(s, s), taylor)));
+  return nan_unless(hn::And(hn::Gt(x, splat(0.0)), hn::Lt(x, splat(0x1p128))), log);
+}
+
+HWY_INLINE Doubles approximate_pow(Doubles x, Doubles y) {
+  const Doubles exponent = hn::Mul(y, approximate_log(x));
+  return nan_unless(hn::Eq(exponent, exponent), approximate_exp(exponent));
+}
+
+/// sin(x + half_turns pi), for 0 or a half. NaN from 2^22 on.
+HWY_INLINE Doubles approximate_sin(Doubles x, double half_turns) {
+  // x + half_turns pi = n pi + r. The first two parts of pi are short, so their products are exact.
+  const Doubles rounder = splat(0x1.8p52);
+  const Doubles biased =
+      hn::Add(hn::MulAdd(x, splat(0.3183098861837907), splat(half_turns)), rounder);
+  const Doubles n = hn::Sub(hn::Sub(biased, rounder), splat(half_turns));
+  Doubles r = hn::NegMulAdd(n, splat(0x1.921fb54p1), x);
+  r = hn::NegMulAdd(n, splat(0x1.10b4611p-29), r);
+  r = hn::NegMulAdd(n, splat(0x1.4c4c6628b80dcp-58), r);
+  static constexpr double taylor[] = {1.0,
+                                      -1.0 / 6,
+                                      1.0 / 120,
+                                      -1.0 / 5040,
+                                      1.0 / 362880,
+                                      -1.0 / 39916800,
+                                      1.0 / 6227020800,
+                                      -1.0 / 1307674368000,
+                                      1.0 / 355687428096000,
+                                      -1.0 / 121645100408832000.0};
+  const Doubles sign =
+      hn::BitCast(as_doubles, hn::ShiftLeft<63>(hn::BitCast(as_unsigned_longs, biased)));
+  return nan_unless(hn::Lt(hn::Abs(x), splat(0x1p22)),
+                    hn::Xor(hn::Mul(r, polynomial<10>(hn::Mul(r, r), taylor)), sign));
+}
+
+HWY_NOINLINE inline Floats settle_lanes(Floats x, Floats y, Floats result, Ints is_unsettled,
+                                        float (*exact)(float, float)) {
   float inputs[lanes];
+  float second_inputs[lanes];
   float results[lanes];
   int32_t flags[lanes];
   hn::StoreU(x, as_floats, inputs);
+  hn::StoreU(y, as_floats, second_inputs);
   hn::StoreU(result, as_floats, results);
   store(is_unsettled, flags);
   for (Index lane = 0; lane < lanes; ++lane) {
-    if (flags[lane] != 0) results[lane] = exact(inputs[lane]);
+    if (flags[lane] != 0) results[lane] = exact(inputs[lane], second_inputs[lane]);
   }
   return hn::LoadU(as_floats, results);
 }
 
 /// An fp32 that narrows to the correctly rounded result in the format.
 template <class Format, class Approximate>
-HWY_INLINE Floats correctly_rounded(Floats x, Approximate approximate, float (*exact)(float)) {
+HWY_INLINE Floats correctly_rounded(Floats x, Floats y, Approximate approximate,
+                                    float (*exact)(float, float)) {
   const hn::Half<std::remove_const_t<decltype(as_floats)>> as_half;
-  const Doubles lower = approximate(hn::PromoteTo(as_doubles, hn::LowerHalf(as_half, x)));
-  const Doubles upper = approximate(hn::PromoteTo(as_doubles, hn::UpperHalf(as_half, x)));
+  const auto wide = [](auto half) { return hn::PromoteTo(as_doubles, half); };
+  const Doubles lower =
+      approximate(wide(hn::LowerHalf(as_half, x)), wide(hn::LowerHalf(as_half, y)));
+  const Doubles upper =
+      approximate(wide(hn::UpperHalf(as_half, x)), wide(hn::UpperHalf(as_half, y)));
   const auto rounded = [&](double factor) {
     return hn::Combine(as_floats, hn::DemoteTo(as_half, hn::Mul(upper, splat(factor))),
                        hn::DemoteTo(as_half, hn::Mul(lower, splat(factor))));
@@ -100,7 +160,7 @@ HWY_INLINE Floats correctly_rounded(Floats x, Approximate approximate, float (*e
                        floats_of(hn::Max(hn::Sub(bits_of(hn::Abs(result)), splat(1)), splat(0)))));
   const auto is_settled = hn::And(agrees, hn::Lt(hn::Abs(result), splat(0x1.fffffep127F)));
   const Ints is_unsettled = flags_of(hn::Or(hn::Not(is_settled), hn::IsNaN(x)));
-  return HWY_UNLIKELY(any_negative(is_unsettled)) ? settle_lanes(x, result, is_unsettled, exact)
+  return HWY_UNLIKELY(any_negative(is_unsettled)) ? settle_lanes(x, y, result, is_unsettled, exact)
                                                   : result;
 }
 

@@ -2,8 +2,7 @@
 
 namespace tosaref::simd::TOSAREF_TARGET {
 
-const Routines routines{tile_rows,         tile_columns, product_scratch, product,
-                        depthwise_scratch, depthwise,    chain,           fold,
-                        interpolate};
+const Routines routines{float_products, chain,     fold,        interpolate, find_extremes,
+                        sum_rotations,  to_blocks, from_blocks, transpose};
 
 }  // namespace tosaref::simd::TOSAREF_TARGET

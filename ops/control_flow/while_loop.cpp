@@ -30,10 +30,6 @@ Shapes check(Check& op) {
   return {};
 }
 
-void assign(std::span<const Operand> targets, std::span<const Operand> sources) {
-  for (Index i : range(std::ssize(targets))) targets[i].assign(sources[i]);
-}
-
 bool condition_holds(Call& op, std::span<const Operand> list) {
   const Value result{.type = {DType::Bool, {}}};
   Bool condition = false;
@@ -45,22 +41,14 @@ bool condition_holds(Call& op, std::span<const Operand> list) {
 void loops(Call& op) {
   require_room_to_nest(op);
   const Index limit = op.context.environment().limits().iterations;
-  // The outputs hold the current list, and the body writes the next one beside it.
-  std::vector<Buffer> storage;
-  std::vector<Operand> next;
-  for (const Operand& output : op.outputs) {
-    storage.push_back(Buffer::allocate(output.type().size_in_bytes()));
-    next.emplace_back(output.value(), storage.back().data());
-  }
-
-  assign(op.outputs, op.inputs);
+  // The outputs hold the current list.
+  for (Index i : range(std::ssize(op.outputs))) op.outputs[i].assign(op.inputs[i]);
   for (Index done = 0; condition_holds(op, op.outputs); ++done) {
     if (limit > 0 && done == limit) {
       fail(iterations_within_limit, "the condition still holds after {}",
            counted(done, "iteration"));
     }
-    op.context.run_region(op.attributes.body_graph, op.outputs, next);
-    assign(op.outputs, next);
+    op.context.advance_by_region(op.attributes.body_graph, op.outputs);
   }
 }
 

@@ -3,11 +3,9 @@
 // What FFT2D and RFFT2D share. Both sum in fp64 and round once.
 
 #include <bit>
-#include <numbers>
-#include <vector>
 
 #include "ops/operator.h"
-#include "quant/maths.h"
+#include "quant/rotation.h"
 
 namespace tosaref {
 
@@ -31,24 +29,5 @@ inline void check_transform_size(Check& op, Index height, Index width) {
 
 Accuracy transform_accuracy(const Arguments& op);
 void transform_bounds(Call& op, const PreciseRun& precise);
-
-struct Rotation {
-  double cos;
-  double sin;
-};
-
-/// The rotation by sign * 2 pi * (ay / H + ax / W), at [ay * W + ax].
-inline std::vector<Rotation> rotation_table(Index H, Index W, double sign) {
-  std::vector<Rotation> table;
-  table.reserve(H * W);
-  for (Index ay : range(H)) {
-    for (Index ax : range(W)) {
-      const double turns = double(ay) / double(H) + double(ax) / double(W);
-      const double angle = sign * 2 * std::numbers::pi * turns;
-      table.push_back({maths::cos(angle), maths::sin(angle)});
-    }
-  }
-  return table;
-}
 
 }  // namespace tosaref

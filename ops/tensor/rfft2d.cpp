@@ -14,9 +14,6 @@ Shapes check(Check& op) {
   return {{N, H, W / 2 + 1}, {N, H, W / 2 + 1}};
 }
 
-/// Whether step / size of a turn is a whole number of half turns.
-bool is_half_turns(Index step, Index size) { return 2 * step % size == 0; }
-
 constexpr auto loops = []<class T>(Call& op) {
   const auto input = view<T, 3>(op.input("input_real"));
   auto output_real = view<T, 3>(op.outputs[0]);

@@ -110,8 +110,9 @@ void check_scales(Check& op) {
 
   const auto report_first = [&](const Rule& rule, const Operand& list, auto is_legal) {
     if (!list.is_known()) return;
+    const NumberReader read = number_reader(list.dtype());
     for (Index c : range(channels)) {
-      if (is_legal(list.integer(c))) continue;
+      if (is_legal(static_cast<std::int64_t>(read(list.bytes(), c)))) continue;
       Diagnostic& breach = op.fail(rule, "{}", list.integer(c));
       breach.tensor = list.value().name;
       breach.element = Shape{c};

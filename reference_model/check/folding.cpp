@@ -8,6 +8,7 @@ class BeforeAnyRun final : public Context {
  public:
   explicit BeforeAnyRun(const Environment& environment) : environment_(environment) {}
   [[nodiscard]] const Environment& environment() const override { return environment_; }
+  void advance_by_region(std::string_view /*name*/, std::span<const Operand> /*list*/) override {}
   void run_region(std::string_view /*name*/, std::span<const Operand> /*inputs*/,
                   std::span<const Operand> /*outputs*/) override {}
   [[nodiscard]] Index nesting_depth() const override { return 0; }

@@ -62,8 +62,7 @@ Graph read_graph(const Path& path, const Options& options) {
 Graph read_graph_copy(const Path& path, const Options& options) {
   return concerning_file(path, [&] {
     const Buffer contents = map_file(path);
-    return parse_graph(is_flatbuffer(contents) ? Buffer::copy_of(contents.bytes()) : contents,
-                       options, path);
+    return parse_graph(is_flatbuffer(contents) ? contents.snapshot() : contents, options, path);
   });
 }
 

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <set>
 
-#include "reference_model/plan/plan.h"
+#include "reference_model/plan/sharing.h"
 
 namespace tosaref {
 namespace {
@@ -67,7 +66,8 @@ class Arena {
 
 }  // namespace
 
-void plan_memory(const Region& region, const Dataflow& flow, Plan& plan) {
+void plan_memory(const CheckedGraph& checked, const Region& region, Plan& plan) {
+  const Dataflow& flow = checked.regions[checked.index_of(region)].flow;
   const Index step_count = std::ssize(plan.steps);
   const auto bytes_of = [&](ValueId id) {
     return round_up(std::max<Index>(region.values[id].type.size_in_bytes(), 1), Buffer::alignment);
@@ -76,23 +76,15 @@ void plan_memory(const Region& region, const Dataflow& flow, Plan& plan) {
     return region.nodes[step.nodes.back()].outputs;
   };
 
-  // The value that owns each value's memory, and the last step that needs each owner.
-  std::vector<ValueId> owner(region.values.size());
-  std::iota(owner.begin(), owner.end(), 0);
-  std::vector<Index> last_use(region.values.size());
-  for (Index s : range(step_count)) {
-    const Step& step = plan.steps[s];
-    for (const NodeId id : step.nodes) {
-      for (const ValueId input : region.nodes[id].inputs) last_use[owner[input]] = s;
-    }
-    for (const ValueId output : outputs_of(step)) last_use[output] = s;
-    if (step.is_alias)
-      owner[outputs_of(step).front()] = owner[region.nodes[step.nodes[0]].inputs[0]];
-  }
+  Lifetimes lifetimes(region, plan);
+  const std::vector<ValueId>& owner = lifetimes.owner;
+  std::vector<Index>& last_use = lifetimes.last_use;
+  plan.places.resize(region.values.size());
+  const bool shares = checked.options.engine == Engine::fast && !checked.options.single_step;
+  if (shares) place_in_variables(region, lifetimes, plan);
 
   // What is kept between runs comes first, or an earlier step of the next run could overwrite it.
   Arena arena;
-  plan.places.resize(region.values.size());
   for (const Step& step : plan.steps) {
     if (!step.runs_once || step.is_alias) continue;
     const ValueId id = outputs_of(step).front();
@@ -107,9 +99,14 @@ void plan_memory(const Region& region, const Dataflow& flow, Plan& plan) {
     if (const ValueId id = owner[plan.results[i]]; is_unplaced(id))
       plan.places[id] = {Place::result, i};
   }
+  plan.can_stay.resize(plan.results.size());
+  if (shares) find_results_that_can_stay(region, lifetimes, plan);
 
   for (Index s : range(step_count)) {
-    const Step& step = plan.steps[s];
+    Step& step = plan.steps[s];
+    step.has_moving_outputs = std::ranges::any_of(outputs_of(step), [&](ValueId id) {
+      return plan.places[id].kind == Place::result || plan.places[id].kind == Place::variable;
+    });
     // Outputs never share with inputs: if a kernel declines halfway, the inputs must be intact.
     for (const ValueId id : outputs_of(step)) {
       if (is_unplaced(id)) plan.places[id] = {Place::arena, arena.take(bytes_of(id))};

@@ -50,6 +50,19 @@ std::vector<bool> values_read(const CheckedGraph& checked, const Region& region,
   return is_read;
 }
 
+/// The same without the weights that kernels fetch for themselves.
+std::vector<bool> addresses_read(const Region& region, const Plan& plan) {
+  std::vector<bool> is_read(region.values.size());
+  for (const Step& step : plan.steps) {
+    for (const NodeId node : step.nodes) {
+      for (const ValueId id : region.nodes[node].inputs)
+        is_read[id] = is_read[id] || !step.kernel || !step.kernel->fetches_itself(id);
+    }
+  }
+  for (const ValueId id : plan.results) is_read[id] = true;
+  return is_read;
+}
+
 /// Constants stay in the file, but for those that are packed there, and for floats in precise mode.
 double expanded_constant_bytes(const Program& program) {
   const CheckedGraph& checked = program.checked;
@@ -103,8 +116,8 @@ double working_bytes(const Program& program) {
 
 }  // namespace
 
-Program::Program(Graph graph, Options options)
-    : checked(check_graph(std::move(graph), std::move(options))) {
+Program::Program(Graph graph, Options options, std::shared_ptr<kernels::WeightStore> weights)
+    : weights(std::move(weights)), checked(check_graph(std::move(graph), std::move(options))) {
   if (!checked.diagnostics.empty()) throw Failure(checked.diagnostics);
   if (const InstructionSet wanted = checked.options.instruction_set; !is_available(wanted)) {
     fail(instruction_set_present, "{}; the best here is {}", to_string(wanted),
@@ -126,11 +139,14 @@ Program::Program(Graph graph, Options options)
   if (!has_dynamic_inputs(checked.graph)) {
     for (const Region& region : checked.graph.regions) {
       const Index index = checked.index_of(region);
-      plan_steps(checked, region, plans[index]);
-      plan_memory(region, checked.regions[index].flow, plans[index]);
+      plan_steps(checked, region, *this->weights, plans[index]);
+      if (!checked.options.single_step) plans[index].is_read = addresses_read(region, plans[index]);
+      plan_memory(checked, region, plans[index]);
     }
   }
-  require_within_limit(checked, constant_bytes + working_bytes(*this));
+  const double needed = constant_bytes + working_bytes(*this);
+  require_within_limit(checked, needed);
+  this->weights->limit_to(checked.limits().memory_bytes - static_cast<Index>(needed));
 }
 
 }  // namespace tosaref

@@ -13,16 +13,20 @@ constexpr Index most_kept_bytes = Index{4} << 20;
 
 class StepPlanner {
  public:
-  StepPlanner(const CheckedGraph& checked, const Region& region, const Plan& plan)
+  StepPlanner(const CheckedGraph& checked, const Region& region, const Plan& plan,
+              kernels::WeightStore& weight_store)
       : options_(checked.options),
+        weight_store_(weight_store),
         region_(region),
         checked_(checked.regions[checked.index_of(region)]),
         constants_(region.values.size()),
+        origins_(region.values.size()),
         is_fixed_(region.values.size()),
         users_(region.values.size()),
         facts_(region.nodes.size()) {
     for (ValueId id = 0; id < std::ssize(region.values); ++id) {
       is_fixed_[id] = checked_.flow.source[id] == Source::constant;
+      if (is_fixed_[id]) origins_[id] = &region.values[id];
       if (checked_.is_known(id)) constants_[id] = region.values[id].data.data();
     }
     for (const ValueId id : plan.results) users_[id].count = leaves_region;
@@ -50,7 +54,7 @@ class StepPlanner {
     const std::vector<ValueId>& outputs = node(nodes.back()).outputs;
     const bool may_try = options_.engine != Engine::reference &&
                          !checked_.nodes[nodes.front()].is_checked_in_each_run &&
-                         outputs.size() == 1 && !region_.values[outputs.front()].is_variable;
+                         !outputs.empty() && !has_variable(outputs);
     return may_try ? kernels::make_kernel(view(), nodes) : nullptr;
   }
 
@@ -79,7 +83,8 @@ class StepPlanner {
     return region_.values[output_of(id)].type;
   }
   [[nodiscard]] kernels::RegionView view() const {
-    return {region_, constants_, [this](const Node& node) { return decode(node); }};
+    return {region_, constants_, origins_, &weight_store_,
+            [this](const Node& node) { return decode(node); }};
   }
 
   [[nodiscard]] NodeView decode(const Node& node) const {
@@ -90,14 +95,18 @@ class StepPlanner {
     return view_of({*find_operator(node.op), node, inputs, {&output, 1}});
   }
 
+  [[nodiscard]] bool has_variable(std::span<const ValueId> values) const {
+    return std::ranges::any_of(values, [&](ValueId id) { return region_.values[id].is_variable; });
+  }
+  [[nodiscard]] bool has_variables(const Node& at) const {
+    return has_variable(at.inputs) || has_variable(at.outputs);
+  }
+
   /// Whether the node is a pure function of its inputs, whose only failure is a REQUIRE.
   [[nodiscard]] bool is_plain(NodeId id) const {
-    const auto is_variable = [&](ValueId value) { return region_.values[value].is_variable; };
     const Node& at = node(id);
     return !is_control_flow(at.op) && !is_of(at.op, Family::custom) &&
-           !checked_.nodes[id].is_checked_in_each_run &&
-           std::none_of(at.inputs.begin(), at.inputs.end(), is_variable) &&
-           std::none_of(at.outputs.begin(), at.outputs.end(), is_variable);
+           !checked_.nodes[id].is_checked_in_each_run && !has_variables(at);
   }
 
   [[nodiscard]] bool is_alias(NodeId id) const {
@@ -125,7 +134,9 @@ class StepPlanner {
       if (kept_bytes + bytes > most_kept_bytes) continue;
       kept_bytes += bytes;
       is_fixed_[output_of(id)] = facts.runs_once = true;
-      if (is_alias(id)) constants_[output_of(id)] = constants_[inputs.front()];
+      if (!is_alias(id)) continue;
+      constants_[output_of(id)] = constants_[inputs.front()];
+      origins_[output_of(id)] = origins_[inputs.front()];
     }
   }
 
@@ -189,14 +200,17 @@ class StepPlanner {
       }
       return;
     }
+    step.has_variables = has_variables(node(step.nodes.back()));
     if (!step.kernel) step.kernel = kernel_for(step.nodes);
     steps.push_back(std::move(step));
   }
 
   const Options& options_;
+  kernels::WeightStore& weight_store_;
   const Region& region_;
   const CheckedRegion& checked_;
   std::vector<std::byte*> constants_;
+  std::vector<const Value*> origins_;
   std::vector<bool> is_fixed_;  ///< the same in every run
   std::vector<Users> users_;
   std::vector<Facts> facts_;
@@ -204,8 +218,9 @@ class StepPlanner {
 
 }  // namespace
 
-void plan_steps(const CheckedGraph& checked, const Region& region, Plan& plan) {
-  StepPlanner planner(checked, region, plan);
+void plan_steps(const CheckedGraph& checked, const Region& region,
+                kernels::WeightStore& weight_store, Plan& plan) {
+  StepPlanner planner(checked, region, plan, weight_store);
   plan.steps = planner.steps();
   if (checked.options.engine != Engine::check) return;
   plan.node_kernels.resize(region.nodes.size());

@@ -67,33 +67,25 @@ void locate(Failure& failure, const Region& region, NodeId id, const Call& op) {
 }  // namespace
 
 Executor::Executor(const Program& program, int threads)
-    : program_(program), machine_(program.checked.options.instruction_set, threads) {
+    : variables(program.checked.variables),
+      program_(&program),
+      machine_(program.checked.options.instruction_set, threads) {
   machine_.between_parts = [this] { allow_interruption(); };
-  const CheckedGraph& checked = program.checked;
-  for (const Value* value : checked.variables.all)
-    variables.push_back({Buffer::allocate(value->type.size_in_bytes())});
-  reset_variables();
-  for (Index i : range(std::ssize(program.plans))) {
-    frames_.push_back({checked.graph.regions[i], checked.regions[i], program.plans[i]});
-  }
+  switch_to(program);
 }
 
-void Executor::reset_variables() {
-  for (Index i : range(std::ssize(variables))) {
-    const Value& declared = *program_.checked.variables.all[i];
-    auto& [data, status] = variables[i];
-    status = {.exists = program_.checked.variables.count_declaring_nodes(i) == 0,
-              .is_written = declared.has_data()};
-    if (status.is_written) {
-      std::copy_n(declared.elements().data(), data.size(), data.data());
-    } else {
-      std::ranges::fill(data.bytes(), std::byte{});
-    }
+void Executor::switch_to(const Program& program) {
+  std::vector<Frame> frames;
+  for (Index i : range(std::ssize(program.plans))) {
+    frames.push_back({program.checked.graph.regions[i], program.checked.regions[i],
+                      program.plans[i], frames_.empty() ? Buffer{} : frames_[i].arena});
   }
+  frames_ = std::move(frames);
+  program_ = &program;
 }
 
 VariableStatus Executor::status_of(const Value& variable) const {
-  return variables[program_.checked.variables.find(variable.name)].status;
+  return variables.status(index_of(variable));
 }
 
 bool Executor::assumes_zeros_in(const Value& variable) const {
@@ -102,38 +94,24 @@ bool Executor::assumes_zeros_in(const Value& variable) const {
 }
 
 void Executor::declare(const Value& variable) {
-  const Variables& all = program_.checked.variables;
-  const Index index = all.find(variable.name);
-  VariableStatus& status = variables[index].status;
+  const Variables& all = program_->checked.variables;
+  const Index index = index_of(variable);
+  VariableStatus& status = variables.status_to_change(index);
   if (status.is_seen)
     fail(graph_rules::variable_declared_once, "a second one for {}", quote(variable.name));
-  // With several declarations, reset_variables() may have taken another one's initial value.
-  if (!status.exists && all.count_declaring_nodes(index) > 1 && all.all[index]->has_data()) {
-    std::ranges::fill(variable_to_change(variable).data.bytes(), std::byte{});
+  if (!status.exists && variable.has_data()) {
+    variables.write(index, variable.elements().data());
+  } else if (!status.exists && all.count_declaring_nodes(index) > 1 && all.all[index]->has_data()) {
+    // It has started with another declaration's initial value.
+    std::fill_n(variables.room(index), variables.contents(index).size(), std::byte{});
+    variables.write(index, variables.room(index));
     status.is_written = false;
   }
-  if (!status.exists && variable.has_data()) write_variable(variable, variable.elements().data());
-  if (!status.exists) variable_to_change(variable).status.exists = true;
-  status.is_seen = true;
-}
-
-Executor::Variable& Executor::variable_to_change(const Value& variable) {
-  const Index index = program_.checked.variables.find(variable.name);
-  Variable& target = variables[index];
-  if (!overwritten_[index])
-    overwritten_[index] = Variable{Buffer::copy_of(target.data.bytes()), target.status};
-  return target;
-}
-
-void Executor::write_variable(const Value& variable, const std::byte* contents) {
-  Variable& target = variable_to_change(variable);
-  std::memmove(target.data.data(), contents, target.data.size());
-  target.status.exists = target.status.is_written = true;
+  status.exists = status.is_seen = true;
 }
 
 const Value* Executor::identity(const Value& value) const {
-  const CheckedGraph& checked = program_.checked;
-  return value.is_variable ? checked.variables.all[checked.variables.find(value.name)] : &value;
+  return value.is_variable ? program_->checked.variables.all[index_of(value)] : &value;
 }
 
 void Executor::run_main(std::span<const Operand> inputs, std::span<const Operand> outputs,
@@ -142,17 +120,14 @@ void Executor::run_main(std::span<const Operand> inputs, std::span<const Operand
   bounded_.clear();
   for (const Operand& each : bounds) bounded_.try_emplace(identity(each.value()));
   depth_ = 0;
-  overwritten_.assign(variables.size(), std::nullopt);
-  for (Index i : range(std::ssize(variables)))
-    variables[i].status.is_seen = program_.checked.variables.count_declaring_nodes(i) == 0;
+  variables.begin_run(program_->checked.variables);
   try {
     run(frames_.front(), inputs, outputs);
   } catch (...) {
-    for (Index i : range(std::ssize(variables))) {
-      if (overwritten_[i]) variables[i].assign(*overwritten_[i]);
-    }
+    variables.roll_back();
     throw;
   }
+  variables.commit();
 
   for (Index i : range(std::ssize(bounds))) {
     const Value& value = outputs[i].value();
@@ -163,27 +138,66 @@ void Executor::run_main(std::span<const Operand> inputs, std::span<const Operand
   }
 }
 
+Executor::Frame& Executor::frame_of(std::string_view name) {
+  return frames_[program_->checked.index_of(*program_->checked.find_region(name))];
+}
+
 void Executor::run_region(std::string_view name, std::span<const Operand> inputs,
                           std::span<const Operand> outputs) {
   ++depth_;
-  const Region& region = *program_.checked.find_region(name);
-  run(frames_[program_.checked.index_of(region)], inputs, outputs);
+  Frame& frame = frame_of(name);
+  run(frame, inputs, outputs);
   --depth_;
-  if (call_observer.on_return) call_observer.on_return(region);
+  if (call_observer.on_return) call_observer.on_return(frame.region);
+}
+
+void Executor::advance_by_region(std::string_view name, std::span<const Operand> list) {
+  Frame& frame = frame_of(name);
+  frame.next.resize(list.size());
+  std::vector<Operand> results(list.begin(), list.end());
+  for (Index i : range(std::ssize(list))) {
+    if (frame.plan.can_stay[i]) continue;
+    if (frame.next[i].empty()) frame.next[i] = Buffer::allocate(list[i].type().size_in_bytes());
+    results[i] = {list[i].value(), frame.next[i].data()};
+  }
+  run_region(name, list, results);
+  for (Index i : range(std::ssize(list))) list[i].assign(results[i]);
 }
 
 void Executor::prepare(Frame& frame) {
-  frame.arena = Buffer::allocate(frame.plan.arena_bytes);
+  if (frame.arena.size() < frame.plan.arena_bytes) {
+    frame.arena = {};
+    frame.arena = Buffer::allocate(frame.plan.arena_bytes);
+  }
   frame.addresses.resize(frame.region.values.size());
   for (Index id : range(std::ssize(frame.addresses))) {
     const Value& value = frame.region.values[id];
-    if (value.is_variable) {
-      frame.addresses[id] = variables[program_.checked.variables.find(value.name)].data.data();
-    } else if (frame.checked.flow.source[id] == Source::constant) {
+    if (value.is_variable) continue;
+    if (frame.checked.flow.source[id] == Source::constant) {
       frame.addresses[id] = (frame.plan.is_read[id] ? value.elements() : value.data).data();
     } else if (frame.plan.places[id].kind == Place::arena) {
       frame.addresses[id] = frame.arena.data() + frame.plan.places[id].at;
     }
+  }
+}
+
+void Executor::find_variables(Frame& frame, std::span<const ValueId> values) {
+  for (const ValueId id : values) {
+    if (const Value& value = frame.region.values[id]; value.is_variable)
+      frame.addresses[id] = variables.contents(index_of(value)).data();
+  }
+}
+
+void Executor::place_outputs(Frame& frame, const Step& step, std::span<const Operand> results) {
+  const Node& node = frame.region.nodes[step.nodes.back()];
+  for (const ValueId id : node.outputs) {
+    const Place place = frame.plan.places[id];
+    if (place.kind == Place::result) frame.addresses[id] = results[place.at].bytes();
+    if (place.kind != Place::variable) continue;
+    const Index variable = index_of(frame.region.values[place.at]);
+    frame.addresses[id] = variables.contents(variable).data();
+    if (!step.kernel) continue;
+    for (const Range bytes : step.kernel->changes(frame.addresses)) variables.save(variable, bytes);
   }
 }
 
@@ -195,7 +209,7 @@ void Executor::run(Frame& frame, std::span<const Operand> inputs,
   for (Index i : range(std::ssize(inputs))) {
     const ValueId id = frame.region.inputs[i];
     if (frame.region.values[id].is_variable) {
-      write_variable(frame.region.values[id], inputs[i].bytes());
+      variables.write(index_of(frame.region.values[id]), inputs[i].bytes());
     } else {
       frame.addresses[id] = inputs[i].bytes();
     }
@@ -203,48 +217,51 @@ void Executor::run(Frame& frame, std::span<const Operand> inputs,
 
   for (const Step& step : frame.plan.steps) {
     if (step.runs_once && frame.has_run) continue;
-    for (const ValueId id : frame.region.nodes[step.nodes.back()].outputs) {
-      const Place place = frame.plan.places[id];
-      if (place.kind == Place::result) frame.addresses[id] = outputs[place.at].bytes();
+    if (step.has_variables) {
+      find_variables(frame, frame.region.nodes[step.nodes.back()].inputs);
+      find_variables(frame, frame.region.nodes[step.nodes.back()].outputs);
     }
+    if (step.has_moving_outputs) place_outputs(frame, step, outputs);
     run_and_show(frame, step);
     allow_interruption();
   }
   frame.has_run = true;
 
+  find_variables(frame, frame.plan.results);
   for (Index i : range(std::ssize(outputs))) {
     const ValueId id = frame.plan.results[i];
-    if (frame.addresses[id] != outputs[i].bytes()) {
-      outputs[i].assign({frame.region.values[id], frame.addresses[id]});
-    }
+    outputs[i].assign({frame.region.values[id], frame.addresses[id]});
   }
 }
 
 void Executor::run_and_show(Frame& frame, const Step& step) {
-  FinishedStep finished{frame.region, step.nodes, frame.addresses, false};
+  FinishedStep finished{frame.region, step.nodes, frame.addresses, step.is_alias, false};
   std::optional<Failure> survived;
   try {
     finished.by_kernel = run_step(frame, step);
   } catch (const Failure& failure) {
     const Node& node = frame.region.nodes[step.nodes.back()];
-    if (!program_.checked.options.survives_failures || is_control_flow(node.op) ||
+    if (!program_->checked.options.survives_failures || is_control_flow(node.op) ||
         failure.verdict() == Verdict::not_run) {
       throw;
     }
-    for (const ValueId id : node.outputs)
-      std::fill_n(frame.addresses[id], frame.region.values[id].type.size_in_bytes(), std::byte{});
+    for (const ValueId id : node.outputs) {
+      const Value& value = frame.region.values[id];
+      if (value.is_variable) variables.save(index_of(value), range(value.type.size_in_bytes()));
+      std::fill_n(frame.addresses[id], value.type.size_in_bytes(), std::byte{});
+    }
     finished.failure = &survived.emplace(failure);
   }
   if (observer_ != nullptr) (*observer_)(finished);
 }
 
 bool Executor::run_step(Frame& frame, const Step& step) {
-  const Node& last = frame.region.nodes[step.nodes.back()];
   if (step.is_alias) {
+    const Node& last = frame.region.nodes[step.nodes.back()];
     frame.addresses[last.outputs.front()] = frame.addresses[last.inputs.front()];
     return true;
   }
-  const bool is_checking = program_.checked.options.engine == Engine::check;
+  const bool is_checking = program_->checked.options.engine == Engine::check;
   if (step.kernel && !is_checking && step.kernel->run(frame.addresses, machine_)) return true;
 
   // A kernel that declines leaves the finding of the cause, if there is one, to the loops.
@@ -278,18 +295,28 @@ void Executor::run_loops(Frame& frame, NodeId id) {
   const Node& node = frame.region.nodes[id];
   std::vector<Operand> operands;
   operands.reserve(node.inputs.size() + node.outputs.size());
-  // A variable can change while it is read: by this very node, or by a subgraph.
   std::vector<Buffer> copies;
-  const auto add = [&](ValueId value_id, bool may_need_copy) {
-    const Value& value = frame.region.values[value_id];
-    std::byte* data = frame.addresses[value_id];
-    if (value.is_variable && may_need_copy) {
-      data = copies.emplace_back(Buffer::copy_of({data, data + value.type.size_in_bytes()})).data();
+  for (const ValueId input : node.inputs) {
+    const Value& value = frame.region.values[input];
+    std::byte* data = frame.addresses[input];
+    if (data == nullptr && value.packed) data = value.elements().data();
+    // A subgraph can change a variable while it is read.
+    if (value.is_variable && is_control_flow(node.op))
+      data =
+          copies.emplace_back(Buffer::copy_of(variables.contents(index_of(value)).bytes())).data();
+    operands.emplace_back(value, data);
+  }
+  for (const ValueId output : node.outputs) {
+    const Value& value = frame.region.values[output];
+    std::byte* data = frame.addresses[output];
+    if (value.is_variable && (is_control_flow(node.op) || node.outputs.size() > 1)) {
+      data = copies.emplace_back(Buffer::allocate(value.type.size_in_bytes())).data();
+    } else if (value.is_variable &&
+               !(is_of(node.op, Operation::copy) && operands.front().bytes() == data)) {
+      data = variables.room(index_of(value));
     }
     operands.emplace_back(value, data);
-  };
-  for (const ValueId input : node.inputs) add(input, is_control_flow(node.op));
-  for (const ValueId output : node.outputs) add(output, true);
+  }
 
   const std::span all(std::as_const(operands));
   Call op({*find_operator(node.op), node, all.first(node.inputs.size()),
@@ -302,7 +329,7 @@ void Executor::run_loops(Frame& frame, NodeId id) {
       if (!check.diagnostics.empty()) throw Failure(std::move(check.diagnostics));
     }
     const TypeRow& row = *frame.checked.nodes[id].row;
-    const Loops loops = program_.checked.options.precise ? row.precise_loops : row.loops;
+    const Loops loops = program_->checked.options.precise ? row.precise_loops : row.loops;
     if (call_observer.on_call && is_control_flow(node.op))
       call_observer.on_call(frame.region, node);
     loops(op);
@@ -313,8 +340,10 @@ void Executor::run_loops(Frame& frame, NodeId id) {
   }
   for (const Operand& output : op.outputs) {
     if (output.value().is_variable && !is_constant_node(node.op))
-      write_variable(output.value(), output.bytes());
+      variables.write(index_of(output.value()), output.bytes());
   }
+  find_variables(frame, node.inputs);
+  find_variables(frame, node.outputs);
 }
 
 void Executor::compute_bounds(const Call& op, Loops loops) {
@@ -342,24 +371,30 @@ void Executor::compute_bounds(const Call& op, Loops loops) {
 
 bool Executor::cross_check(Frame& frame, NodeId last, const kernels::Kernel* kernel) {
   if (kernel == nullptr) return false;
-  const ValueId id = frame.region.nodes[last].outputs.front();
-  const TensorType& type = frame.region.values[id].type;
-  const std::byte* expected = frame.addresses[id];
+  const std::vector<ValueId>& outputs = frame.region.nodes[last].outputs;
+  std::vector<const std::byte*> by_loops;
   Detour spare(frame.region, frame.addresses);
-  spare.add(id);
+  for (const ValueId id : outputs) {
+    by_loops.push_back(frame.addresses[id]);
+    spare.add(id);
+  }
   if (!kernel->run(frame.addresses, machine_)) return false;
 
-  const std::byte* found = frame.addresses[id];
-  const std::byte* end = found + type.size_in_bytes();
-  const std::byte* different = std::mismatch(found, end, expected).first;
-  if (different == end) return true;
-  const Index offset = (different - found) / element_size(type.dtype);
-  Diagnostic diagnostic =
-      diagnose(engines_agree, "{} from the kernel, and {} from the loops",
-               element_text(found, type.dtype, offset), element_text(expected, type.dtype, offset));
-  diagnostic.element = type.shape.index_of(offset);
-  diagnostic.attach_to(frame.region, last);
-  throw InternalError(diagnostic);
+  for (Index i : range(std::ssize(outputs))) {
+    const TensorType& type = frame.region.values[outputs[i]].type;
+    const std::byte* found = frame.addresses[outputs[i]];
+    const std::byte* end = found + type.size_in_bytes();
+    const std::byte* different = std::mismatch(found, end, by_loops[i]).first;
+    if (different == end) continue;
+    const Index offset = (different - found) / element_size(type.dtype);
+    Diagnostic diagnostic = diagnose(engines_agree, "{} from the kernel, and {} from the loops",
+                                     element_text(found, type.dtype, offset),
+                                     element_text(by_loops[i], type.dtype, offset));
+    diagnostic.element = type.shape.index_of(offset);
+    diagnostic.attach_to(frame.region, last);
+    throw InternalError(diagnostic);
+  }
+  return true;
 }
 
 }  // namespace tosaref

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <algorithm>
 #include <unordered_map>
 #include <vector>
 
 #include "kernels/machine.h"
 #include "reference_model/plan/program.h"
 #include "reference_model/run/observer.h"
+#include "reference_model/run/variable_store.h"
 
 namespace tosaref {
 
@@ -15,13 +15,17 @@ class Executor final : public Context {
  public:
   Executor(const Program& program, int threads);
 
+  /// The same graph, for other input shapes. The variables, the threads and the memory stay.
+  void switch_to(const Program& program);
+
   /// `bounds` is empty, or has room for the bounds of each output.
   void run_main(std::span<const Operand> inputs, std::span<const Operand> outputs,
                 std::span<const Operand> bounds, const Observer& observer);
 
-  [[nodiscard]] const Environment& environment() const override { return program_.checked; }
+  [[nodiscard]] const Environment& environment() const override { return program_->checked; }
   void run_region(std::string_view name, std::span<const Operand> inputs,
                   std::span<const Operand> outputs) override;
+  void advance_by_region(std::string_view name, std::span<const Operand> list) override;
   [[nodiscard]] Index nesting_depth() const override { return depth_; }
   [[nodiscard]] VariableStatus status_of(const Value& variable) const override;
   void declare(const Value& variable) override;
@@ -30,19 +34,7 @@ class Executor final : public Context {
     if (watchdog) watchdog();
   }
 
-  void reset_variables();
-
-  struct Variable {
-    Buffer data;  ///< zeros until it is written
-    VariableStatus status;
-
-    /// Keeps the address of `data`, which the frames know.
-    void assign(const Variable& other) {
-      std::ranges::copy(other.data.bytes(), data.data());
-      status = other.status;
-    }
-  };
-  std::vector<Variable> variables;
+  VariableStore variables;
   Watchdog watchdog;
   UnwrittenReadHandler on_unwritten_read;
   CallObserver call_observer;
@@ -55,11 +47,16 @@ class Executor final : public Context {
     const Plan& plan;
     Buffer arena;
     std::vector<std::byte*> addresses;  ///< by ValueId
+    std::vector<Buffer> next;           ///< for the results of a loop's body
     bool is_prepared = false;
     bool has_run = false;
   };
 
+  Frame& frame_of(std::string_view name);
   void prepare(Frame& frame);
+  /// Gives those of the values that are variables their present addresses.
+  void find_variables(Frame& frame, std::span<const ValueId> values);
+  void place_outputs(Frame& frame, const Step& step, std::span<const Operand> results);
   void run(Frame& frame, std::span<const Operand> inputs, std::span<const Operand> outputs);
   void run_and_show(Frame& frame, const Step& step);
   /// Returns whether a kernel did the work.
@@ -70,16 +67,14 @@ class Executor final : public Context {
   void compute_bounds(const Call& op, Loops loops);
   /// Runs the kernel into spare memory, and compares that with what the loops have left.
   bool cross_check(Frame& frame, NodeId last, const kernels::Kernel* kernel);
-  /// Keeps what the variable holds, in case the run fails.
-  Variable& variable_to_change(const Value& variable);
-  void write_variable(const Value& variable, const std::byte* contents);
+  [[nodiscard]] Index index_of(const Value& variable) const {
+    return program_->checked.variables.find(variable.name);
+  }
 
-  const Program& program_;
+  const Program* program_;
   kernels::Machine machine_;
   std::vector<Frame> frames_;
   const Observer* observer_ = nullptr;
-  /// What each variable held before this run first wrote it, for when the run fails.
-  std::vector<std::optional<Variable>> overwritten_;
   struct Bounded {
     Buffer result;  ///< a copy, which the bounds may change without harm to later nodes
     Buffer bounds;

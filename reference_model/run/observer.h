@@ -13,6 +13,7 @@ struct FinishedStep {
   std::span<const NodeId> nodes;
   /// By ValueId. Those of the step's inputs and of its last node's outputs can be read.
   std::span<std::byte* const> addresses;
+  bool is_alias;  ///< it only renames its input
   bool by_kernel;
   const Failure* failure = nullptr;  ///< only under Options::survives_failures
 };

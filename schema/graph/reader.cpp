@@ -202,10 +202,10 @@ class GraphReader {
 
     // The check reads the small ones, such as zero points.
     constexpr Index most_expanded_at_once = 256;
-    const auto expanded = [=] { return expand(dtype, values, scales, count); };
+    const auto expanded = [=](Range elements) { return expand(dtype, values, scales, elements); };
     if (count > 0 && count <= most_expanded_at_once) {
       charge(count * element_size(dtype));
-      value.data = expanded();
+      value.data = expanded(range(count));
     } else {
       value.packed = std::make_shared<const PackedData>(values, scales, count, expanded);
     }

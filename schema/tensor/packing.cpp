@@ -94,13 +94,13 @@ Buffer unpack(DType dtype, const Buffer& packed) {
   return aligned(packed, element_size(dtype));
 }
 
-Buffer expand(DType dtype, const Buffer& values, const Buffer& scales, Index count) {
+Buffer expand(DType dtype, const Buffer& values, const Buffer& scales, Range wanted) {
   // A piece at a time, so that there is never a second copy of the whole.
   constexpr Index piece = 1024 * block_size;
   const Index width = bit_width(dtype);
-  const Buffer elements = Buffer::allocate(count * element_size(dtype));
-  for (Index first = 0; first < count; first += piece) {
-    const Index size = std::min(piece, count - first);
+  const Buffer elements = Buffer::allocate((wanted.last - wanted.first) * element_size(dtype));
+  for (Index first = wanted.first; first < wanted.last; first += piece) {
+    const Index size = std::min(piece, wanted.last - first);
     Buffer part =
         unpack(value_type(dtype), values.slice(first * width / 8, divide_up(size * width, 8)));
     if (is_block_scaled(dtype)) {
@@ -109,8 +109,11 @@ Buffer expand(DType dtype, const Buffer& values, const Buffer& scales, Index cou
                  .data;
     }
     std::copy_n(part.data(), size * element_size(dtype),
-                elements.data() + first * element_size(dtype));
+                elements.data() + (first - wanted.first) * element_size(dtype));
   }
+  if (wanted.last - wanted.first >= piece)
+    values.slice(wanted.first * width / 8, (wanted.last - wanted.first) * width / 8)
+        .release_pages();
   return elements;
 }
 

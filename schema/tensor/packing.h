@@ -10,9 +10,9 @@ namespace tosaref {
 /// Every whole element in `packed`, laid out as in a Tensor. Where the layouts agree, the result
 /// shares the bytes.
 Buffer unpack(DType dtype, const Buffer& packed);
-/// The first `count` elements of a tensor whose type is_packed_in_graphs(), with any scales joined
-/// in.
-Buffer expand(DType dtype, const Buffer& values, const Buffer& scales, Index count);
+/// Some elements of a tensor whose type is_packed_in_graphs(), with any scales joined in. The first
+/// one starts a byte and a block.
+Buffer expand(DType dtype, const Buffer& values, const Buffer& scales, Range wanted);
 
 /// Whether a graph file holds the elements in less room than a Tensor does.
 inline bool is_packed_in_graphs(DType dtype) { return bit_width(dtype) < 8 * element_size(dtype); }

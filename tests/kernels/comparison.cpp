@@ -28,7 +28,7 @@ Comparison compare_engines(const TestCase& test, const std::string& name) {
       attempt([&] { expected = run(test.graph, test.inputs, {.engine = Engine::reference}); }));
   REQUIRE_MESSAGE(verdict != Verdict::error, name);
 
-  Comparison result{verdict == Verdict::valid, std::numeric_limits<Index>::max()};
+  Comparison result{verdict == Verdict::valid, INT64_MAX, 0, INT64_MAX};
   for (const InstructionSet set : instruction_sets) {
     if (!is_available(set)) continue;
     for (const int threads : {1, 3}) {
@@ -41,10 +41,12 @@ Comparison compare_engines(const TestCase& test, const std::string& name) {
       };
       std::string difference;
       const auto failures = attempt([&] {
-        Session session(Model(test.graph, {.instruction_set = set, .threads = threads}));
+        const Model model(test.graph, {.instruction_set = set, .threads = threads});
+        Session session(model);
         difference = first_difference(session.run(test.inputs, count), expected);
         // A second run uses whatever the first has kept.
         if (difference.empty()) difference = first_difference(session.run(test.inputs), expected);
+        result.kept_bytes = std::min(result.kept_bytes, model.kept_bytes());
       });
       CHECK(verdict_of(failures) == verdict);
       CHECK_MESSAGE(difference.empty(), difference);

@@ -9,6 +9,7 @@ struct Comparison {
   /// The least over the instruction sets, so that a test can tell that each one's code ran.
   Index nodes_by_kernel = 0;
   Index longest_step = 0;
+  Index kept_bytes = 0;  ///< the least too
 };
 
 /// Checks that the fast engine gives the reference engine's verdict and bits, on each instruction

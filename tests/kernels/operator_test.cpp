@@ -1,5 +1,7 @@
 // Each kernel alone equals its operator, in bits and in verdict.
 
+#include <numbers>
+
 #include "conformance/catalogue/draw.h"
 #include "conformance/catalogue/fill.h"
 #include "conformance/catalogue/keep_legal.h"
@@ -17,8 +19,7 @@ bool lacks_kernel(const Sketch& sketch) {
   const DType input = sketch.dtype();
   const DType output = sketch.outputs[0].type.dtype;
   if (sketch.is(Family::elementwise)) {
-    const auto fits_a_lane = [](DType dtype) { return bit_width(dtype) <= 32 && !is_draft(dtype); };
-    return !fits_a_lane(input) || !fits_a_lane(output) ||
+    return input == DType::Int64 || output == DType::Int64 ||
            (input == DType::Int32 && output == DType::Bf16);
   }
   if (sketch.op == Op::DEPTHWISE_CONV2D) return bit_width(input) == 8 && output == DType::Fp32;
@@ -125,6 +126,10 @@ TEST_CASE("kernels: elementwise operators") {
                 RECIPROCAL,
                 RSQRT,
                 EXP,
+                LOG,
+                SIN,
+                COS,
+                POW,
                 ERF,
                 SIGMOID,
                 TANH,
@@ -134,7 +139,7 @@ TEST_CASE("kernels: elementwise operators") {
 }
 
 TEST_CASE("kernels: every narrow float through each cast and each maths function") {
-  for (const Op op : {CAST, EXP, ERF, SIGMOID, TANH}) {
+  for (const Op op : {CAST, EXP, LOG, SIN, COS, ERF, SIGMOID, TANH}) {
     for (const TypeRow& row : find_operator(op)->rows) {
       Sketch sketch = plain_sketch(op, row);
       const int width = bit_width(sketch.dtype());
@@ -147,6 +152,18 @@ TEST_CASE("kernels: every narrow float through each cast and each maths function
       keep_predictable(sketch);
       CHECK(compare_engines(sketch.test_case(), row_name(op, row)).nodes_by_kernel == 1);
     }
+  }
+}
+
+TEST_CASE("kernels: SIN and COS next to their zeros") {
+  Numbers angles;
+  for (double quarters = 1; quarters < 0x1p24; quarters = std::ceil(quarters * 1.0002))
+    angles.push_back(static_cast<float>(quarters * std::numbers::pi / 2));
+  for (const Op op : {SIN, COS}) {
+    Sketch sketch = plain_sketch(op, find_operator(op)->rows.back());
+    Sketch::set(sketch.inputs[0], {std::ssize(angles)}, angles);
+    sketch.fit_outputs();
+    CHECK(compare_engines(sketch.test_case(), row_name(op, *sketch.row)).nodes_by_kernel == 1);
   }
 }
 
@@ -174,8 +191,57 @@ TEST_CASE("kernels: pools, reductions and RESIZE") {
                70);
 }
 
+TEST_CASE("kernels: long lines, which are folded in any order unless that matters") {
+  const auto compare = [](Op op, DType dtype, const Numbers& values) {
+    Sketch sketch = plain_sketch(
+        op, *std::ranges::find_if(find_operator(op)->rows,
+                                  [&](const TypeRow& row) { return row.types[0] == dtype; }));
+    Sketch::set(sketch.inputs[0], {37, 101}, values);
+    sketch.attributes.axis = 1;
+    sketch.fit_outputs();
+    return compare_engines(sketch.test_case(), row_name(op, *sketch.row));
+  };
+  for (const Op op : {REDUCE_MAX, REDUCE_MIN}) {
+    Numbers rare_nans(250, -inf);
+    rare_nans[7] = nan;
+    rare_nans[120] = -nan;
+    for (const Numbers& values : {Numbers{3, -7, 0.5}, {0, -0.0, -1}, {1, 0, -0.0}, rare_nans}) {
+      for (const DType dtype : {DType::Fp32, DType::Fp16})
+        CHECK(compare(op, dtype, values).nodes_by_kernel == 1);
+    }
+    CHECK(compare(op, DType::Int8, {3, -7, 5, 0}).nodes_by_kernel == 1);
+  }
+  CHECK(compare(REDUCE_SUM, DType::Int32, {3, -7, 500}).nodes_by_kernel == 1);
+  CHECK(compare(REDUCE_SUM, DType::Int32, {2e9, -2e9}).nodes_by_kernel == 1);
+  CHECK(!compare(REDUCE_SUM, DType::Int32, {2e9, 2e9, -2e9, -2e9}).is_valid);
+}
+
+TEST_CASE("kernels: transposes around the size of a vector, and of three planes") {
+  Random random(1);
+  for (const TypeRow& row : find_operator(TRANSPOSE)->rows) {
+    if (needs_draft(row.needs)) continue;
+    for (const Shape& shape : {Shape{3, 35}, {35, 3}, {16, 17}, {70, 33}, {4, 5}, {600, 700}}) {
+      Sketch sketch = plain_sketch(TRANSPOSE, row);
+      Sketch::set(sketch.inputs[0], shape);
+      sketch.attributes.perms = {1, 0};
+      sketch.fit_outputs();
+      fill(sketch, Pattern::random, random);
+      CHECK(compare_engines(sketch.test_case(), row_name(TRANSPOSE, row)).nodes_by_kernel == 1);
+    }
+  }
+}
+
+TEST_CASE("kernels: ARGMAX, ARGMIN and the transforms") {
+  compare_rows({ARGMAX, ARGMIN}, 40, 70);
+  compare_rows({FFT2D, RFFT2D}, 40, 32);
+}
+
+TEST_CASE("kernels: casts with scales of their own") {
+  compare_rows({CAST_FROM_BLOCK_SCALED, CAST_TO_BLOCK_SCALED}, 24, 16);
+}
+
 TEST_CASE("kernels: data movement") {
-  compare_rows({CONCAT, PAD, REVERSE, SLICE, TILE, TRANSPOSE, GATHER, ROW_GATHER}, 24, 40);
+  compare_rows({CONCAT, PAD, REVERSE, SLICE, TILE, TRANSPOSE, GATHER, ROW_GATHER, SCATTER}, 24, 40);
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/simd/integers.h"
-#include "kernels/simd/jobs.h"
+#include "kernels/simd/products/job.h"
 
 namespace tosaref::simd::TOSAREF_TARGET {
 
@@ -22,10 +22,12 @@ class Finisher {
  private:
   template <class T, class Convert>
   void write_rows(const int32_t* sums, Index stride, Index first_row, Index count, Convert convert);
+  void finish_quickly(const int32_t* sums, Index stride, Index first_row, Index count);
   void finish_integers(const int32_t* sums, Index stride, Index first_row, Index count);
   void finish_floats(const int32_t* sums, Index stride, Index first_row, Index count);
 
-  Scaler scaler_;
+  Ints multipliers_;
+  Ints shifts_;
   Ints bias_;
   Ints offset_;  ///< the bias and the correction
   // The extremes of the biased sums. Both REQUIREs on them are checked on these alone.
@@ -34,6 +36,7 @@ class Finisher {
   const ProductJob* job_;
   Index first_column_;
   Index width_;
+  bool is_quick_;  ///< no sum can break a REQUIRE, and the output is int8
   bool is_wide_sound_ = true;
 };
 

@@ -1,11 +1,13 @@
 // The convolutions and the matrix products, with a RESCALE and a CLAMP that follow them.
 
 #include <algorithm>
-#include <optional>
+#include <atomic>
 
 #include "kernels/machine.h"
 #include "kernels/makers.h"
-#include "kernels/product_job.h"
+#include "kernels/products/product_job.h"
+#include "kernels/products/running.h"
+#include "kernels/products/weight_store.h"
 #include "kernels/scales.h"
 #include "quant/element.h"
 
@@ -21,7 +23,9 @@ class ProductKernel final : public Kernel {
         job_(product_job(view, node, product_)),
         inputs_(node.inputs),
         output_(node.outputs.front()),
-        matrices_(matrices_of(product_)) {}
+        store_(view.weight_store) {
+    if (has_one_panel_form()) constant_weights_ = view.origins[inputs_[product_.weight]];
+  }
 
   [[nodiscard]] bool is_possible() const { return is_within_reach(job_, product_); }
 
@@ -40,12 +44,24 @@ class ProductKernel final : public Kernel {
 
     ProductJob job = job_;
     job.input = operand(0);
-    job.weights = operand(product_.weight);
     job.input_scales = operand(product_.input_scale);
     job.weight_scales = operand(product_.weight_scale);
     job.epilogue.bias = operand(product_.bias);
     job.output = addresses[output_];
-    return product_.is_depthwise() ? run_depthwise(job, machine) : run_dense(job, machine);
+    job.kept = kept_panels(job, machine);
+    if (job.kept == nullptr) {
+      job.weights = constant_weights_ != nullptr ? constant_weights_->elements().data()
+                                                 : operand(product_.weight);
+    }
+    if (product_.is_depthwise()) return run_depthwise(job, machine);
+    if (is_transposed()) return run_transposed(job, machine);
+    return matrices_of(product_) > 1 ? run_matrices(job, product_.batches, machine)
+                                     : run_dense(job, machine);
+  }
+
+  [[nodiscard]] bool fetches_itself(ValueId input) const override {
+    return constant_weights_ != nullptr && input == inputs_[product_.weight] &&
+           std::ranges::count(inputs_, input) == 1;
   }
 
  private:
@@ -78,56 +94,21 @@ class ProductKernel final : public Kernel {
     return true;
   }
 
-  [[nodiscard]] Index rows() const {
-    return job_.batches * job_.axes[0].output * job_.axes[1].output * job_.axes[2].output;
+  /// Null until the weights have been used often enough, and if there is no room for them.
+  const simd::KeptPanels* kept_panels(const ProductJob& job, Machine& machine) const {
+    if (constant_weights_ != nullptr && kept_ == nullptr)
+      kept_ = store_->panels_of(*constant_weights_, job, machine.products_for(job).panel_form(job));
+    return kept_;
   }
 
-  bool run_depthwise(const ProductJob& job, Machine& machine) const {
-    const Index lines = job.batches * job.axes[1].output;
-    const Index parts =
-        std::min(machine.parts_for(rows() * job.columns * product_.length / 6), lines);
-    return machine.run(
-        parts, machine.routines.depthwise_scratch(job), [&](Index part, std::byte* scratch) {
-          return machine.routines.depthwise(job, share_of(lines, 1, part, parts), scratch);
-        });
+  [[nodiscard]] bool is_transposed() const {
+    return product_.operation == Operation::transposed_convolution;
   }
 
-  bool run_dense(const ProductJob& job, Machine& machine) const {
-    const simd::Routines& routines = machine.routines;
-    const Index parts =
-        machine.parts_for(matrices_ * (rows() + 16) * job.columns * (product_.length + 32) / 32);
-    // A split by rows packs the weights again in every part, and one by columns the inputs. So the
-    // longer side is split.
-    const bool cuts_columns =
-        matrices_ == 1 && job.columns > rows() && job.columns >= parts * routines.tile_columns;
-    const Index input_count = rows() * job.channels;
-    const Index weight_count = job.channels * job.columns;
-    const Index output_bytes = rows() * job.columns * element_size(job.epilogue.output_type);
-
-    return machine.run(parts, routines.product_scratch(job), [&](Index part, std::byte* scratch) {
-      if (cuts_columns) {
-        return routines.product(job, range(rows()),
-                                share_of(job.columns, routines.tile_columns, part, parts), scratch);
-      }
-      const Range share = share_of(matrices_ * rows(), routines.tile_rows, part, parts);
-      for (Index n : range(share.first / rows(), divide_up(share.last, rows()))) {
-        ProductJob one = job;
-        const Batches& batches = product_.batches;
-        const Index input_offset = batches.matrix_of(batches.input, n) * input_count;
-        const Index weight_offset = batches.matrix_of(batches.weight, n) * weight_count;
-        one.input += input_offset * job.input_type.size;
-        one.weights += weight_offset * job.weight_type.size;
-        if (job.input_scales != nullptr) {
-          one.input_scales += input_offset / block_size;
-          one.weight_scales += weight_offset / block_size;
-        }
-        one.output += n * output_bytes;
-        const Range own{std::max<Index>(share.first - n * rows(), 0),
-                        std::min(share.last - n * rows(), rows())};
-        if (!routines.product(one, own, range(job.columns), scratch)) return false;
-      }
-      return true;
-    });
+  [[nodiscard]] bool has_one_panel_form() const {
+    return !product_.is_depthwise() && !is_transposed() && matrices_of(product_) == 1 &&
+           product_.weight_scale == Product::absent &&
+           !(job_.has_columns_last && is_block_scaled(job_.weight_type.dtype));
   }
 
   Product product_;
@@ -135,8 +116,10 @@ class ProductKernel final : public Kernel {
   Scales scales_;
   std::vector<ValueId> inputs_;
   ValueId output_;
-  Index matrices_;  ///< each is a job of its own
   bool has_clamp_ = false;
+  WeightStore* store_;
+  const Value* constant_weights_ = nullptr;  ///< set if they can be kept
+  mutable std::atomic<const simd::KeptPanels*> kept_ = nullptr;
 };
 
 }  // namespace

@@ -4,7 +4,7 @@
 // matters only while an operand is packed.
 
 #include "kernels/simd/floats.h"
-#include "kernels/simd/jobs.h"
+#include "kernels/simd/products/job.h"
 
 namespace tosaref::simd::TOSAREF_TARGET {
 
@@ -20,11 +20,7 @@ struct AnyFloats {
     if (type.values == nullptr)
       return with_format(type.dtype, [&]<class Format>(Format) { return Format::widen(bits); });
     const Floats values = hn::GatherIndex(as_floats, type.values, hn::And(bits, splat(0xFF)));
-    if (type.size == 1) return values;
-    // A scale is an fp32's exponent, but for the lowest, which is subnormal, and the NaN.
-    const Ints exponent = hn::And(hn::ShiftLeft<15>(bits), bits_of(infinity()));
-    const auto is_end = hn::Or(hn::Eq(exponent, splat(0)), hn::Eq(exponent, bits_of(infinity())));
-    return hn::Mul(values, floats_of(hn::Or(exponent, hn::IfThenElseZero(is_end, splat(1 << 22)))));
+    return type.size == 1 ? values : hn::Mul(values, scale_in_second_byte(bits));
   }
 
   const std::byte* at;

@@ -1,8 +1,8 @@
-#include "kernels/product_job.h"
+#include "kernels/products/product_job.h"
 
 #include <algorithm>
 
-#include "quant/convert.h"
+#include "kernels/operand_type.h"
 
 namespace tosaref::kernels {
 namespace {
@@ -12,26 +12,8 @@ using simd::ProductJob;
 /// Longer sums would make a packed panel outgrow every cache.
 constexpr Index most_depth = Index{1} << 17;
 constexpr Index most_depthwise_scratch = Index{16} << 20;
-
-/// What each byte stands for, in a float type of one byte. Null for any other type.
-const float* values_of_bytes(DType dtype) {
-  return with_element_type(dtype, []<class T>() -> const float* {
-    if constexpr (is_float<T> && sizeof(T) == 1) {
-      static const auto table = [] {
-        std::array<float, 256> values{};
-        for (int bits = 0; bits < 256; ++bits)
-          values[bits] = value_of(std::bit_cast<T>(static_cast<std::uint8_t>(bits)));
-        return values;
-      }();
-      return table.data();
-    }
-    return nullptr;
-  });
-}
-
-simd::OperandType operand_type(DType dtype) {
-  return {dtype, element_size(dtype), values_of_bytes(value_type(dtype))};
-}
+constexpr Index many_matrices = 64;
+constexpr Index least_products = 64;
 
 ProductJob matmul_job(const RegionView& view, const Node& node, const Product& product) {
   const Shape& a = view.input(node, 0).shape;
@@ -55,16 +37,8 @@ ProductJob convolution_job(const RegionView& view, const Node& node, const Produ
   const Index spatial_axes = std::ssize(product.window.axes);
   for (Index i : range(spatial_axes)) {
     const WindowAxis& along = product.window.axes[i];
-    simd::Axis& axis = job.axes[3 - spatial_axes + i];
-    axis = {input[i + 1], output[i + 1], along.kernel};
-    axis.pad = along.pad_before;
-    if (product.operation == Operation::transposed_convolution) {
-      axis.dilation = -1;
-      axis.divisor = along.stride;
-    } else {
-      axis.stride = along.stride;
-      axis.dilation = along.dilation;
-    }
+    job.axes[3 - spatial_axes + i] = {input[i + 1], output[i + 1],    along.kernel,
+                                      along.stride, along.pad_before, along.dilation};
   }
   return job;
 }
@@ -81,6 +55,8 @@ ProductJob product_job(const RegionView& view, const Node& node, const Product& 
   if (job.input_type.dtype == DType::Int8)
     job.input_zp = view.scalar(node, product.input_zero_point);
   if (weights.dtype == DType::Int8) job.weight_zp = view.scalar(node, product.weight_zero_point);
+  const auto reach = [](Index zero_point) { return std::max(127 - zero_point, zero_point + 128); };
+  job.most_sum = std::min(product.length, most_depth) * reach(job.input_zp) * reach(job.weight_zp);
   job.is_mixed = is_floating_point(weights.dtype) &&
                  (weights.dtype != job.input_type.dtype || bit_width(weights.dtype) <= 8 ||
                   job.accumulator == DType::Bf16);
@@ -104,13 +80,13 @@ bool is_within_reach(const ProductJob& job, const Product& product) {
     const Index line_pixels = (x.output + 8) * x.stride + x.kernel * x.dilation;
     if (line_pixels > most_depthwise_scratch / (8 * simd::most_lanes) / job.axes[1].kernel)
       return false;
+    if (job.input_type.dtype == DType::Int8) return job.most_sum <= INT32_MAX;
   }
-  const auto reach = [](Index zero_point) { return std::max(127 - zero_point, zero_point + 128); };
-  switch (job.input_type.dtype) {
-    case DType::Int8: return depth * reach(job.input_zp) * reach(job.weight_zp) <= INT32_MAX;
-    case DType::Int16: return depth <= (product.is_depthwise() ? 256 : most_depth - 1);
-    default: return true;
-  }
+  // To set up a tile for each of many tiny matrices takes longer than the plain loops do.
+  if (matrices_of(product) >= many_matrices && job.rows() * job.columns * depth < least_products)
+    return false;
+  return job.input_type.dtype != DType::Int16 ||
+         depth <= (product.is_depthwise() ? 256 : most_depth - 1);
 }
 
 }  // namespace tosaref::kernels
