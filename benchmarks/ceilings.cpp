@@ -41,7 +41,10 @@ void measure(InstructionSet set, const char* name, Index products_in_a_step, voi
 int main() {
   using enum InstructionSet;
   measure(avx512, "int8", 64, LOOP("vpdpbusd %%zmm12, %%zmm13, %%zmm\\sum"));
-  measure(avx512, "fp32", 16,
+  measure(avx512bw, "int8", 32,
+          LOOP("vpmaddwd %%zmm12, %%zmm13, %%zmm14\nvpaddd %%zmm14, %%zmm\\sum, %%zmm\\sum"));
+  measure(avxvnni, "int8", 32, LOOP("%{vex%} vpdpbusd %%ymm12, %%ymm13, %%ymm\\sum"));
+  measure(avx512bw, "fp32", 16,
           LOOP("vmulps %%zmm12, %%zmm13, %%zmm14\nvaddps %%zmm14, %%zmm\\sum, %%zmm\\sum"));
   measure(avx2, "int8", 16,
           LOOP("vpmaddwd %%ymm12, %%ymm13, %%ymm14\nvpaddd %%ymm14, %%ymm\\sum, %%ymm\\sum"));

@@ -13,7 +13,9 @@ class BatchRun {
   BatchRun(const Model& model, const Batch& batch)
       : model_(model),
         batch_(batch),
-        sessions_(batch.jobs > 0 ? batch.jobs : platform::usable_cores()) {}
+        sessions_(batch.is_sequence ? 1
+                  : batch.jobs > 0  ? batch.jobs
+                                    : platform::usable_cores()) {}
 
   void run() {
     try {
@@ -51,11 +53,8 @@ class BatchRun {
       });
       session->allow_unwritten_reads(batch_.on_unwritten_read);
     }
-    if (batch_.start != nullptr) {
-      session->copy_variables(*batch_.start);
-    } else {
-      session->reset_variables();
-    }
+    if (sample == 0 || !batch_.is_sequence)
+      batch_.start != nullptr ? session->copy_variables(*batch_.start) : session->reset_variables();
     try {
       return session->run(batch_.read(sample));
     } catch (const Failure& failure) {

@@ -13,6 +13,8 @@ struct Batch {
   /// Each sample starts from this session's variables, which stay as they are. Without one, it
   /// starts from the graph's initial values.
   const Session* start = nullptr;
+  /// The samples run in order, on one job, and each starts with the variables of the one before.
+  bool is_sequence = false;
   /// For each job, in place of the model's option.
   std::optional<int> threads;
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ctime>
 #include <map>
 
 #include "cli/model_flags.h"
@@ -7,7 +8,9 @@
 #include "cli/tosaref/inputs.h"
 #include "cli/tosaref/unwritten_variables.h"
 #include "core/stopwatch.h"
+#include "core/text.h"
 #include "reference_model/files/test_files.h"
+#include "reference_model/profile.h"
 #include "schema/json.h"
 
 namespace tosaref::cli {
@@ -15,11 +18,10 @@ namespace {
 
 constexpr const char* bench_help = R"(Usage: tosaref bench DESCRIPTOR|GRAPH
 
-Loads a test once, runs it repeatedly, and prints the median time of one inference. A table shows
-where the time goes; operators that run as one fused step share a row. No file is written.
+Loads a test once, runs it repeatedly, and prints the median time of one inference. Two tables show
+where the time goes, by operator and by layer. Operators that run as one fused step share a row. No
+file is written.
 )";
-
-double milliseconds(const Stopwatch& watch) { return 1000 * watch.seconds(); }
 
 struct Row {
   std::string operators;
@@ -27,30 +29,32 @@ struct Row {
   double ms = 0;
 };
 
-std::string label_of(const FinishedStep& step) {
+struct Measurement {
+  [[nodiscard]] double median_ms() const { return times[times.size() / 2]; }
+
+  std::vector<double> times;  ///< in order of size
+  double cpu_ms;              ///< the mean, over all threads
+  std::vector<Layer> layers;
+  Index kept_bytes;
+  InstructionSet instruction_set;
+};
+
+std::string label_of(const Layer& layer) {
   constexpr std::size_t most_named = 4;
+  const std::size_t count = layer.operators.size();
   std::string label;
-  for (const NodeId id : step.nodes.first(std::min(step.nodes.size(), most_named))) {
-    label += fmt::format("{}{}", label.empty() ? "" : "+", step.region.nodes[id].op);
-  }
-  if (step.nodes.size() > most_named)
-    label += fmt::format("+{} more", step.nodes.size() - most_named);
-  return step.by_kernel ? label : label + " (plain loops)";
+  for (const Op op : std::span(layer.operators).first(std::min(count, most_named)))
+    label += fmt::format("{}{}", label.empty() ? "" : "+", op);
+  return count > most_named ? fmt::format("{}+{} more", label, count - most_named) : label;
 }
 
-/// The mean of some further runs, slowest row first.
-std::vector<Row> profile(Session& session, std::span<const Tensor> inputs, Index runs) {
+/// The slowest first.
+std::vector<Row> by_operator(const std::vector<Layer>& layers) {
   std::map<std::string, Row> by_label;
-  const double share = 1 / static_cast<double>(runs);
-  for (Index run = 0; run < runs; ++run) {
-    Stopwatch watch;
-    session.run(inputs, [&](const FinishedStep& step) {
-      const double ms = milliseconds(watch);
-      Row& row = by_label[label_of(step)];
-      row.steps += share;
-      row.ms += ms * share;
-      watch.restart();
-    });
+  for (const Layer& layer : layers) {
+    Row& row = by_label[label_of(layer) + (layer.by_kernel ? "" : " (plain loops)")];
+    row.steps += layer.runs;
+    row.ms += layer.ms;
   }
   std::vector<Row> rows;
   rows.reserve(by_label.size());
@@ -59,33 +63,50 @@ std::vector<Row> profile(Session& session, std::span<const Tensor> inputs, Index
   return rows;
 }
 
-void print_json(const std::vector<double>& times, const std::vector<Row>& rows,
-                const Options& options) {
+void print_json(const Measurement& measured) {
   nlohmann::ordered_json json{{"format", "tosaref-bench"},
                               {"version", 1},
-                              {"median_ms", times[times.size() / 2]},
-                              {"min_ms", times.front()},
-                              {"runs", times.size()},
-                              {"instruction_set", to_string(options.instruction_set)},
-                              {"operators", nlohmann::json::array()}};
-  for (const Row& row : rows) {
+                              {"median_ms", measured.median_ms()},
+                              {"min_ms", measured.times.front()},
+                              {"cpu_ms", measured.cpu_ms},
+                              {"runs", measured.times.size()},
+                              {"instruction_set", to_string(measured.instruction_set)},
+                              {"kept_bytes", measured.kept_bytes},
+                              {"operators", nlohmann::json::array()},
+                              {"layers", nlohmann::json::array()}};
+  for (const Row& row : by_operator(measured.layers)) {
     json["operators"].push_back(
         {{"name", row.operators}, {"steps", std::lround(row.steps)}, {"ms", row.ms}});
   }
-  fmt::print("{}\n", json.dump(2));
+  for (const Layer& layer : measured.layers) {
+    json["layers"].push_back({{"name", label_of(layer)},
+                              {"region", layer.region},
+                              {"output", layer.output},
+                              {"ms", layer.ms},
+                              {"macs", std::llround(layer.macs)},
+                              {"bytes", std::llround(layer.bytes)},
+                              {"by_kernel", layer.by_kernel}});
+  }
+  fmt::print("{}\n", json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
-void print_table(const std::vector<double>& times, const std::vector<Row>& rows,
-                 const Options& options) {
-  fmt::print("{:.3f} ms for one inference (median of {}, best {:.3f}, {})\n\n",
-             times[times.size() / 2], counted(std::ssize(times), "run"), times.front(),
-             to_string(options.instruction_set));
+void print_tables(const Measurement& measured) {
+  fmt::print(
+      "{:.3f} ms for one inference (median of {}, best {:.3f}, {}), and {:.3f} of CPU time\n",
+      measured.median_ms(), counted(std::ssize(measured.times), "run"), measured.times.front(),
+      to_string(measured.instruction_set), measured.cpu_ms);
   double total = 0;
-  for (const Row& row : rows) total += row.ms;
-  fmt::print("{:>9} {:>6} {:>6}  {}\n", "ms", "share", "steps", "operators");
-  for (const Row& row : rows) {
+  for (const Layer& layer : measured.layers) total += layer.ms;
+  fmt::print("\n{:>9} {:>6} {:>6}  {}\n", "ms", "share", "steps", "operators");
+  for (const Row& row : by_operator(measured.layers)) {
     fmt::print("{:9.3f} {:5.1f}% {:6.0f}  {}\n", row.ms, 100 * row.ms / total, row.steps,
                row.operators);
+  }
+  fmt::print("\n{:>9} {:>12} {:>11} {:>6}  {}\n", "ms", "MACs", "bytes", "kernel", "layer");
+  for (const Layer& layer : measured.layers) {
+    if (layer.bytes == 0) continue;
+    fmt::print("{:9.3f} {:12.0f} {:11.0f} {:>6}  {} -> {}\n", layer.ms, layer.macs, layer.bytes,
+               layer.by_kernel ? "yes" : "no", label_of(layer), printable(layer.output));
   }
 }
 
@@ -113,14 +134,19 @@ int bench_command(const Words& words) {
   session.run(inputs);
   const auto fitting = static_cast<Index>(std::clamp(1 / watch.seconds(), 3.0, 10000.0));
   std::vector<double> times(flags.number("runs", fitting, 1, 10'000'000));
+  session.run(inputs);  // the second run packs the weights
+  const std::clock_t start = std::clock();
   for (double& time : times) {
     watch.restart();
     session.run(inputs);
-    time = milliseconds(watch);
+    time = 1000 * watch.seconds();
   }
+  const double cpu_ms = 1000.0 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
   std::sort(times.begin(), times.end());
-  const std::vector<Row> rows = profile(session, inputs, divide_up(std::ssize(times), 4));
-  (flags.is_on("json") ? print_json : print_table)(times, rows, options);
+  const Measurement measured{times, cpu_ms / static_cast<double>(times.size()),
+                             profile(session, inputs, divide_up(std::ssize(times), 4)),
+                             model.kept_bytes(), options.instruction_set};
+  flags.is_on("json") ? print_json(measured) : print_tables(measured);
   return 0;
 }
 

@@ -22,8 +22,8 @@ InputMaker input_maker_from(const Flags& flags, const Model& model) {
           flags.number("dynamic_size", 1, 1, INT32_MAX)};
 }
 
-std::vector<SampleSource> sources_from(const std::vector<const Value*>& inputs,
-                                       std::span<const std::string> words) {
+std::vector<std::vector<Path>> paths_from(const std::vector<const Value*>& inputs,
+                                          std::span<const std::string> words) {
   std::vector<std::vector<Path>> paths(inputs.size());
   for (const std::string& word : words) {
     const auto named = std::ranges::find_if(
@@ -38,16 +38,15 @@ std::vector<SampleSource> sources_from(const std::vector<const Value*>& inputs,
            quote_list(names_of(inputs)));
     }
   }
+  return paths;
+}
+
+std::vector<SampleSource> sources_from(const std::vector<const Value*>& inputs,
+                                       std::span<const std::string> words) {
+  const std::vector<std::vector<Path>> paths = paths_from(inputs, words);
   std::vector<SampleSource> sources;
   for (Index i : range(std::ssize(inputs))) sources.emplace_back(*inputs[i], paths[i]);
   return sources;
-}
-
-std::vector<Tensor> sample_of(const std::vector<SampleSource>& sources, Index sample) {
-  std::vector<Tensor> tensors;
-  tensors.reserve(sources.size());
-  for (const SampleSource& source : sources) tensors.push_back(source.read(sample));
-  return tensors;
 }
 
 GivenGraph::GivenGraph(const std::string& given, const Options& options) : path(given) {

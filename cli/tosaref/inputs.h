@@ -12,9 +12,10 @@ FlagGroup input_flags(std::vector<Flag> own = {});
 InputMaker input_maker_from(const Flags& flags, const Model& model);
 
 /// A word is NAME=PATH or, if the graph has one input, a plain path.
+std::vector<std::vector<Path>> paths_from(const std::vector<const Value*>& inputs,
+                                          std::span<const std::string> words);
 std::vector<SampleSource> sources_from(const std::vector<const Value*>& inputs,
                                        std::span<const std::string> words);
-std::vector<Tensor> sample_of(const std::vector<SampleSource>& sources, Index sample);
 
 /// The graph of a file, of a descriptor or of a pipe; "-" is standard input.
 struct GivenGraph {

@@ -5,6 +5,7 @@
 #include "cli/tosaref/commands.h"
 #include "cli/tosaref/inputs.h"
 #include "cli/tosaref/progress.h"
+#include "cli/tosaref/sequence.h"
 #include "cli/tosaref/unwritten_variables.h"
 #include "core/text.h"
 #include "harness/test_folder.h"
@@ -26,18 +27,14 @@ legal random ones. Without --output_dir it prints the first elements of each out
   tosaref run net.tosa cat.npy dog.npy --output_dir out    the same
   tosaref run net.tosa all.npy --output_dir out            out/scores.npy, with a leading sample axis
   tosaref run net.tosa tokens=t.npy mask=m.npy --output_dir out        for several inputs
+  tosaref run net.tosa audio=frames.npy --feed new_state=state --output_dir out     as a stream
 
 Exit codes: 0 valid, 1 unpredictable, 2 error, 3 not run. Outputs appear only if all are valid.
 )";
 
-/// The samples' names sort as their numbers do.
-std::string sample_name(Index sample, Index count) {
-  return fmt::format("{:0{}}", sample, std::to_string(count - 1).size());
-}
-
 /// Writes a folder of samples for each input, and the tests that are asked for.
-std::vector<SampleSource> random_sources(const Flags& flags, const Model& model,
-                                         const Path& folder) {
+std::vector<std::vector<Path>> random_paths(const Flags& flags, const Model& model,
+                                            const DataSetRun& run, const Path& folder) {
   const Index count = flags.number("random", 1, 1, 1'000'000);
   const Path tests = flags.text("save_tests");
   if (!tests.empty()) require_empty(tests);
@@ -50,9 +47,10 @@ std::vector<SampleSource> random_sources(const Flags& flags, const Model& model,
     test.options.outputs.clear();
     OutputFiles files;
     for (Index i : range(std::ssize(inputs))) {
+      if (sample > 0 && is_fed_back(run, i)) continue;
       const Path file = folder / std::to_string(i) / (sample_name(sample, count) + ".npy");
       add_npy(files, file, test.inputs[i]);
-      paths[i] = {count == 1 ? file : file.parent_path()};
+      paths[i] = {count == 1 || is_fed_back(run, i) ? file : file.parent_path()};
     }
     files.commit();
     if (tests.empty()) continue;
@@ -62,9 +60,7 @@ std::vector<SampleSource> random_sources(const Flags& flags, const Model& model,
                {syntax_from(flags)});
   }
   if (!tests.empty()) fmt::print("{} in {}\n", counted(count, "test"), printable(tests.string()));
-  std::vector<SampleSource> sources;
-  for (Index i : range(std::ssize(inputs))) sources.emplace_back(*inputs[i], paths[i]);
-  return sources;
+  return paths;
 }
 
 void print_tensor(std::string_view label, const Value& value, const Tensor& tensor) {
@@ -77,24 +73,28 @@ void print_tensor(std::string_view label, const Value& value, const Tensor& tens
              count > most_shown ? " ..." : "");
 }
 
-void print_results(const Model& model, const DataSetRun& run, Index threads) {
-  Session session(model, static_cast<int>(threads));
-  session.allow_unwritten_reads(run.on_unwritten_read);
-  session.set_watchdog(run.watchdog);
-  for (Index sample : range(count_samples(run.inputs))) {
-    const std::vector<Tensor> inputs = sample_of(run.inputs, sample);
-    if (sample > 0) fmt::print("\n");
-    for (Index i : range(std::ssize(inputs))) print_tensor("input", *model.inputs()[i], inputs[i]);
+void print_results(const Model& model, const DataSetRun& run) {
+  const auto print = [](std::string_view label, const std::vector<const Value*>& values,
+                        const std::vector<Tensor>& tensors) {
+    for (Index i : range(std::ssize(tensors))) print_tensor(label, *values[i], tensors[i]);
     std::fflush(stdout);
-    session.reset_variables();
-    const std::vector<Tensor> outputs = session.run(inputs);
-    for (Index i : range(std::ssize(outputs)))
-      print_tensor("output", *model.outputs()[i], outputs[i]);
-  }
+  };
+  Batch batch = batch_of(run, [&](Index /*sample*/, const std::vector<Tensor>& outputs) {
+    print("output", model.outputs(), outputs);
+  });
+  batch.jobs = 1;
+  batch.threads = static_cast<int>(run.jobs);
+  batch.read = [&, read = batch.read](Index sample) {
+    std::vector<Tensor> inputs = read(sample);
+    if (sample > 0) fmt::print("\n");
+    print("input", model.inputs(), inputs);
+    return inputs;
+  };
+  run_batch(model, batch);
 }
 
 void save_results(const Model& model, DataSetRun run) {
-  const Index count = count_samples(run.inputs);
+  const Index count = count_samples(run);
   const Stopwatch watch;
   std::vector<Path> results;
   {
@@ -116,10 +116,10 @@ int run_command(const Words& words) {
       input_flags({{"random", "N", "Make N samples (default 1, if no input is given)"},
                    {"save_tests", "DIR", "Keep each as a test, with its results"},
                    mlir_flag()});
-  const Flags flags(
-      run_help,
-      {own, random, variable_flags(), device_flags(), engine_flags(), graph_flags(), limit_flags()},
-      words);
+  const Flags flags(run_help,
+                    {own, sequence_flags(), random, variable_flags(), device_flags(),
+                     engine_flags(), graph_flags(), limit_flags()},
+                    words);
   if (flags.answer_help()) return 0;
 
   const Words operands =
@@ -137,8 +137,6 @@ int run_command(const Words& words) {
                  .jobs = options.threads > 0 ? options.threads : platform::usable_cores(),
                  .watchdog = stop_if_interrupted,
                  .on_unwritten_read = unwritten_read_handler(flags)};
-  // Whole samples share the cores better than the parts of one operator do.
-  options.threads = 1;
 
   GivenGraph given(operands.front(), options);
   if (given.has_descriptor)
@@ -147,11 +145,23 @@ int run_command(const Words& words) {
          quote(operands.front()), quote(given.path.string()));
   const Model model =
       concerning_file(given.path, [&] { return Model(std::move(given.graph), options); });
+  set_sequence(flags, model, run);
+  if (run.is_sequence && flags.has("save_tests"))
+    fail(flags_valid, "--save_tests in a sequence, whose samples are no tests of their own");
   std::optional<TemporaryFolder> made;
-  run.inputs = operands.size() > 1 ? sources_from(model.inputs(), std::span(operands).subspan(1))
-                                   : random_sources(flags, model, made.emplace().path);
+  if (operands.size() == 1 || !run.feedback.empty()) made.emplace();
+  const Path spare = made ? made->path : Path();
+  const std::vector<const Value*> inputs = model.inputs();
+  const std::vector<std::vector<Path>> paths =
+      operands.size() > 1 ? paths_from(inputs, std::span(operands).subspan(1))
+                          : random_paths(flags, model, run, spare);
+  for (Index i : range(std::ssize(inputs))) {
+    run.inputs.push_back(is_fed_back(run, i)
+                             ? first_value(*inputs[i], paths[i], spare / fmt::format("{}.npy", i))
+                             : SampleSource(*inputs[i], paths[i]));
+  }
   stop_if_interrupted();
-  flags.has("output_dir") ? save_results(model, run) : print_results(model, run, run.jobs);
+  flags.has("output_dir") ? save_results(model, run) : print_results(model, run);
 
   std::vector<Path> first_files;
   first_files.reserve(run.inputs.size());

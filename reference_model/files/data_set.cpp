@@ -5,7 +5,6 @@
 #include <set>
 
 #include "core/text.h"
-#include "reference_model/batch.h"
 #include "schema/tensor/packing.h"
 
 namespace tosaref {
@@ -100,12 +99,13 @@ void require_new(const std::vector<Path>& results) {
 }
 
 /// Names the sample by its file, or by its row in an array.
-void name_sample(SampleFailure& failure, const std::vector<SampleSource>& inputs) {
+void name_sample(SampleFailure& failure, const DataSetRun& run) {
+  const std::vector<SampleSource>& inputs = run.inputs;
   const auto varying = std::ranges::max_element(inputs, {}, &SampleSource::size);
   if (varying == inputs.end()) return;
   for (Diagnostic& each : failure.diagnostics) {
     if (each.file.empty()) each.file = varying->file_of(failure.sample);
-    if (varying->is_array() && (each.element || each.site))
+    if ((varying->is_array() || run.is_sequence) && (each.element || each.site))
       each.found += fmt::format(", in sample {}", failure.sample);
   }
 }
@@ -156,20 +156,70 @@ Index count_samples(const std::vector<SampleSource>& inputs) {
   return first == nullptr ? 1 : first->size();
 }
 
-std::vector<Path> run_data_set(const Model& given, const DataSetRun& run) {
+Index count_samples(const DataSetRun& run) {
   const Index count = count_samples(run.inputs);
+  if (run.steps > 0 && count != 1 && count != run.steps)
+    fail(counts_agree, "{} for {}", counted(count, "sample"), counted(run.steps, "step"));
+  return std::max(count, run.steps);
+}
+
+std::vector<Tensor> sample_of(const std::vector<SampleSource>& sources, Index sample) {
+  std::vector<Tensor> tensors;
+  tensors.reserve(sources.size());
+  for (const SampleSource& source : sources) tensors.push_back(source.read(sample));
+  return tensors;
+}
+
+Batch batch_of(const DataSetRun& run, decltype(Batch::write) write) {
+  const auto latest = std::make_shared<std::vector<Tensor>>();
+  Batch batch{.count = count_samples(run),
+              .jobs = run.jobs,
+              .is_sequence = run.is_sequence,
+              // Whole samples share the cores better than the parts of one operator do.
+              .threads = run.is_sequence ? static_cast<int>(run.jobs) : 1,
+              .on_unwritten_read = run.on_unwritten_read,
+              .watchdog = run.watchdog};
+  batch.read = [&run, latest](Index sample) {
+    std::vector<Tensor> inputs;
+    for (Index i : range(std::ssize(run.inputs))) {
+      const auto fed = std::ranges::find(run.feedback, i, &Feedback::input);
+      inputs.push_back(sample > 0 && fed != run.feedback.end() ? (*latest)[fed->output]
+                                                               : run.inputs[i].read(sample));
+    }
+    return inputs;
+  };
+  batch.write = [&run, latest, write = std::move(write)](Index sample,
+                                                         const std::vector<Tensor>& outputs) {
+    if (!run.feedback.empty()) *latest = outputs;
+    write(sample, outputs);
+  };
+  return batch;
+}
+
+std::string sample_name(Index sample, Index count) {
+  return fmt::format("{:0{}}", sample, std::to_string(count - 1).size());
+}
+
+std::vector<Path> run_data_set(const Model& given, const DataSetRun& run) {
+  const Index count = count_samples(run);
   const SampleSource* naming = naming_input(run.inputs, count);
-  const bool stacks = naming == nullptr && std::ranges::any_of(run.inputs, &SampleSource::is_array);
+  // What is fed back may grow from step to step, and then no array can hold it.
+  const bool has_folders = naming != nullptr || (given.is_generic() && !run.feedback.empty());
+  const bool stacks =
+      !has_folders && (run.steps > 0 || std::ranges::any_of(run.inputs, &SampleSource::is_array));
+  const auto file_name = [&](Index sample) {
+    return naming != nullptr ? naming->name_of(sample) : Path(sample_name(sample, count) + ".npy");
+  };
   const Model model = stacks ? for_first_sample(given, run.inputs) : given;
   const std::vector<const Value*> outputs = model.outputs();
   std::vector<Path> results;
   FileNames names;
   for (const Value* output : outputs) {
     const std::string name = names.claim(*output);
-    results.push_back(run.output_dir / (naming == nullptr ? name + ".npy" : name));
+    results.push_back(run.output_dir / (has_folders ? name : name + ".npy"));
   }
   for (Index i : range(std::ssize(outputs))) {
-    if (naming == nullptr && is_block_scaled(outputs[i]->type.dtype))
+    if (!has_folders && is_block_scaled(outputs[i]->type.dtype))
       results.push_back(scale_path(results[i]));
   }
   require_new(results);
@@ -180,33 +230,22 @@ std::vector<Path> run_data_set(const Model& given, const DataSetRun& run) {
   for (Index i = 0; stacks && i < std::ssize(outputs); ++i)
     arrays.emplace_back(draft_of(i), outputs[i]->type, count);
 
-  Batch batch{.count = count,
-              .jobs = run.jobs,
-              .on_unwritten_read = run.on_unwritten_read,
-              .watchdog = run.watchdog};
-  batch.read = [&](Index sample) {
-    std::vector<Tensor> inputs;
-    inputs.reserve(run.inputs.size());
-    for (const SampleSource& source : run.inputs) inputs.push_back(source.read(sample));
-    return inputs;
-  };
-  batch.write = [&](Index sample, const std::vector<Tensor>& tensors) {
+  const Batch batch = batch_of(run, [&](Index sample, const std::vector<Tensor>& tensors) {
     OutputFiles files;
     for (Index i : range(std::ssize(tensors))) {
       if (stacks) {
         arrays[i].write(sample, tensors[i]);
       } else {
-        add_npy(files, naming == nullptr ? draft_of(i) : draft_of(i) / naming->name_of(sample),
-                tensors[i]);
+        add_npy(files, has_folders ? draft_of(i) / file_name(sample) : draft_of(i), tensors[i]);
       }
     }
     files.commit();
     if (run.on_progress) run.on_progress(count);
-  };
+  });
   try {
     run_batch(model, batch);
   } catch (SampleFailure& failure) {
-    name_sample(failure, run.inputs);
+    name_sample(failure, run);
     throw;
   }
   require_new(results);  // another run may have ended meanwhile

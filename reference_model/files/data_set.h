@@ -5,7 +5,7 @@
 #include <functional>
 #include <optional>
 
-#include "reference_model/session.h"
+#include "reference_model/batch.h"
 #include "schema/tensor/npy.h"
 
 namespace tosaref {
@@ -39,8 +39,17 @@ class SampleSource {
   Index array_count_ = 0;
 };
 
+/// In a sequence, an output that is an input of the next sample. Both are positions in their lists.
+struct Feedback {
+  Index output;
+  Index input;
+};
+
 struct DataSetRun {
   std::vector<SampleSource> inputs;  ///< in the order of Model::inputs()
+  bool is_sequence = false;
+  std::vector<Feedback> feedback;
+  Index steps = 0;  ///< if not 0, the number of samples
   Path output_dir;
   Index jobs = 0;
   /// Both may throw to stop the run. The second is called from any thread.
@@ -51,6 +60,16 @@ struct DataSetRun {
 
 /// The number of samples. Throws a Failure if the inputs disagree on it.
 Index count_samples(const std::vector<SampleSource>& inputs);
+
+Index count_samples(const DataSetRun& run);
+
+std::vector<Tensor> sample_of(const std::vector<SampleSource>& sources, Index sample);
+
+/// The samples' names sort as their numbers do.
+std::string sample_name(Index sample, Index count);
+
+/// The run as a batch, which gives each sample's outputs to `write`.
+Batch batch_of(const DataSetRun& run, decltype(Batch::write) write);
 
 /// Writes the outputs in the form of the inputs, and returns their paths: for each, a folder with a
 /// file for each sample, or else one file. They appear together, and only if every sample is valid.

@@ -1,4 +1,5 @@
 #include "reference_model/files/graph_file.h"
+#include "schema/json.h"
 #include "schema/tensor/npy.h"
 #include "tests/support/testing.h"
 
@@ -33,6 +34,75 @@ TEST_CASE_FIXTURE(Graphs, "tosaref run: a folder, files, or one file") {
             .exit_code == 0);
   CHECK(read("a/z/q.npy", samples(1)) == are({6, 8}));
   CHECK(read("c/z.npy", samples(1)) == are({2, 4}));
+}
+
+TEST_CASE_FIXTURE(Graphs, "tosaref run: a sequence feeds outputs back, from zeros or from a file") {
+  const std::string summing = "tosaref run add.tosa x=all.npy --feed a/b=y ";
+  CHECK(run(summing + "--output_dir a && " + summing + "y=in/q.npy --output_dir b").exit_code == 0);
+  CHECK(read("a/a_b.npy", samples(3)) == are({1, 2, 4, 6, 9, 12}));
+  CHECK(read("b/a_b.npy", samples(3)) == are({4, 6, 7, 10, 12, 16}));
+
+  const std::string doubling = "tosaref run twice.tosa in/p.npy --feed z=x --steps ";
+  CHECK(run(doubling + "3 --output_dir c").exit_code == 0);
+  CHECK(read("c/z.npy", samples(3)) == are({2, 4, 4, 8, 8, 16}));
+  CHECK(
+      contains(run(doubling + "3").text, "input  x int32[1, 2]: 4 8\noutput z int32[1, 2]: 8 16"));
+  CHECK(contains(run(doubling + "40 --output_dir d").text, "in sample 29"));
+  CHECK(!has("d/z.npy"));
+
+  for (const auto& [words, cause] :
+       {std::pair{"x=all.npy --feed a=y", "the outputs are 'a/b'"},
+        {"x=all.npy --feed a/b=y,a/b=y", "'y' twice"},
+        {"x=all.npy y=all.npy --feed a/b=y", "3 samples for 'y'"},
+        {"x=all.npy --feed a/b=y --steps 2", "3 samples for 2 steps"}}) {
+    const Outcome outcome = run(std::string("tosaref run add.tosa ") + words);
+    CHECK(outcome.exit_code == 3);
+    CHECK_MESSAGE(contains(outcome.text, cause), outcome.text);
+  }
+}
+
+TEST_CASE_FIXTURE(Graphs, "tosaref run: a sequence carries variables, and tensors that grow") {
+  const TensorType type{Fp32, {1}};
+  RegionBuilder main;
+  const ValueId total = main.variable("total", type, scalar(Fp32, 10).data);
+  const ValueId sum =
+      main.add(Op::ADD, {main.add(Op::VARIABLE_READ, {total}, type), main.input(type)}, type);
+  main.connect(Op::VARIABLE_WRITE, {sum}, {total});
+  main.output(sum, "sum");
+  write_graph(path / "total.tosa", graph_of(main));
+  write("x.npy", tensor_of({Fp32, {3, 1}}, {1, 2, 3}));
+  CHECK(run("tosaref run total.tosa x.npy --output_dir apart && "
+            "tosaref run total.tosa x.npy --sequence --output_dir carried")
+            .exit_code == 0);
+  CHECK(read("apart/sum.npy", {Fp32, {3, 1}}) == are({11, 12, 13}));
+  CHECK(read("carried/sum.npy", {Fp32, {3, 1}}) == are({11, 13, 16}));
+
+  RegionBuilder growing;
+  const ValueId old = growing.input({Fp32, {-1}}, "old");
+  growing.output(growing.add(Op::CONCAT, {old, growing.input(type, "x")}, {Fp32, {-1}}), "new");
+  write_graph(path / "growing.tosa", graph_of(growing));
+  write("seven.npy", scalar(Fp32, 7));
+  const std::string command = "tosaref run growing.tosa x=x.npy --feed new=old --output_dir grown";
+  CHECK(contains(run(command).text, "sequence.first_value"));
+  CHECK(run(command + " old=seven.npy").exit_code == 0);
+  CHECK(read("grown/new/2.npy", {Fp32, {4}}) == are({7, 1, 2, 3}));
+}
+
+TEST_CASE_FIXTURE(Folder, "tosaref bench: each layer has its products, its bytes and its engine") {
+  RegionBuilder main;
+  const ValueId zero = main.constant(scalar(Int8, 0));
+  const ValueId product = main.add(
+      Op::MATMUL, {main.input({Int8, {1, 2, 3}}), main.input({Int8, {1, 3, 5}}), zero, zero},
+      {Int32, {1, 2, 5}});
+  main.output(main.add(Op::CLZ, {product}, {Int32, {1, 2, 5}}), "y");
+  write_graph(path / "g.tosa", graph_of(main));
+  const auto report = nlohmann::json::parse(run("tosaref bench g.tosa --runs 500 --json").text);
+  CHECK(report["cpu_ms"] > 0);
+  REQUIRE(report["layers"].size() == 2);
+  CHECK(report["layers"][0]["macs"] == 2 * 3 * 5);
+  CHECK(report["layers"][0]["bytes"] == 6 + 15 + 1 + 40);
+  CHECK(report["layers"][0]["by_kernel"] == true);
+  CHECK(contains(run("tosaref bench g.tosa --runs 3").text, "0          80     no  CLZ -> y"));
 }
 
 TEST_CASE_FIXTURE(Graphs,

@@ -1,0 +1,82 @@
+#include "reference_model/profile.h"
+
+#include <set>
+#include <unordered_map>
+
+#include "core/stopwatch.h"
+#include "ops/decode.h"
+#include "ops/node.h"
+
+namespace tosaref {
+namespace {
+
+double macs_of(const FinishedStep& step, const Node& node) {
+  if (!is_of(node.op, Family::product)) return 0;
+  std::vector<Operand> inputs;
+  inputs.reserve(node.inputs.size());
+  for (const ValueId id : node.inputs)
+    inputs.emplace_back(step.region.values[id], step.addresses[id]);
+  const Operand output(step.region.values[node.outputs.front()], nullptr);
+  const Product product = product_of({*find_operator(node.op), node, inputs, {&output, 1}});
+  if (product.operation != Operation::transposed_convolution)
+    return static_cast<double>(output.count()) * static_cast<double>(product.length);
+  const Index pixels = inputs.front().count() / inputs.front().shape().back();
+  return static_cast<double>(pixels) * static_cast<double>(inputs[product.weight].count());
+}
+
+double bytes_of(const FinishedStep& step) {
+  std::set<ValueId> outside;
+  for (const NodeId id : step.nodes)
+    outside.insert(step.region.nodes[id].inputs.begin(), step.region.nodes[id].inputs.end());
+  for (const NodeId id : step.nodes.first(step.nodes.size() - 1))
+    outside.erase(step.region.nodes[id].outputs.front());
+  const Node& last = step.region.nodes[step.nodes.back()];
+  outside.insert(last.outputs.begin(), last.outputs.end());
+  double bits = 0;
+  for (const ValueId id : outside) {
+    const auto& [dtype, shape] = step.region.values[id].type;
+    bits += static_cast<double>(shape.count()) *
+            (bit_width(dtype) + (is_block_scaled(dtype) ? 8.0 / block_size : 0));
+  }
+  return bits / 8;
+}
+
+Layer describe(const FinishedStep& step) {
+  Layer layer{.region = step.region.name, .bytes = step.is_alias ? 0 : bytes_of(step)};
+  for (const NodeId id : step.nodes) {
+    const Node& node = step.region.nodes[id];
+    layer.operators.push_back(node.op);
+    layer.macs += macs_of(step, node);
+    if (!node.outputs.empty()) layer.output = step.region.values[node.outputs.front()].name;
+  }
+  return layer;
+}
+
+}  // namespace
+
+std::vector<Layer> profile(Session& session, std::span<const Tensor> inputs, Index runs) {
+  std::vector<Layer> layers;
+  std::unordered_map<const NodeId*, std::size_t> positions;
+  for (Index run = 0; run < runs; ++run) {
+    Stopwatch watch;
+    session.run(inputs, [&](const FinishedStep& step) {
+      const double seconds = watch.seconds();
+      const auto [found, is_new] = positions.try_emplace(step.nodes.data(), layers.size());
+      if (is_new) layers.push_back(describe(step));
+      Layer& layer = layers[found->second];
+      layer.by_kernel &= step.by_kernel;
+      layer.runs += 1;
+      layer.ms += 1000 * seconds;
+      watch.restart();
+    });
+  }
+  for (Layer& layer : layers) {
+    layer.runs /= static_cast<double>(runs);
+    layer.ms /= static_cast<double>(runs);
+    layer.macs *= layer.runs;
+    layer.bytes *= layer.runs;
+  }
+  return layers;
+}
+
+}  // namespace tosaref
