@@ -37,8 +37,6 @@ Buffer Buffer::snapshot() const {
   return copy;
 }
 
-void Buffer::fetch_pages() const { platform::fetch_mapped_pages(data_, size_); }
-
 void Buffer::release_pages() const { platform::release_mapped_pages(data_, size_); }
 
 }  // namespace tosaref

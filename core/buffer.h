@@ -34,8 +34,6 @@ class Buffer {
 
   /// If the bytes are a mapped file's, the system may take their memory back. They stay readable.
   void release_pages() const;
-  /// The opposite, if they are about to be read.
-  void fetch_pages() const;
 
   /// The same bytes, safe from changes to a mapped file. Many go to a temporary file if there is
   /// room for one, so that their pages can be released too.

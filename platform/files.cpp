@@ -56,14 +56,6 @@ Mapping map(const OpenFile& file, std::int64_t size) {
   return {{static_cast<std::byte*>(data), Unmap{size}}, size};
 }
 
-void advise(const std::shared_ptr<std::byte>& start, std::int64_t size, int advice) {
-  if (std::get_deleter<Unmap>(start) == nullptr) return;
-  const std::int64_t page = sysconf(_SC_PAGESIZE);
-  const auto before =
-      static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(start.get()) % page);
-  madvise(start.get() - before, before + size, advice);
-}
-
 }  // namespace
 
 std::optional<Mapping> map_ordinary_file(const Path& path) {
@@ -97,14 +89,11 @@ Mapping map_copy(const Mapping& original) {
 }
 
 void release_mapped_pages(const std::shared_ptr<std::byte>& start, std::int64_t size) {
-  advise(start, size, MADV_DONTNEED);
-}
-
-void fetch_mapped_pages([[maybe_unused]] const std::shared_ptr<std::byte>& start,
-                        [[maybe_unused]] std::int64_t size) {
-#ifdef MADV_POPULATE_READ
-  advise(start, size, MADV_POPULATE_READ);
-#endif
+  if (std::get_deleter<Unmap>(start) == nullptr) return;
+  const std::int64_t page = sysconf(_SC_PAGESIZE);
+  const auto before =
+      static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(start.get()) % page);
+  madvise(start.get() - before, before + size, MADV_DONTNEED);
 }
 
 void write_new_file(const Path& path, Parts parts) {

@@ -32,9 +32,6 @@ Mapping map_copy(const Mapping& original);
 /// stays as it is.
 void release_mapped_pages(const std::shared_ptr<std::byte>& start, std::int64_t size);
 
-/// The opposite, for a part that is about to be read: one call costs less than its page faults.
-void fetch_mapped_pages(const std::shared_ptr<std::byte>& start, std::int64_t size);
-
 /// The name must be free.
 void write_new_file(const Path& path, Parts parts);
 

@@ -113,7 +113,7 @@ void PanelWriter::write_fields(const Source& source, std::byte* panel) const {
       std::byte* to = panel + (has_nibbles ? v / 2 : v) * form_.lanes * per_word + k % per_word;
       const std::byte* from = source.at(v * form_.lanes, k);
       const std::byte mask{static_cast<std::uint8_t>(has_nibbles ? 0x0F : 0xFF)};
-      const Index shift = has_nibbles ? v % 2 * 4 : 0;
+      const Index shift = has_nibbles ? v % 2 * 4 : 8 - job_.weight_type.bits;
       const Index stride = source.column_stride;
       for (Index lane : range(std::min(form_.lanes, source.columns - v * form_.lanes)))
         to[lane * per_word] |= (from[lane * stride] & mask) << shift;

@@ -19,7 +19,6 @@ Index WeightStore::size() const {
 
 const simd::KeptPanels* WeightStore::panels_of(const Value& weights, const simd::ProductJob& job,
                                                const simd::PanelForm& form) {
-  constexpr Index least_worth_fetching = 96 << 10;
   const PanelWriter writer(job, form);
   if (!writer.is_compact()) return nullptr;
   const void* address =
@@ -31,7 +30,7 @@ const simd::KeptPanels* WeightStore::panels_of(const Value& weights, const simd:
   Entry& entry = found->second;
   if (!entry.memory.empty()) return &entry.panels;
   if (is_first_use && !weights.packed) {
-    if (weights.data.size() >= least_worth_fetching) weights.data.fetch_pages();
+    announced_ += round_up(writer.size(), Buffer::alignment);
     return nullptr;
   }
 
@@ -48,9 +47,9 @@ Buffer WeightStore::take(Index bytes) {
   bytes = round_up(bytes, Buffer::alignment);
   if (bytes > limit_ - size_) return {};
   try {
+    const Index expected = announced_ > size_ ? announced_ - size_ : std::min(size_, most_at_once);
     if (bytes > unused_.size())
-      unused_ =
-          Buffer::allocate(std::max(bytes, std::min({4 * size_, most_at_once, limit_ - size_})));
+      unused_ = Buffer::allocate(std::clamp(expected, bytes, limit_ - size_));
   } catch (const std::bad_alloc&) {
     limit_ = size_;
     return {};

@@ -39,6 +39,7 @@ class WeightStore {
   std::map<Key, Entry> entries_;
   Buffer unused_;
   Index size_ = 0;
+  Index announced_ = 0;  ///< by first uses
   Index limit_ = INT64_MAX;
 };
 

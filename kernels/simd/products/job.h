@@ -27,8 +27,8 @@ struct Epilogue {
 /// How weights are kept between runs. A panel has the columns of one tile: a row for each word of
 /// the sum, and in that row the word's elements for each column, as the tensor has them.
 ///
-/// Elements of four bits share their bytes with those of the next vector. Floats of up to eight
-/// have a row of scales before each block of rows.
+/// Elements of four bits share their bytes with those of the next vector, and those of six are at
+/// the top of theirs. Floats of up to eight have a row of scales before each block of rows.
 struct PanelForm {
   Index lanes;
   Index columns;

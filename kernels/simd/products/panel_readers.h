@@ -114,10 +114,8 @@ struct MinifloatReader : ScaledReader<Bits> {
       : ScaledReader<Bits>(panel, vectors, job) {
     const OperandType& type = job.weight_type;
     const int bias = (1 << (type.exponent_bits - 1)) - 1;
-    const int lowest_bit = 11 + type.exponent_bits - type.bits;
-    to_lowest_bit = halves(1 << lowest_bit);
-    sign_bit = halves(1 << (type.bits - 1));
-    sign_to_top = halves(1 << (16 - type.bits));
+    to_fields = halves(1 << (3 + type.exponent_bits));
+    fields = halves(0x8000 | 0x7FFF >> (5 - type.exponent_bits));
     nan_bit = halves(type.exponent_bits == 4 ? 0x4000 : 0);
     factor = splat(static_cast<float>(1 << (15 - bias)));
   }
@@ -129,10 +127,9 @@ struct MinifloatReader : ScaledReader<Bits> {
       const Halves on_top = v % 2 == 0 ? hn::ShiftLeft<12>(bytes) : hn::ShiftLeft<8>(bytes);
       bits = hn::And(hn::ShiftRight<3>(on_top), halves(0x8E00));
     } else {
-      bits = hn::Mul(hn::And(bytes, hn::Sub(sign_bit, halves(1))), to_lowest_bit);
+      bits = hn::And(hn::Mul(bytes, to_fields), fields);
       // fp8e4m3's NaN is all ones, so it alone carries into the exponent's top bit.
-      bits = hn::Or(bits, hn::And(hn::Add(bits, to_lowest_bit), nan_bit));
-      bits = hn::Or(bits, hn::Mul(hn::And(bytes, sign_bit), sign_to_top));
+      bits = hn::OrAnd(bits, hn::Add(bits, to_fields), nan_bit);
     }
     return bits_of(hn::Mul(hn::Mul(Fp16Format::widen(bits), factor), this->scales[v]));
   }
@@ -141,9 +138,8 @@ struct MinifloatReader : ScaledReader<Bits> {
     return hn::Set(Fp16Format::as_bits, static_cast<int16_t>(bits));
   }
 
-  Halves to_lowest_bit;
-  Halves sign_bit;
-  Halves sign_to_top;
+  Halves to_fields;
+  Halves fields;
   Halves nan_bit;
   Floats factor;
 };
