@@ -35,13 +35,13 @@ def main() -> None:
         if not re.search(options.only, test.parent.name):
             continue
         command = [options.tosaref, "bench", "--json", "--tosa_level=NONE", *flags, str(test)]
-        rounds = [[bench([*command, f"--threads={n}"]) for n in (1, 2)] for _ in range(options.rounds)]
-        one, two = (min(runs, key=lambda x: x["median_ms"]) for runs in zip(*rounds, strict=True))
+        runs = [bench([*command, f"--threads={n}"]) for n in (1, 2) * options.rounds]
+        one, two = (min(runs[i::2], key=lambda x: x["median_ms"]) for i in (0, 1))
         ms = one["median_ms"]
-        macs, moved = (sum(x[key] for x in one.get("layers", [])) for key in ("macs", "bytes"))
+        rates = [sum(x[key] for x in one.get("layers", [])) / ms / 1e6 for key in ("macs", "bytes")]
         size = (test.parent / json.loads(test.read_bytes())["tosa_file"]).stat().st_size
-        print(f"{test.parent.name[-44:]:44} {ms:9.3f} {macs / ms / 1e6:9.1f} {moved / ms / 1e6:9.1f}",
-              f"{ms / two['median_ms']:9.2f} {size / 2**20:9.1f} {one['peak_mib']:9.1f}", flush=True)
+        cells = [*rates, ms / two["median_ms"], size / 2**20, one["peak_mib"]]
+        print(f"{test.parent.name[-44:]:44} {ms:9.3f}", *(f"{x:9.2f}" for x in cells), flush=True)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "kernels/scales.h"
+#include "kernels/simd/jobs.h"
 #include "quant/convert.h"
 #include "quant/element.h"
 #include "quant/maths.h"

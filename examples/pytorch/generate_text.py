@@ -89,7 +89,8 @@ def export(llama: Any) -> bytes:
 def generate(model: tosaref.Model, llama: Any, prompt: list[int], count: int) -> list[int]:
     tokens, seconds = list(prompt), []
     for position in range(len(prompt) + count - 1):
-        inputs = {name: x.numpy() for name, x in inputs_at(llama, tokens[position], position).items()}
+        tensors = inputs_at(llama, tokens[position], position)
+        inputs = {name: x.numpy() for name, x in tensors.items()}
         start = time.perf_counter()
         (scores,) = model.run(inputs)
         seconds.append(time.perf_counter() - start)

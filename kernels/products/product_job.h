@@ -3,7 +3,7 @@
 // A convolution or a matrix product, as the vector code is told of it.
 
 #include "kernels/kernel.h"
-#include "kernels/simd/jobs.h"
+#include "kernels/simd/products/job.h"
 
 namespace tosaref::kernels {
 

@@ -157,8 +157,8 @@ TEST_CASE("kernels: every narrow float through each cast and each maths function
 
 TEST_CASE("kernels: SIN and COS next to their zeros") {
   Numbers angles;
-  for (double quarters = 1; quarters < 0x1p24; quarters = std::ceil(quarters * 1.0002))
-    angles.push_back(static_cast<float>(quarters * std::numbers::pi / 2));
+  for (Index quarters = 1; quarters < 1 << 24; quarters += 1 + quarters / 5000)
+    angles.push_back(static_cast<float>(static_cast<double>(quarters) * std::numbers::pi / 2));
   for (const Op op : {SIN, COS}) {
     Sketch sketch = plain_sketch(op, find_operator(op)->rows.back());
     Sketch::set(sketch.inputs[0], {std::ssize(angles)}, angles);

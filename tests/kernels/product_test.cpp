@@ -203,7 +203,7 @@ TEST_CASE("kernels: a fused RESCALE to int8, at each shift and around its ties")
       for (Index column : range(columns)) {
         biases.push_back(std::floor((static_cast<double>(random.between(-15, 14)) + 0.5) * step));
         multipliers.push_back(0x1p30 +
-                              static_cast<double>(column % 2 * random.between(0, 1 << 30) / 2));
+                              static_cast<double>(column % 2 * random.between(0, 1 << 29)));
       }
       RegionBuilder main;
       const Tensor input = tensor_of({DType::Int8, {8, 1, 1, 1}}, {-4, -3, -2, -1, 0, 1, 2, 3});

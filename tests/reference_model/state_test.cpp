@@ -10,14 +10,14 @@ namespace {
 
 using enum Op;
 
-const TensorType table{DType::Fp32, {1, 40, 2}};
-const TensorType index_type{DType::Int32, {1, 1}};
+TensorType table() { return {DType::Fp32, {1, 40, 2}}; }
+TensorType index_type() { return {DType::Int32, {1, 1}}; }
 
-Tensor index_of(double row) { return tensor_of(index_type, {row}); }
+Tensor index_of(double row) { return tensor_of(index_type(), {row}); }
 
 ValueId scatter(RegionBuilder& region, ValueId values, ValueId index, double number) {
   const ValueId row = region.constant(tensor_of({DType::Fp32, {1, 1, 2}}, {number}));
-  return region.add(SCATTER, {values, index, row}, table);
+  return region.add(SCATTER, {values, index, row}, table());
 }
 
 /// Passes a counter and the list through a body three times. The counter is an index too.
@@ -37,7 +37,7 @@ std::vector<ValueId> add_loop(
   }
   test.output(test.add(GREATER, {test.constant(index_of(3)), 0}, {DType::Bool, {1, 1}}));
   fill(body, carried);
-  carried[0] = body.add(ADD, {carried[0], body.constant(index_of(1))}, index_type);
+  carried[0] = body.add(ADD, {carried[0], body.constant(index_of(1))}, index_type());
   for (const ValueId id : carried) body.output(id);
   main.connect(WHILE_LOOP, list, results, names);
   graph.regions.insert(graph.regions.end(), {test.region, body.region});
@@ -47,8 +47,8 @@ std::vector<ValueId> add_loop(
 /// Reads, updates and writes of two variables, in any order.
 void add_accesses(RegionBuilder& region, std::vector<ValueId>& tables, ValueId index,
                   Random& random, Graph* graph) {
-  const std::array variables{region.variable("a", table, tensor_of(table, {1}).data),
-                             region.variable("b", table, tensor_of(table, {2}).data)};
+  const std::array variables{region.variable("a", table(), tensor_of(table(), {1}).data),
+                             region.variable("b", table(), tensor_of(table(), {2}).data)};
   for (Index left = random.between(1, 8); left > 0; --left) {
     const ValueId variable = variables[random.one_in(4) ? 1 : 0];
     const auto some = [&] { return random.one_in(3) ? random.pick(tables) : tables.back(); };
@@ -59,18 +59,18 @@ void add_accesses(RegionBuilder& region, std::vector<ValueId>& tables, ValueId i
                      number);
     };
     switch (random.between(0, graph != nullptr ? 7 : 6)) {
-      case 0: tables.push_back(region.add(VARIABLE_READ, {variable}, table)); break;
+      case 0: tables.push_back(region.add(VARIABLE_READ, {variable}, table())); break;
       case 1: region.connect(VARIABLE_WRITE, {some()}, {variable}); break;
       case 2: tables.push_back(update(some())); break;
       case 3:
-        tables.push_back(region.add(ADD, {some(), random.one_in(4) ? variable : some()}, table));
+        tables.push_back(region.add(ADD, {some(), random.one_in(4) ? variable : some()}, table()));
         break;
-      case 4: tables.push_back(region.add(IDENTITY, {some()}, table)); break;
+      case 4: tables.push_back(region.add(IDENTITY, {some()}, table())); break;
       case 5:
       case 6:
-        tables.push_back(region.add(VARIABLE_READ, {variable}, table));
+        tables.push_back(region.add(VARIABLE_READ, {variable}, table()));
         tables.push_back(update(tables.back()));
-        if (random.one_in(4)) tables.push_back(region.add(VARIABLE_READ, {variable}, table));
+        if (random.one_in(4)) tables.push_back(region.add(VARIABLE_READ, {variable}, table()));
         region.connect(VARIABLE_WRITE, {some()}, {variable});
         break;
       default:
@@ -98,10 +98,10 @@ TEST_CASE("state: random accesses agree with the plain loops, and a failed run c
     Random random(trial);
     Graph graph{.regions = {{}}};
     RegionBuilder main;
-    const ValueId index = main.input(index_type);
-    std::vector tables{main.constant(tensor_of(table, {7, 8, 9}))};
+    const ValueId index = main.input(index_type());
+    std::vector tables{main.constant(tensor_of(table(), {7, 8, 9}))};
     add_accesses(main, tables, index, random, &graph);
-    main.output(scatter(main, random.pick(tables), main.input(index_type), 0));
+    main.output(scatter(main, random.pick(tables), main.input(index_type()), 0));
     main.output(random.pick(tables));
     graph.regions.front() = main.region;
 
@@ -133,11 +133,11 @@ TEST_CASE("state: random accesses agree with the plain loops, and a failed run c
 TEST_CASE("state: a SCATTER updates a variable, and what a loop carries, where they are") {
   Graph graph{.regions = {{}}};
   RegionBuilder main;
-  const ValueId cache = main.variable("cache", table, tensor_of(table, {1}).data);
+  const ValueId cache = main.variable("cache", table(), tensor_of(table(), {1}).data);
   const ValueId updated =
-      scatter(main, main.add(VARIABLE_READ, {cache}, table), main.input(index_type), 5);
+      scatter(main, main.add(VARIABLE_READ, {cache}, table()), main.input(index_type()), 5);
   main.connect(VARIABLE_WRITE, {updated}, {cache});
-  const ValueId twice = main.add(ADD, {updated, updated}, table);
+  const ValueId twice = main.add(ADD, {updated, updated}, table());
   main.output(add_loop(main, graph, {twice}, [](RegionBuilder& body, std::vector<ValueId>& list) {
                 list[1] = scatter(body, list[1], list[0], 6);
               }).front());

@@ -8,7 +8,7 @@ namespace tosaref::simd::TOSAREF_TARGET {
 /// `Choice` has dense(job, work) and depthwise(job, work), which call `work` with a value of the
 /// job's arithmetic.
 template <class Choice>
-constexpr ProductRoutines product_routines() {
+constexpr ProductRoutines product_routines() noexcept {
   return {
       .tile_rows = tile_rows,
       .tile_columns = tile_columns,
