@@ -34,16 +34,6 @@ Tensor accept(const Value& value, const Tensor& tensor) {
   return dtype == value.type.dtype ? tensor : widen_to_fp64(tensor);
 }
 
-/// Allocates a tensor for each value.
-std::vector<Operand> make_room(const std::vector<const Value*>& values, std::vector<Tensor>& room) {
-  std::vector<Operand> operands;
-  for (const Value* value : values) {
-    room.push_back(Tensor::allocate(value->type));
-    operands.emplace_back(*value, room.back().data.data());
-  }
-  return operands;
-}
-
 Index variable_index(const CheckedGraph& checked, std::string_view name) {
   const Index index = checked.variables.find(name);
   if (index < 0) {
@@ -106,9 +96,17 @@ Session::Reference Session::execute(std::span<const Tensor> inputs, bool wants_b
   }
 
   Reference results;
-  const std::vector<Operand> outputs = make_room(model_.outputs(), results.outputs);
+  std::vector<Operand> outputs;
   std::vector<Operand> bounds;
-  if (wants_bounds) bounds = make_room(model_.outputs(), results.bounds);
+  for (const Value* value : model_.outputs()) {
+    const Buffer room =
+        executor_->result_memory.take(std::ssize(outputs), value->type.size_in_bytes());
+    results.outputs.push_back({value->type, room});
+    outputs.emplace_back(*value, room.data());
+    if (!wants_bounds) continue;
+    results.bounds.push_back(Tensor::allocate(value->type));
+    bounds.emplace_back(*value, results.bounds.back().data.data());
+  }
   executor_->run_main(input_operands, outputs, bounds, observer);
   return results;
 }

@@ -6,6 +6,7 @@
 #include "kernels/machine.h"
 #include "reference_model/plan/program.h"
 #include "reference_model/run/observer.h"
+#include "reference_model/run/result_memory.h"
 #include "reference_model/run/variable_store.h"
 
 namespace tosaref {
@@ -35,6 +36,7 @@ class Executor final : public Context {
   }
 
   VariableStore variables;
+  ResultMemory result_memory;
   Watchdog watchdog;
   UnwrittenReadHandler on_unwritten_read;
   CallObserver call_observer;

@@ -160,6 +160,18 @@ TEST_CASE("state: a SCATTER updates a variable, and what a loop carries, where t
   CHECK(in_place == 2 * (1 + 3));
 }
 
+TEST_CASE("state: a result's memory is used again only once the caller has let go of it") {
+  RegionBuilder main;
+  main.output(main.add(ABS, {main.input(index_type())}, index_type()));
+  Session session{Model(graph_of(main))};
+  const Tensor first = session.run(std::vector{index_of(-1)}).front();
+  const std::byte* second = session.run(std::vector{index_of(-2)}).front().data.data();
+  const Tensor third = session.run(std::vector{index_of(-3)}).front();
+  CHECK(third.data.data() == second);
+  CHECK(Exactly(first) == are({1}));
+  CHECK(Exactly(third) == are({3}));
+}
+
 TEST_CASE("state: shapes that come again are not planned again") {
   RegionBuilder main;
   const TensorType any_list{DType::Int32, {-1}};

@@ -199,7 +199,8 @@ class Dense {
     const Index tiles = larger(rows / tile_rows, 1) * panels;
     Index bytes = 0;
     ahead_ = reinterpret_cast<std::uintptr_t>(panels_);
-    if (next_column < job_.columns && job_.kept != nullptr) {
+    if (job_.kept != nullptr) {
+      // After the last panel come the next layer's.
       ahead_ = reinterpret_cast<std::uintptr_t>(job_.kept->data) +
                next_column / tile_columns * job_.kept->panel_bytes;
       bytes = panels * job_.kept->panel_bytes;
