@@ -132,7 +132,6 @@ int run_command(const Words& words) {
   if (flags.has("mlir") && !flags.has("save_tests"))
     fail(flags_valid, "--mlir without --save_tests");
   Options options = options_from(flags);
-  options.outputs = flags.list("ofm_name");
   DataSetRun run{.output_dir = flags.text("output_dir"),
                  .jobs = options.threads > 0 ? options.threads : platform::usable_cores(),
                  .watchdog = stop_if_interrupted,
@@ -143,6 +142,7 @@ int run_command(const Words& words) {
     fail(flags_valid,
          "{}, which is a descriptor. Name its graph, {}, or run tosa_reference_model --test_desc",
          quote(operands.front()), quote(given.path.string()));
+  options.outputs = outputs_to_compute(flags, given.graph);
   const Model model =
       concerning_file(given.path, [&] { return Model(std::move(given.graph), options); });
   set_sequence(flags, model, run);

@@ -8,8 +8,8 @@ namespace tosaref::cli {
 namespace {
 
 constexpr Rule feedback_fits{Verdict::not_run, "sequence.feedback",
-                             "OUTPUT=INPUT, for a tensor that the run returns and an input of its "
-                             "type and shape. No input comes twice"};
+                             "OUTPUT=INPUT, for an output and an input of one type and shape, with "
+                             "commas and no spaces between the pairs. No input comes twice"};
 constexpr Rule one_first_value{
     Verdict::not_run, "sequence.first_value",
     "one sample for an input that is fed back. With a static shape, none means zeros"};
@@ -29,8 +29,15 @@ Feedback feedback_from(const std::string& word, const Model& model) {
     }
     return {output, found - inputs.begin()};
   }
-  fail(feedback_fits, "{}; the outputs are {}, and the inputs {}", quote(word),
-       quote_list(names_of(outputs)), quote_list(names_of(inputs)));
+  const std::string left = word.substr(0, word.find('='));
+  const auto has_left = [&](const auto& values) {
+    return std::ranges::count(values, left, &Value::name) > 0;
+  };
+  if (has_left(outputs))
+    fail(feedback_fits, "{} names no input; they are {}", quote(word),
+         quote_list(names_of(inputs)));
+  if (has_left(inputs)) fail(feedback_fits, "{}, which has the input first", quote(word));
+  fail(feedback_fits, "{} is no output; they are {}", quote(left), quote_list(names_of(outputs)));
 }
 
 }  // namespace
@@ -43,8 +50,22 @@ FlagGroup sequence_flags() {
        {"steps", "N", "A sequence of N samples, where each input has only one"}}};
 }
 
+std::vector<std::string> outputs_to_compute(const Flags& flags, const Graph& graph) {
+  std::vector<std::string> names = flags.list("ofm_name");
+  if (names.empty() || graph.regions.empty()) return names;
+  const Region& main = graph.regions.front();
+  for (const std::string& word : flags.list("feed")) {
+    for (const Value& value : main.values) {
+      if (word.starts_with(value.name + "=") && std::ranges::count(names, value.name) == 0)
+        names.push_back(value.name);
+    }
+  }
+  return names;
+}
+
 void set_sequence(const Flags& flags, const Model& model, DataSetRun& run) {
   run.is_sequence = flags.is_on("sequence") || flags.has("feed") || flags.has("steps");
+  run.given_outputs = std::ssize(flags.list("ofm_name"));
   if (flags.has("steps")) run.steps = flags.number("steps", 1, 1, 1'000'000'000);
   for (const std::string& word : flags.list("feed")) {
     const Feedback feedback = feedback_from(word, model);

@@ -8,6 +8,9 @@ namespace tosaref::cli {
 
 FlagGroup sequence_flags();
 
+/// Those of --ofm_name, and then any others that are fed back. Empty means the graph's.
+std::vector<std::string> outputs_to_compute(const Flags& flags, const Graph& graph);
+
 /// Sets what those flags say.
 void set_sequence(const Flags& flags, const Model& model, DataSetRun& run);
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/text.h"
+#include "platform/files.h"
 #include "schema/tensor/packing.h"
 
 namespace tosaref {
@@ -16,6 +17,8 @@ constexpr Rule has_samples{Verdict::not_run, "samples.present",
                            "at least one sample: .npy files, or a folder of them"};
 constexpr Rule counts_agree{Verdict::not_run, "samples.count",
                             "as many samples for each input, or one for all"};
+constexpr Rule steps_agree{Verdict::not_run, "samples.steps",
+                           "no --steps where an input has several samples: they are the steps"};
 constexpr Rule forms_agree{
     Verdict::not_run, "samples.form",
     "arrays for all inputs or files for all, because files have no numbers to pair with rows"};
@@ -37,7 +40,9 @@ std::vector<Path> npy_files_in(const Path& folder) {
   }
   if (files.empty())
     concerning_file(folder, [] { fail(has_samples, "a folder without .npy files"); });
-  std::ranges::sort(files);
+  std::ranges::sort(files, [](const Path& a, const Path& b) {
+    return platform::comes_before(a.native(), b.native());
+  });
   return files;
 }
 
@@ -159,7 +164,7 @@ Index count_samples(const std::vector<SampleSource>& inputs) {
 Index count_samples(const DataSetRun& run) {
   const Index count = count_samples(run.inputs);
   if (run.steps > 0 && count != 1 && count != run.steps)
-    fail(counts_agree, "{} for {}", counted(count, "sample"), counted(run.steps, "step"));
+    fail(steps_agree, "{} for {}", counted(count, "sample"), counted(run.steps, "step"));
   return std::max(count, run.steps);
 }
 
@@ -191,7 +196,8 @@ Batch batch_of(const DataSetRun& run, decltype(Batch::write) write) {
   batch.write = [&run, latest, write = std::move(write)](Index sample,
                                                          const std::vector<Tensor>& outputs) {
     if (!run.feedback.empty()) *latest = outputs;
-    write(sample, outputs);
+    const Index count = run.given_outputs > 0 ? run.given_outputs : std::ssize(outputs);
+    write(sample, {outputs.begin(), outputs.begin() + count});
   };
   return batch;
 }
@@ -211,7 +217,8 @@ std::vector<Path> run_data_set(const Model& given, const DataSetRun& run) {
     return naming != nullptr ? naming->name_of(sample) : Path(sample_name(sample, count) + ".npy");
   };
   const Model model = stacks ? for_first_sample(given, run.inputs) : given;
-  const std::vector<const Value*> outputs = model.outputs();
+  std::vector<const Value*> outputs = model.outputs();
+  if (run.given_outputs > 0) outputs.resize(run.given_outputs);
   std::vector<Path> results;
   FileNames names;
   for (const Value* output : outputs) {

@@ -49,6 +49,8 @@ struct DataSetRun {
   std::vector<SampleSource> inputs;  ///< in the order of Model::inputs()
   bool is_sequence = false;
   std::vector<Feedback> feedback;
+  /// If not 0, only so many of the model's outputs are results. The rest are only fed back.
+  Index given_outputs = 0;
   Index steps = 0;  ///< if not 0, the number of samples
   Path output_dir;
   Index jobs = 0;

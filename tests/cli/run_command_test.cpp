@@ -42,6 +42,13 @@ TEST_CASE_FIXTURE(Graphs, "tosaref run: a sequence feeds outputs back, from zero
   CHECK(read("a/a_b.npy", samples(3)) == are({1, 2, 4, 6, 9, 12}));
   CHECK(read("b/a_b.npy", samples(3)) == are({4, 6, 7, 10, 12, 16}));
 
+  write("frames/2.npy", list(Int32, {1, 2}));
+  write("frames/10.npy", list(Int32, {30, 40}));
+  CHECK(run("tosaref run add.tosa x=frames --feed a/b=y --ofm_name y --output_dir e").exit_code ==
+        0);
+  CHECK(read("e/y/10.npy", samples(1)) == are({1, 2}));
+  CHECK(!has("e/a_b"));
+
   const std::string doubling = "tosaref run twice.tosa in/p.npy --feed z=x --steps ";
   CHECK(run(doubling + "3 --output_dir c").exit_code == 0);
   CHECK(read("c/z.npy", samples(3)) == are({2, 4, 4, 8, 8, 16}));
@@ -51,7 +58,9 @@ TEST_CASE_FIXTURE(Graphs, "tosaref run: a sequence feeds outputs back, from zero
   CHECK(!has("d/z.npy"));
 
   for (const auto& [words, cause] :
-       {std::pair{"x=all.npy --feed a=y", "the outputs are 'a/b'"},
+       {std::pair{"x=all.npy --feed a=y", "'a' is no output; they are 'a/b'"},
+        {"x=all.npy --feed y=a/b", "has the input first"},
+        {"x=all.npy --feed a/b=z", "names no input"},
         {"x=all.npy --feed a/b=y,a/b=y", "'y' twice"},
         {"x=all.npy y=all.npy --feed a/b=y", "3 samples for 'y'"},
         {"x=all.npy --feed a/b=y --steps 2", "3 samples for 2 steps"}}) {
