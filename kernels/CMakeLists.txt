@@ -25,6 +25,10 @@ function(tosaref_add_instruction_set name sources)
   target_include_directories(tosaref_simd_${name} SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
   target_compile_definitions(tosaref_simd_${name} PRIVATE TOSAREF_TARGET=${name}
                              HWY_COMPILE_ONLY_STATIC HWY_DISABLE_PCLMUL_AES HWY_BROKEN_EMU128=0)
+  # Without flags of its own a set is baseline code. Under a sanitizer it is the slowest to optimise.
+  if(TOSAREF_SANITIZE AND NOT ARGN)
+    list(FILTER optimisation EXCLUDE REGEX "^-O")
+  endif()
   target_compile_options(tosaref_simd_${name} PRIVATE ${optimisation} -fno-strict-aliasing ${ARGN})
   target_sources(tosaref_kernels PRIVATE $<TARGET_OBJECTS:tosaref_simd_${name}>)
 endfunction()

@@ -1,5 +1,8 @@
 #!/usr/bin/env bash
+# Usage: lint.sh [alone]
 # Runs every linter on every file that git tracks, after installing those that are missing.
+# clang-tidy reads the files of a folder as one. "alone" takes three times as long, and also finds
+# a missing #include or an unused using-declaration.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -15,7 +18,13 @@ git ls-files '*.sh' '*.sbatch' .ci/run cli/infer_shapes | xargs shellcheck
 git ls-files '*.py' ':!tests' | xargs "$tools/bin/mypy" --strict --cache-dir build/mypy
 
 # Version 22 skips system headers, which makes it five times as fast as Debian's default.
-cmake --preset lint >/dev/null
+by_folder=ON
+[[ ${1:-} != alone ]] || by_folder=OFF
+cmake --preset lint -D TOSAREF_UNITY_BUILD=$by_folder >/dev/null
 ninja -C build/lint -t targets all | grep -o '^[^:]*\.pch' |
   xargs ninja -C build/lint tosaref_generated_headers >/dev/null
-git ls-files '*.c' '*.cpp' | xargs -n 4 -P "$(nproc)" clang-tidy-22 --quiet -p build/lint
+mapfile -t folders < <(grep -oP '"file": "\K.*/Unity/[^"]*' build/lint/compile_commands.json)
+mapfile -t others < <(git ls-files '*.c' '*.cpp' |
+  grep -vxFf <(cut -s -d '"' -f 2 /dev/null "${folders[@]}" | xargs -r realpath --relative-to=.))
+printf '%s\0' "${folders[@]}" "${others[@]}" |
+  xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 --quiet -p build/lint

@@ -10,7 +10,8 @@ case ${1:-} in
   memory) preset=sanitize ;;
   quick)
     preset=sanitize-quick
-    long_tests=(--exclude-regex '^(suite|exhaustive|fusion|kernels):|^catalogue: every case|^rules: a case just')
+    long='^(suite|exhaustive|exact|fusion|kernels):|^catalogue: every case|^rules: a case just'
+    long_tests=(--exclude-regex "$long|^kept weights: (a large|every type)|^diff: another order")
     ;;
   threads) preset=sanitize-threads ;;
   *) sed -n '2s/# //p' scripts/sanitize.sh >&2 && exit 2 ;;

@@ -9,7 +9,8 @@ target_link_libraries(tosaref_tests PRIVATE tosaref_cli tosaref_conformance tosa
                       rapidcheck PkgConfig::mpfr PkgConfig::gmpxx)
 target_compile_options(tosaref_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_precompile_headers(tosaref_tests PRIVATE support/testing.h)
-set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+tosaref_compile_by_folder(tosaref_tests)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(tosaref_tests PRIVATE
   TOSAREF_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   TOSAREF_PROGRAM_DIR="$<TARGET_FILE_DIR:tosaref>"

@@ -11,8 +11,8 @@ using enum DType;
 TensorType samples(Index count) { return {Int32, {count, 2}}; }
 
 /// add.tosa computes "a/b" = x + y, and twice.tosa computes z = x + x, on [1, 2].
-struct Graphs : Folder {
-  Graphs() {
+struct Samples : Folder {
+  Samples() {
     for (const bool has_two : {false, true}) {
       RegionBuilder main;
       const ValueId x = main.input(samples(1), "x");
@@ -27,7 +27,7 @@ struct Graphs : Folder {
   }
 };
 
-TEST_CASE_FIXTURE(Graphs, "tosaref run: a folder, files, or one file") {
+TEST_CASE_FIXTURE(Samples, "tosaref run: a folder, files, or one file") {
   CHECK(run("tosaref run twice.tosa in --output_dir a && tosaref run twice.tosa in/q.npy in/p.npy "
             "--output_dir b && "
             "tosaref run twice.tosa in/p.npy --output_dir c && diff -r a b")
@@ -36,7 +36,8 @@ TEST_CASE_FIXTURE(Graphs, "tosaref run: a folder, files, or one file") {
   CHECK(read("c/z.npy", samples(1)) == are({2, 4}));
 }
 
-TEST_CASE_FIXTURE(Graphs, "tosaref run: a sequence feeds outputs back, from zeros or from a file") {
+TEST_CASE_FIXTURE(Samples,
+                  "tosaref run: a sequence feeds outputs back, from zeros or from a file") {
   const std::string summing = "tosaref run add.tosa x=all.npy --feed a/b=y ";
   CHECK(run(summing + "--output_dir a && " + summing + "y=in/q.npy --output_dir b").exit_code == 0);
   CHECK(read("a/a_b.npy", samples(3)) == are({1, 2, 4, 6, 9, 12}));
@@ -70,7 +71,7 @@ TEST_CASE_FIXTURE(Graphs, "tosaref run: a sequence feeds outputs back, from zero
   }
 }
 
-TEST_CASE_FIXTURE(Graphs, "tosaref run: a sequence carries variables, and tensors that grow") {
+TEST_CASE_FIXTURE(Samples, "tosaref run: a sequence carries variables, and tensors that grow") {
   const TensorType type{Fp32, {1}};
   RegionBuilder main;
   const ValueId total = main.variable("total", type, scalar(Fp32, 10).data);
@@ -114,7 +115,7 @@ TEST_CASE_FIXTURE(Folder, "tosaref bench: each layer has its products, its bytes
   CHECK(contains(run("tosaref bench g.tosa --runs 3").text, "0          80     no  CLZ -> y"));
 }
 
-TEST_CASE_FIXTURE(Graphs,
+TEST_CASE_FIXTURE(Samples,
                   "tosaref run: an array of samples gives an array, in either memory order") {
   CHECK(run("tosaref run twice.tosa all.npy --output_dir c --threads 3").exit_code == 0);
   CHECK(read_npy_shape(path / "c/z.npy", DType::Int8) == Shape{3, 1, 2});
@@ -124,7 +125,7 @@ TEST_CASE_FIXTURE(Graphs,
   CHECK(read("f/z.npy", samples(3)) == are({2, 8, 4, 10, 6, 12}));
 }
 
-TEST_CASE_FIXTURE(Graphs, "tosaref run: several inputs, of which one may serve all samples") {
+TEST_CASE_FIXTURE(Samples, "tosaref run: several inputs, of which one may serve all samples") {
   CHECK(run("tosaref run add.tosa y=in/p.npy x=all.npy --output_dir out").exit_code == 0);
   CHECK(read("out/a_b.npy", samples(3)) == are({2, 4, 4, 6, 6, 8}));
   CHECK(contains(run("tosaref run add.tosa x=in y=all.npy --output_dir o").text, "samples.count"));
@@ -135,7 +136,7 @@ TEST_CASE_FIXTURE(Graphs, "tosaref run: several inputs, of which one may serve a
   CHECK(contains(run("tosaref run add.tosa x=in --output_dir o").text, "'y'"));
 }
 
-TEST_CASE_FIXTURE(Graphs,
+TEST_CASE_FIXTURE(Samples,
                   "tosaref run: files are not paired with an array's rows, and subfolders count") {
   write("in/more/r.npy", list(Int32, {5, 6}));
   CHECK(contains(run("tosaref run add.tosa x=in y=all.npy --output_dir o").text, "samples.form"));
@@ -144,7 +145,7 @@ TEST_CASE_FIXTURE(Graphs,
   CHECK(read("o/a_b/more/r.npy", samples(1)) == are({15, 16}));
 }
 
-TEST_CASE_FIXTURE(Graphs, "tosaref run: an array of flat samples") {
+TEST_CASE_FIXTURE(Samples, "tosaref run: an array of flat samples") {
   RegionBuilder main;
   main.output(main.input({Int8, {2, 2}}), "x");
   write_graph(path / "same.tosa", graph_of(main));
@@ -154,7 +155,7 @@ TEST_CASE_FIXTURE(Graphs, "tosaref run: an array of flat samples") {
 }
 
 TEST_CASE_FIXTURE(
-    Graphs, "tosaref run: a bad sample is named and leaves nothing, and nothing is overwritten") {
+    Samples, "tosaref run: a bad sample is named and leaves nothing, and nothing is overwritten") {
   write("big.npy", tensor_of(samples(3), {0, 0, 0, 0, 0, 1 << 30}));
   const Outcome outcome = run("tosaref run twice.tosa big.npy --output_dir out");
   CHECK(outcome.exit_code == 1);
@@ -167,7 +168,7 @@ TEST_CASE_FIXTURE(
   CHECK(run("tosaref run twice.tosa in --output_dir out").exit_code == 3);
 }
 
-TEST_CASE_FIXTURE(Graphs, "tosaref run: each sample starts from the initial variables") {
+TEST_CASE_FIXTURE(Samples, "tosaref run: each sample starts from the initial variables") {
   const TensorType type{Fp32, {1}};
   RegionBuilder main;
   const ValueId state = main.variable("state", type, scalar(Fp32, 10).data);

@@ -105,7 +105,8 @@ void check_scaling(int value_bits, int multiplier_bits, Found found, Expected ex
   Index wrong = 0;
   for (int shift = 2; shift <= 62; ++shift) {
     for (const Index multiplier : telling_values(multiplier_bits, random)) {
-      const Scale scale{static_cast<Int32>(multiplier < 0 ? -(multiplier + 1) : multiplier), shift};
+      const Scale scale{static_cast<std::int32_t>(multiplier < 0 ? -(multiplier + 1) : multiplier),
+                        shift};
       for (const Index value : telling_values(value_bits, random)) {
         std::optional<mpz_class> result;
         attempt([&] { result = found(value, scale); });
@@ -120,7 +121,7 @@ void check_scaling(int value_bits, int multiplier_bits, Found found, Expected ex
 TEST_CASE("exact: apply_scale_32 divides with halves going up, once or twice") {
   for (const Rounding rounding : {Rounding::SINGLE_ROUND, Rounding::DOUBLE_ROUND}) {
     const auto found = [&](Index value, Scale scale) {
-      return apply_scale_32(static_cast<Int32>(value), scale, rounding);
+      return apply_scale_32(static_cast<std::int32_t>(value), scale, rounding);
     };
     check_scaling(32, 32, found, [&](const mpz_class& value, Scale scale) {
       using Result = std::optional<mpz_class>;
@@ -165,7 +166,7 @@ TEST_CASE("exact: reciprocal_scale divides small sums with halves going away fro
   check_property([] {
     const auto count = *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(1, 1025));
     const auto sum = *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0, 255 * count + 1));
-    const auto mean = static_cast<Int32>(nearest(sum, count).get_si());
+    const auto mean = static_cast<std::int32_t>(nearest(sum, count).get_si());
     RC_ASSERT(apply_scale_32(sum, reciprocal_scale(count), Rounding::SINGLE_ROUND) == mean);
     RC_ASSERT(apply_scale_32(-sum, reciprocal_scale(count), Rounding::SINGLE_ROUND) == -mean);
   });

@@ -8,8 +8,8 @@
 namespace tosaref::testing {
 namespace {
 
-TEST_CASE_TEMPLATE("rounding: every value and every tie of a narrow float", T, Fp16, Bf16, Fp8E4M3,
-                   Fp8E5M2) {
+TEST_CASE_TEMPLATE("rounding: every value and every tie of a narrow float", T, tosaref::Fp16,
+                   tosaref::Bf16, tosaref::Fp8E4M3, tosaref::Fp8E5M2) {
   const NumberFormat format = format_of(dtype_of<T>);
   Numbers found;
   Numbers expected;
@@ -25,7 +25,8 @@ TEST_CASE_TEMPLATE("rounding: every value and every tie of a narrow float", T, F
   CHECK(static_cast<bool>(are(found) == are(expected)));
 }
 
-TEST_CASE_TEMPLATE("rounding: any fp32 to a narrow float", T, Fp16, Bf16, Fp8E4M3, Fp8E5M2) {
+TEST_CASE_TEMPLATE("rounding: any fp32 to a narrow float", T, tosaref::Fp16, tosaref::Bf16,
+                   tosaref::Fp8E4M3, tosaref::Fp8E5M2) {
   check_property([] {
     const auto bits = *rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint32_t>());
     const double x = std::bit_cast<float>(bits);
