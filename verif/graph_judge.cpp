@@ -8,6 +8,7 @@
 #include "schema/files.h"
 #include "verif/estimate.h"
 #include "verif/flushing.h"
+#include "verif/zero_signs.h"
 
 namespace tosaref {
 namespace {
@@ -53,6 +54,7 @@ class GraphJudge::Basis {
     std::vector<Tensor> ours;
     /// For each operand that is not exact: which of the results it is.
     std::map<Index, Index> from_results;
+    bool has_free_zeros = false;
   };
 
   Basis(Trial given, bool flushes)
@@ -73,8 +75,12 @@ class GraphJudge::Basis {
     const Tensor& found = results[result];
     const bool is_ours = as_text(found.data).starts_with(as_text(own.results[result].data));
     const Sole* alone = sole(result);
-    if (alone != nullptr && (own.steps == 1 || !is_ours))
-      return judge_sole(*alone, results, result, terms);
+    if (alone != nullptr && (own.steps == 1 || !is_ours)) {
+      Judgement judgement = judge_sole(*alone, results, result, terms);
+      if (judgement.passes() || !alone->has_free_zeros || !heeds_sign_of_zero(alone->lone))
+        return judgement;
+      return judge_sole(with_zeros_for(*alone, found), results, result, terms);
+    }
     if (is_ours || sources[result].lineage.is_exact())
       return tosaref::judge(found, own.results[result], {}, {});
     if (std::optional<Judgement> next = judge_on_results(results, result); next && next->passes())
@@ -147,6 +153,7 @@ class GraphJudge::Basis {
       from_results[i] = listed->second;
     }
     Sole sole{step.alone(), step.node.outputs, copies_of(step.results), std::move(from_results)};
+    sole.has_free_zeros = lineages.of_inputs(step).has_free_zeros;
     for (Index i : range(std::ssize(step.inputs))) {
       // A constant stays where the graph has it.
       const Buffer& constant = step.region.values[step.node.inputs[i]].data;
@@ -154,6 +161,13 @@ class GraphJudge::Basis {
           constant.data() == step.inputs[i].data.data() ? constant : step.inputs[i].copy().data;
     }
     soles_.emplace(step.id, std::move(sole));
+  }
+
+  Sole with_zeros_for(Sole sole, const Tensor& found) const {
+    if (trial.new_watchdog) sole.lone.watchdog = trial.new_watchdog();
+    sole.lone.inputs.front().data = input_with_zeros_for(sole.lone, found).data;
+    sole.ours = sole.lone.run();
+    return sole;
   }
 
   /// Where the device has also given the operator's inexact operands, its requirement can hold for

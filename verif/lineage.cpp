@@ -4,6 +4,7 @@
 
 #include "ops/node.h"
 #include "verif/tipping.h"
+#include "verif/zero_signs.h"
 
 namespace tosaref {
 
@@ -12,6 +13,7 @@ void Lineage::merge(const Lineage& other) {
   is_tipped |= other.is_tipped;
   is_chosen |= other.is_chosen;
   is_mixed |= other.is_mixed;
+  has_free_zeros |= other.has_free_zeros;
 }
 
 Lineage Lineages::of_variable(const std::string& name) const {
@@ -53,6 +55,7 @@ bool Lineages::follow(const TrialStep& step) {
       !tips && (lineage.is_rounded || (is_inexact && !definition.is(Operation::round_to_integer)));
   lineage.is_tipped |= tips;
   lineage.is_chosen |= tips && (definition.gives(Role::index) || result.dtype() == DType::Bool);
+  lineage.has_free_zeros = is_float && (lineage.has_free_zeros || may_give_either_zero(definition));
 
   for (const Value* output : values_of(step.region, step.node.outputs))
     known_[{output->is_variable ? "" : step.region.name, output->name}] = lineage;

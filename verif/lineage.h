@@ -17,6 +17,7 @@ struct Lineage {
   bool is_chosen = false;  ///< that operator gives an index or a bool, so a value between two legal
                            ///< ones is not legal
   bool is_mixed = false;   ///< several elements that can tip have met in one
+  bool has_free_zeros = false;  ///< it comes from an operator that may give either zero
 };
 
 class Lineages {

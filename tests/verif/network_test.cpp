@@ -135,6 +135,27 @@ TEST_CASE("network: a subnormal between two operators may be flushed") {
   CHECK(!judge.judge({list(Fp16, {0, 3})}, 0).passes());
 }
 
+TEST_CASE("network: a zero from a maximum has either sign, also for the operator after it") {
+  const auto passes = [](Op first, Op second, DType dtype, const Numbers& result) {
+    RegionBuilder main;
+    const Tensor input = list(Fp16, {0, 0, 2});
+    const ValueId x = main.input(input.type);
+    const ValueId middle = first == MAXIMUM
+                               ? main.add(first, {x, x}, input.type, {.nan_mode = NanMode::IGNORE})
+                               : main.add(first, {x}, input.type);
+    main.output(main.add(second, {middle}, {dtype, {3}}));
+    return GraphJudge({.graph = graph_of(main), .inputs = {input}})
+        .judge({list(dtype, result)}, 0)
+        .passes();
+  };
+  CHECK(passes(MAXIMUM, CAST, Fp8E5M2, {-0.0, 0, 2}));
+  CHECK(!passes(MAXIMUM, CAST, Fp8E5M2, {-0.0, 0, -2}));
+  CHECK(passes(MAXIMUM, RECIPROCAL, Fp16, {INFINITY, -INFINITY, 0.5}));
+  CHECK(!passes(MAXIMUM, RECIPROCAL, Fp16, {INFINITY, 0, 0.5}));
+  CHECK(passes(ABS, CAST, Fp8E5M2, {0, 0, 2}));
+  CHECK(!passes(ABS, CAST, Fp8E5M2, {-0.0, 0, 2}));
+}
+
 /// A graph that starts with a product of two random matrices, [16, 32] by [32, 32].
 struct AfterProduct {
   explicit AfterProduct(DType dtype, double first_row = 1) : type{dtype, {1, 16, 32}} {
