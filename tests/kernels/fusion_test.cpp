@@ -130,6 +130,27 @@ TEST_CASE("fusion: products with the RESCALE and CLAMP that follow them") {
   }
 }
 
+TEST_CASE("fusion: a CLAMP after an fp32 product, on zeros, infinities and NaN") {
+  const Numbers values{0, -0.0, 1, -1, INFINITY, -INFINITY, NAN};
+  const TensorType type{DType::Fp32, {1, std::ssize(values), 1}};
+  for (const NanMode mode : {NanMode::PROPAGATE, NanMode::IGNORE}) {
+    for (const Numbers& ends : {Numbers{-0.0, 0}, {0, -0.0}, {-0.0, 6}, {-INFINITY, -0.0}}) {
+      const auto bytes = [](double end) {
+        const Tensor tensor = scalar(DType::Fp32, end);
+        return Bytes(tensor.data.bytes().begin(), tensor.data.bytes().end());
+      };
+      RegionBuilder main;
+      const ValueId zero = main.constant(scalar(DType::Fp32, 0));
+      const ValueId one = main.constant(tensor_of({DType::Fp32, {1, 1, 1}}, {1}));
+      const ValueId product = main.add(MATMUL, {main.input(type), one, zero, zero}, type);
+      main.output(
+          main.add(CLAMP, {product}, type,
+                   {.min_val = bytes(ends[0]), .max_val = bytes(ends[1]), .nan_mode = mode}));
+      CHECK(compare_engines({graph_of(main), {tensor_of(type, values)}}, "").longest_step == 2);
+    }
+  }
+}
+
 TEST_CASE("fusion: chains from one int8 tensor, which become tables") {
   constexpr std::array operators{RESCALE, RESCALE, RESCALE, CAST, CAST,    TABLE,      ADD,
                                  MUL,     CLAMP,   NEGATE,  EXP,  GREATER, BITWISE_NOT};

@@ -97,6 +97,31 @@ TEST_CASE("kernels: the depthwise kernels that have code of their own, around ea
   }
 }
 
+TEST_CASE("kernels: fp32 depthwise layers that are read in place, and their nearest neighbours") {
+  const TypeRow& row = *std::ranges::find(find_operator(DEPTHWISE_CONV2D)->rows, DType::Fp32,
+                                          [](const TypeRow& each) { return each.types.front(); });
+  for (Index trial : range(200)) {
+    const std::string name = fmt::format("trial {}", trial);
+    Random random(1, name);
+    const Index kernel = random.pick({3, 5});
+    const Index stride = random.between(1, 2);
+    const Index left = random.between(0, kernel / 2 + 1);
+    const Index right = random.between(0, kernel / 2 + 1);
+    const Index width = (random.between(6, 16) - 1) * stride + kernel - left - right;
+    const Index channels = random.pick({15, 16, 17, 40});
+    Sketch sketch = plain_sketch(DEPTHWISE_CONV2D, row);
+    Sketch::set(sketch["input"], {2, 5, width, channels});
+    Sketch::set(sketch["weight"], {random.between(1, 3), kernel, channels, 1});
+    Sketch::set(sketch["bias"], {random.one_in(4) ? 1 : channels});
+    sketch.attributes.stride = {1, stride};
+    sketch.attributes.dilation = {random.between(1, 2), 1};
+    sketch.attributes.pad = {random.between(0, 2), random.between(0, 2), left, right};
+    sketch.fit_outputs();
+    fill(sketch, patterns[trial % patterns.size()], random);
+    CHECK(compare_engines(sketch.test_case(), name).nodes_by_kernel == 1);
+  }
+}
+
 TEST_CASE("kernels: elementwise operators") {
   compare_rows({ADD,
                 SUB,

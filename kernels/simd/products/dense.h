@@ -103,6 +103,7 @@ class Dense {
     [[nodiscard]] const int32_t* words() const { return reinterpret_cast<const int32_t*>(data); }
 
     const std::byte* data;
+    Index first_column;
     Index vectors;
     Index row_bytes;
     TileMultiplier own_multiplier;  ///< set if the weights are not words yet
@@ -159,8 +160,9 @@ class Dense {
   Panel fetch_panel(Index slot, Index first_column, Index vectors, Index rows) {
     int32_t* const room = panels_ + slot * panel_words_;
     const Index stride = vectors * lanes;
-    Panel panel{reinterpret_cast<const std::byte*>(room), vectors, 4 * stride, nullptr,
-                finishers_ + slot * tile_vectors};
+    Panel panel{
+        reinterpret_cast<const std::byte*>(room), first_column, vectors, 4 * stride, nullptr,
+        finishers_ + slot * tile_vectors};
     if (job_.kept != nullptr) take_kept(first_column, rows, panel, room);
     for (Index v = 0; v < vectors; ++v) {
       const Index column = first_column + v * lanes;
@@ -212,7 +214,7 @@ class Dense {
     ahead_step_ = block_panels_ > 1 ? 0 : smaller(divide_up(bytes, tiles * packer_.words), 64);
   }
 
-  /// Sums some of the words of each row.
+  /// Sums some of the words of each row. Without `sums`, the tiles write the output.
   template <class Of = Step>
   void multiply_words(const Rows& rows, const Panel& panel, Index first, Index words,
                       int32_t* sums) {
@@ -220,8 +222,15 @@ class Dense {
       const TileMultiplier multiplier = panel.own_multiplier != nullptr
                                             ? panel.own_multiplier
                                             : tile_multiplier<Of>(rows.count - row, panel.vectors);
-      multiplier({job_, rows.words + row * rows.stride + first, rows.stride,
-                  panel.data + first * panel.row_bytes, words, sums + row * tile_columns, ahead_,
+      multiplier({job_,
+                  rows.words + row * rows.stride + first,
+                  rows.stride,
+                  panel.data + first * panel.row_bytes,
+                  words,
+                  sums == nullptr ? nullptr : sums + row * tile_columns,
+                  {rows.first + row, rows.first + rows.count},
+                  panel.first_column,
+                  ahead_,
                   ahead_step_});
     }
   }
@@ -235,6 +244,10 @@ class Dense {
   }
 
   bool multiply(const Rows& rows, const Panel& panel) {
+    if (std::is_same_v<Arithmetic, FloatArithmetic<Fp32Format>> && !packer_.has_padding) {
+      multiply_words(rows, panel, 0, packer_.words, nullptr);
+      return true;
+    }
     alignas(64) std::conditional_t<has_wide_sums<Arithmetic>, int64_t, int32_t>
         sums[strip_rows * tile_columns];
     if constexpr (has_wide_sums<Arithmetic>) {

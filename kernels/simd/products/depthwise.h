@@ -228,7 +228,7 @@ class Depthwise {
 
   void sum_any_line(Index v, int32_t* sums) const {
     // Only the usual types get code for the usual kernels, to keep the build short.
-    if constexpr (!is_float || sizeof(Input) == 4) {
+    if constexpr (!is_float) {
       const Index width = x_.dilation == 1 ? x_.kernel : 0;
       if (width == 3 && x_.stride <= 2)
         return x_.stride == 1 ? sum_line<1, 3>(v, sums) : sum_line<2, 3>(v, sums);

@@ -1,6 +1,6 @@
 #include "kernels/simd/products/finisher.h"
 
-#include "kernels/simd/floats.h"
+#include "kernels/simd/products/float_epilogue.h"
 
 namespace tosaref::simd::TOSAREF_TARGET {
 namespace {
@@ -131,14 +131,8 @@ void Finisher::finish_floats(const int32_t* sums, Index stride, Index first_row,
       return write_rows<Bits>(sums, stride, first_row, count,
                               [&](Ints sum) { return Format::narrow(biased(sum)); });
     }
-    const Floats low = splat(static_cast<float>(epilogue.low));
-    const Floats high = splat(static_cast<float>(epilogue.high));
-    const Floats for_nan = epilogue.ignores_nan ? apply_min_s(low, high, true) : quiet_nan();
-    write_rows<Bits>(sums, stride, first_row, count, [&](Ints sum) {
-      const Floats value = Format::round(biased(sum));
-      const Floats raised = hn::IfThenElse(hn::Lt(value, low), low, value);
-      const Floats clamped = hn::IfThenElse(hn::Lt(raised, high), raised, high);
-      return Format::narrow(hn::IfThenElse(hn::IsNaN(value), for_nan, clamped));
+    write_rows<Bits>(sums, stride, first_row, count, [&, clamped = FloatClamp(epilogue)](Ints sum) {
+      return Format::narrow(clamped(Format::round(biased(sum))));
     });
   });
 }

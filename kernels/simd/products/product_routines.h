@@ -2,6 +2,7 @@
 
 #include "kernels/simd/products/dense.h"
 #include "kernels/simd/products/depthwise.h"
+#include "kernels/simd/products/fp32_depthwise.h"
 
 namespace tosaref::simd::TOSAREF_TARGET {
 
@@ -32,8 +33,12 @@ constexpr ProductRoutines product_routines() noexcept {
           },
       .depthwise =
           [](const ProductJob& job, Range rows, std::byte* scratch) {
-            return Choice::depthwise(
-                job, [&]<class A>(A) { return Depthwise<A>(job).run(rows, scratch); });
+            return Choice::depthwise(job, [&]<class A>(A) {
+              if constexpr (std::is_same_v<A, FloatArithmetic<Fp32Format>>) {
+                if (run_fp32_depthwise(job, rows)) return true;
+              }
+              return Depthwise<A>(job).run(rows, scratch);
+            });
           },
   };
 }

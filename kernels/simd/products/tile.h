@@ -2,6 +2,7 @@
 
 // A product's innermost loops: a few rows by one panel, with the sums in registers.
 
+#include "kernels/simd/products/float_epilogue.h"
 #include "kernels/simd/products/panel_readers.h"
 
 namespace tosaref::simd::TOSAREF_TARGET {
@@ -15,7 +16,9 @@ struct Tile {
   Index row_stride;
   const std::byte* panel;
   Index words;
-  int32_t* sums;  ///< rows of tile_columns
+  int32_t* sums;  ///< rows of tile_columns. If null, fp32 sums go straight to the output:
+  Range output_rows;
+  Index first_column;
   /// With each word, a whole tile fetches this address into the cache and moves it on.
   std::uintptr_t ahead;
   Index ahead_step;
@@ -57,6 +60,19 @@ HWY_NOINLINE void multiply_tile(const Tile& tile) {
     }
   }
   int32_t* const results = tile.sums;
+  if constexpr (std::is_same_v<Step, Fp32Step> && std::is_same_v<Reader, WordReader>) {
+    if (results == nullptr) {
+      const Fp32Writer writer(tile.job);
+      const auto [first, last] = tile.output_rows;
+#pragma GCC unroll 4
+      for (Index v = 0; v < Vectors; ++v) {
+        const Index column = tile.first_column + v * lanes;
+        writer.write<Rows, Vectors>(sums + v, last - first, first, column,
+                                    v + 1 < Vectors ? lanes : tile.job.columns - column);
+      }
+      return;
+    }
+  }
 #pragma GCC unroll 32
   for (Index i = 0; i < Rows * Vectors; ++i)
     store(sums[i], results + i / Vectors * tile_columns + i % Vectors * lanes);
