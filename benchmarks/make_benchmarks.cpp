@@ -113,13 +113,13 @@ void write_draft_layers(const Path& folder) {
     for (const TypeRow& row : find_operator(op)->rows) {
       if (!is_typical(row) || (op == CONV2D && !has_scales(op, row))) continue;
       Sketch sketch = plain_sketch(op, row);
-      if (sketch.find("A") != nullptr) {
-        Sketch::set(sketch["A"], {1, 128, 768});
-        Sketch::set(sketch["B"], {1, 3072, 768});
+      if (sketch.is(Operation::matrix_product)) {
+        Sketch::set(sketch[Role::data], {1, 128, 768});
+        Sketch::set(sketch[Role::weight], {1, 3072, 768});
       } else {
-        Sketch::set(sketch["input"], {1, 128, 1, 768});
-        Sketch::set(sketch["weight"], {3072, 1, 1, 768});
-        Sketch::set(sketch["bias"], {3072});
+        Sketch::set(sketch[Role::data], {1, 128, 1, 768});
+        Sketch::set(sketch[Role::weight], {3072, 1, 1, 768});
+        Sketch::set(sketch[Role::bias], {3072});
       }
       write(folder / row_name(op, row), sketch);
     }
