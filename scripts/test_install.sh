@@ -9,6 +9,11 @@ scripts/packages.sh make verilator
 scripts/build.sh
 cmake --install build --prefix "$work/prefix" >/dev/null
 
+# Another flatc on the PATH, such as that of tosa-tools, must not be used.
+ln -s /bin/false "$work/flatc"
+PATH=$work:$PATH cmake -B "$work/other" -G Ninja -D TOSAREF_BUILD_TESTS=OFF >/dev/null
+cmake --build "$work/other" --target tosaref_generated_headers >/dev/null
+
 cmake -S examples/c_and_cpp -B "$work/build" -G Ninja -D CMAKE_PREFIX_PATH="$work/prefix" \
   -D CMAKE_C_FLAGS='-std=c99 -Wall -Wextra -Wpedantic -Werror' \
   -D CMAKE_CXX_FLAGS='-std=c++17 -Wall -Wextra -Wpedantic -Werror' >/dev/null
