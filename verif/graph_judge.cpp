@@ -55,6 +55,7 @@ class GraphJudge::Basis {
     /// For each operand that is not exact: which of the results it is.
     std::map<Index, Index> from_results;
     bool has_free_zeros = false;
+    std::optional<Index> first_as_result;  ///< which of the results its first operand is
   };
 
   Basis(Trial given, bool flushes)
@@ -79,7 +80,7 @@ class GraphJudge::Basis {
       Judgement judgement = judge_sole(*alone, results, result, terms);
       if (judgement.passes() || !alone->has_free_zeros || !heeds_sign_of_zero(alone->lone))
         return judgement;
-      return judge_sole(with_zeros_for(*alone, found), results, result, terms);
+      return judge_with_own_zeros(*alone, results, result, terms).value_or(judgement);
     }
     if (is_ours || sources[result].lineage.is_exact())
       return tosaref::judge(found, own.results[result], {}, {});
@@ -154,6 +155,8 @@ class GraphJudge::Basis {
     }
     Sole sole{step.alone(), step.node.outputs, copies_of(step.results), std::move(from_results)};
     sole.has_free_zeros = lineages.of_inputs(step).has_free_zeros;
+    if (sole.has_free_zeros && result_of_value_.contains(step.node.inputs.front()))
+      sole.first_as_result = result_of_value_.at(step.node.inputs.front());
     for (Index i : range(std::ssize(step.inputs))) {
       // A constant stays where the graph has it.
       const Buffer& constant = step.region.values[step.node.inputs[i]].data;
@@ -163,11 +166,15 @@ class GraphJudge::Basis {
     soles_.emplace(step.id, std::move(sole));
   }
 
-  Sole with_zeros_for(Sole sole, const Tensor& found) const {
+  /// For the zeros that the device has given, or else for those that explain its result.
+  std::optional<Judgement> judge_with_own_zeros(Sole sole, const std::vector<Tensor>& results,
+                                                Index result, const StockTerms& terms) const {
     if (trial.new_watchdog) sole.lone.watchdog = trial.new_watchdog();
-    sole.lone.inputs.front().data = input_with_zeros_for(sole.lone, found).data;
-    sole.ours = sole.lone.run();
-    return sole;
+    sole.lone.inputs.front().data = sole.first_as_result
+                                        ? results[*sole.first_as_result].data
+                                        : input_with_zeros_for(sole.lone, results[result]).data;
+    if (!runs_validly([&] { sole.ours = sole.lone.run(); })) return std::nullopt;
+    return judge_sole(sole, results, result, terms);
   }
 
   /// Where the device has also given the operator's inexact operands, its requirement can hold for

@@ -55,7 +55,8 @@ bool Lineages::follow(const TrialStep& step) {
       !tips && (lineage.is_rounded || (is_inexact && !definition.is(Operation::round_to_integer)));
   lineage.is_tipped |= tips;
   lineage.is_chosen |= tips && (definition.gives(Role::index) || result.dtype() == DType::Bool);
-  lineage.has_free_zeros = is_float && (lineage.has_free_zeros || may_give_either_zero(definition));
+  lineage.has_free_zeros = is_float && !definition.is(Operation::absolute) &&
+                           (lineage.has_free_zeros || may_give_either_zero(definition));
 
   for (const Value* output : values_of(step.region, step.node.outputs))
     known_[{output->is_variable ? "" : step.region.name, output->name}] = lineage;

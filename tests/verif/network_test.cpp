@@ -156,6 +156,24 @@ TEST_CASE("network: a zero from a maximum has either sign, also for the operator
   CHECK(!passes(ABS, CAST, Fp8E5M2, {-0.0, 0, 2}));
 }
 
+TEST_CASE("network: a zero's sign is fixed again by ABS, or by the device's own result") {
+  const Tensor input = list(Fp32, {0, 2});
+  const auto judge_for = [&](bool has_abs) {
+    RegionBuilder main;
+    const ValueId x = main.input(input.type);
+    const ValueId most = main.add(MAXIMUM, {x, x}, input.type, {.nan_mode = NanMode::IGNORE});
+    main.output(most);
+    main.output(
+        main.add(RECIPROCAL, {has_abs ? main.add(ABS, {most}, input.type) : most}, input.type));
+    return GraphJudge({.graph = graph_of(main), .inputs = {input}});
+  };
+  const Tensor negative_zero = list(Fp32, {-0.0, 2});
+  const Tensor its_reciprocal = list(Fp32, {-INFINITY, 0.5});
+  CHECK(judge_for(false).judge({negative_zero, its_reciprocal}, 1).passes());
+  CHECK(!judge_for(false).judge({input, its_reciprocal}, 1).passes());
+  CHECK(!judge_for(true).judge({negative_zero, its_reciprocal}, 1).passes());
+}
+
 /// A graph that starts with a product of two random matrices, [16, 32] by [32, 32].
 struct AfterProduct {
   explicit AfterProduct(DType dtype, double first_row = 1) : type{dtype, {1, 16, 32}} {
