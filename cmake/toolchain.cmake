@@ -17,6 +17,8 @@ add_compile_options(-ffp-contract=off -fno-math-errno)
 
 add_compile_options(-ffunction-sections -fdata-sections)
 add_link_options(LINKER:--gc-sections)
+# GCC would move each function's error paths into a second one, with unwinding tables of its own.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fno-reorder-blocks-and-partition>)
 
 # Sizes are signed here and unsigned in the standard library, so sign conversions are everywhere.
 add_compile_options(-Wall -Wextra -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
