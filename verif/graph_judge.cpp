@@ -173,8 +173,7 @@ class GraphJudge::Basis {
     sole.lone.inputs.front().data = sole.first_as_result
                                         ? results[*sole.first_as_result].data
                                         : input_with_zeros_for(sole.lone, results[result]).data;
-    if (!runs_validly([&] { sole.ours = sole.lone.run(); })) return std::nullopt;
-    return judge_sole(sole, results, result, terms);
+    return judge_anew(std::move(sole), results, result, terms);
   }
 
   /// Where the device has also given the operator's inexact operands, its requirement can hold for
@@ -186,9 +185,15 @@ class GraphJudge::Basis {
     Sole sole = found->second;
     for (const auto& [input, source] : sole.from_results)
       sole.lone.inputs[input].data = results[source].data;
+    return judge_anew(std::move(sole), results, result, {});
+  }
+
+  /// After its operands have changed. Empty if they break a rule.
+  std::optional<Judgement> judge_anew(Sole sole, const std::vector<Tensor>& results, Index result,
+                                      const StockTerms& terms) const {
     if (trial.new_watchdog) sole.lone.watchdog = trial.new_watchdog();
     if (!runs_validly([&] { sole.ours = sole.lone.run(); })) return std::nullopt;
-    return judge_sole(sole, results, result, {});
+    return judge_sole(sole, results, result, terms);
   }
 
   Judgement judge_sole(const Sole& sole, const std::vector<Tensor>& results, Index result,
