@@ -6,8 +6,8 @@ if(TOSAREF_SANITIZE)
   target_link_libraries(tosaref_kernels PRIVATE ${HIGHWAY_LIBRARY})
 endif()
 
-# simd/ is compiled once for each instruction set, into a namespace of that name. It is always
-# optimised, so that no inline function is left out of line for baseline code to link against.
+# simd/ is compiled once for each instruction set, into a namespace of that name. A set beyond the
+# baseline is always optimised, so that no inline function is left for baseline code to link against.
 set(optimisation -O2)
 if(CMAKE_CXX_FLAGS MATCHES "-O3")
   set(optimisation -O3)
