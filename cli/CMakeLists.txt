@@ -12,7 +12,7 @@ target_link_libraries(tosa_verify PRIVATE tosaref_cli tosaref_verif)
 
 file(GLOB sources CONFIGURE_DEPENDS tosaref/*.cpp)
 add_executable(tosaref ${sources})
-target_link_libraries(tosaref PRIVATE tosaref_cli tosaref_conformance tosaref_debug tosaref_search tosaref_manual)
+target_link_libraries(tosaref PRIVATE tosaref_cli tosaref_analysis tosaref_conformance tosaref_debug tosaref_search tosaref_manual)
 tosaref_compile_by_folder(tosaref)
 
 install(TARGETS tosa_reference_model tosa_verify tosaref)

@@ -17,11 +17,28 @@ enum class Verdict {
 
 std::string_view to_string(Verdict verdict);
 
+/// What in a run's data can break a REQUIRE.
+enum class Hazard {
+  unknown,         ///< no analysis can rule it out
+  none,            ///< the graph's check decides it
+  illegal_value,   ///< an element outside the legal values of its argument
+  overflow,        ///< an integer result or partial sum outside its type
+  beyond_shift,    ///< a value that is too large for apply_scale_32's shift
+  scaled_too_far,  ///< a result of apply_scale_16 outside int32
+  steep_table,
+  repeated_index,
+  power_of_zero,
+  undeclared_variable,
+  redeclared_variable,
+  unwritten_variable,
+};
+
 /// How the specification states a rule.
 struct Statement {
   Verdict verdict;
   std::string_view kind;  ///< empty for a rule that is ours
   std::string_view condition;
+  Hazard hazard = Hazard::unknown;
 };
 
 /// The graph is in error if the condition holds.
@@ -33,14 +50,14 @@ struct ERROR_IF : Statement {
 /// The result is unpredictable unless the condition holds.
 struct REQUIRE : Statement {
   // The parentheses keep a test framework's macro of this name from expanding.
-  explicit constexpr(REQUIRE)(std::string_view condition)
-      : Statement{Verdict::unpredictable, "REQUIRE", condition} {}
+  explicit constexpr(REQUIRE)(std::string_view condition, Hazard hazard = Hazard::unknown)
+      : Statement{Verdict::unpredictable, "REQUIRE", condition, hazard} {}
 };
 
 /// The same, for a limit that the level sets.
 struct LEVEL_CHECK : Statement {
   explicit constexpr LEVEL_CHECK(std::string_view condition)
-      : Statement{Verdict::unpredictable, "LEVEL_CHECK", condition} {}
+      : Statement{Verdict::unpredictable, "LEVEL_CHECK", condition, Hazard::none} {}
 };
 
 /// The graph is in error unless the condition holds, which is in an operator's table of arguments

@@ -20,6 +20,13 @@ struct WindowAxis {
     return o * stride - pad_before + k * dilation;
   }
 
+  /// In a transposed convolution: the input position that reaches output position `o` through
+  /// kernel position `k`, or -1. It may be outside the image.
+  [[nodiscard]] Index spread_from(Index o, Index k) const {
+    const Index spread = o - pad_before - k;
+    return spread % stride == 0 ? spread / stride : -1;
+  }
+
   std::string_view name;
   Index kernel;
   Index stride;

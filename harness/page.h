@@ -1,16 +1,22 @@
+// What the commands write for a browser.
 #pragma once
 
 #include "schema/json.h"
 
 namespace tosaref {
 
-/// The page, with the data in place of its "DATA". No name can close the script element around it.
-inline std::string page_with(std::string page, const Json& data) {
-  std::string escaped;
-  for (const char letter : one_line(data))
-    escaped += letter == '<' ? std::string_view("\\u003c") : std::string_view(&letter, 1);
-  constexpr std::string_view slot = "\"DATA\"";
-  return page.replace(page.find(slot), slot.size(), escaped);
-}
+/// The page in the frame that all share, which gives it `pageData`. No name can close the script
+/// element around the data.
+std::string page_with(std::string_view page, const Json& data);
+
+/// A number and a colour for some nodes, in the form of Model Explorer with its TOSA adapter.
+class Overlay {
+ public:
+  void add(const std::string& region, Index node, double value, std::string_view colour);
+  [[nodiscard]] std::string text() const { return indented_json(graphs_); }
+
+ private:
+  Json graphs_ = Json::object();
+};
 
 }  // namespace tosaref

@@ -8,7 +8,6 @@
 #include "quant/float_environment.h"
 
 namespace tosaref::kernels {
-namespace {
 
 const simd::Routines& routines_of([[maybe_unused]] InstructionSet set) {
 #ifdef __x86_64__
@@ -18,6 +17,8 @@ const simd::Routines& routines_of([[maybe_unused]] InstructionSet set) {
 #endif
   return simd::portable::routines;
 }
+
+namespace {
 
 const simd::ProductRoutines& integer_products_of(InstructionSet set) {
   switch (set) {

@@ -11,6 +11,8 @@
 
 namespace tosaref::kernels {
 
+const simd::Routines& routines_of(InstructionSet set);
+
 /// What kernels run on: the routines of one instruction set, threads, and scratch memory.
 class Machine {
  public:

@@ -56,6 +56,7 @@ constexpr Ranks rank_from(Index least) { return {.least = least}; }
 struct Legal {
   std::string_view text;  ///< for the manual
   LegalValues (*values)(const Arguments& op, const Operand& operand);
+  const Rule* rule = nullptr;  ///< the one that other values break, where the operator has several
 };
 
 struct Argument {
@@ -166,6 +167,10 @@ struct Operator {
   Family family;
   Operation operation = Operation::other;
   WeightLayout weight_layout = WeightLayout::none;
+  /// Elementwise: as one operand moves within the negative or the positive numbers, the result only
+  /// rises or only falls. Its extremes are therefore at the ends of a range, or next to zero. An
+  /// integer product that wraps is the exception.
+  bool is_monotone = false;
   Versions versions;
 
   std::vector<Argument> inputs;

@@ -8,9 +8,10 @@
 
 namespace tosaref {
 
-inline constexpr Rule no_overflow{"no_overflow",
-                                  REQUIRE{"minimum_s<T>() <= result && result <= maximum_s<T>()"},
-                                  "every integer result, partial sums included, fits its type"};
+inline constexpr Rule no_overflow{
+    "no_overflow",
+    REQUIRE{"minimum_s<T>() <= result && result <= maximum_s<T>()", Hazard::overflow},
+    "every integer result, partial sums included, fits its type"};
 
 template <class T>
 T apply_add_s(T a, T b) {

@@ -11,15 +11,19 @@
 
 namespace tosaref {
 
-inline constexpr Rule multiplier_not_negative{"multiplier_not_negative", REQUIRE{"multiplier >= 0"},
+inline constexpr Rule multiplier_not_negative{"multiplier_not_negative",
+                                              REQUIRE{"multiplier >= 0", Hazard::illegal_value},
                                               "a multiplier is 0 or more"};
-inline constexpr Rule scale_shift_in_range{"shift_in_range", REQUIRE{"2 <= shift && shift <= 62"},
-                                           "a shift is from 2 to 62"};
+inline constexpr Rule scale_shift_in_range{
+    "shift_in_range", REQUIRE{"2 <= shift && shift <= 62", Hazard::illegal_value},
+    "a shift is from 2 to 62"};
 inline constexpr Rule value_within_shift{
-    "value_within_shift", REQUIRE{"-(1 << (shift - 1)) <= value && value < (1 << (shift - 1))"},
+    "value_within_shift",
+    REQUIRE{"-(1 << (shift - 1)) <= value && value < (1 << (shift - 1))", Hazard::beyond_shift},
     "with a 32-bit multiplier, -2^(shift - 1) <= value - input_zp < 2^(shift - 1)"};
 inline constexpr Rule scaled_value_fits{
-    "scaled_value_fits", REQUIRE{"minimum<int32_t> <= result && result <= maximum<int32_t>"},
+    "scaled_value_fits",
+    REQUIRE{"minimum<int32_t> <= result && result <= maximum<int32_t>", Hazard::scaled_too_far},
     "with a 16-bit multiplier, the scaled value fits int32"};
 
 struct Scale {

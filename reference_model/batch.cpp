@@ -46,17 +46,20 @@ class BatchRun {
 
   std::vector<Tensor> outputs_of(Index sample, Index job) {
     std::optional<Session>& session = sessions_[job];
+    const Watchdog watchdog = [this, job] {
+      if (job == 0) watch();
+      if (is_stopped_) throw Stopped{};
+    };
     if (!session) {
-      session.emplace(model_, batch_.threads).set_watchdog([this, job] {
-        if (job == 0) watch();
-        if (is_stopped_) throw Stopped{};
-      });
+      session.emplace(model_, batch_.threads).set_watchdog(watchdog);
       session->allow_unwritten_reads(batch_.on_unwritten_read);
     }
     if (sample == 0 || !batch_.is_sequence)
       batch_.start != nullptr ? session->copy_variables(*batch_.start) : session->reset_variables();
     try {
-      return session->run(batch_.read(sample));
+      const std::vector<Tensor> inputs = batch_.read(sample);
+      return session->run(inputs,
+                          batch_.observe ? batch_.observe(job, inputs, watchdog) : Observer{});
     } catch (const Failure& failure) {
       throw SampleFailure(failure, sample);
     }

@@ -18,7 +18,9 @@ struct Batch {
   /// For each job, in place of the model's option.
   std::optional<int> threads;
 
-  // These three are called from any thread.
+  // These four are called from any thread.
+  /// Gives the observer of a sample's run. One job's samples come one after another.
+  std::function<Observer(Index job, std::span<const Tensor> inputs, const Watchdog&)> observe;
   UnwrittenReadHandler on_unwritten_read;
   std::function<std::vector<Tensor>(Index sample)> read;
   std::function<void(Index sample, const std::vector<Tensor>& outputs)> write;

@@ -10,20 +10,6 @@
 namespace tosaref {
 namespace {
 
-double macs_of(const FinishedStep& step, const Node& node) {
-  if (!is_of(node.op, Family::product)) return 0;
-  std::vector<Operand> inputs;
-  inputs.reserve(node.inputs.size());
-  for (const ValueId id : node.inputs)
-    inputs.emplace_back(step.region.values[id], step.addresses[id]);
-  const Operand output(step.region.values[node.outputs.front()], nullptr);
-  const Product product = product_of({*find_operator(node.op), node, inputs, {&output, 1}});
-  if (product.operation != Operation::transposed_convolution)
-    return static_cast<double>(output.count()) * static_cast<double>(product.length);
-  const Index pixels = inputs.front().count() / inputs.front().shape().back();
-  return static_cast<double>(pixels) * static_cast<double>(inputs[product.weight].count());
-}
-
 double bytes_of(const FinishedStep& step) {
   std::set<ValueId> outside;
   for (const NodeId id : step.nodes)
@@ -32,13 +18,9 @@ double bytes_of(const FinishedStep& step) {
     outside.erase(step.region.nodes[id].outputs.front());
   const Node& last = step.region.nodes[step.nodes.back()];
   outside.insert(last.outputs.begin(), last.outputs.end());
-  double bits = 0;
-  for (const ValueId id : outside) {
-    const auto& [dtype, shape] = step.region.values[id].type;
-    bits += static_cast<double>(shape.count()) *
-            (bit_width(dtype) + (is_block_scaled(dtype) ? 8.0 / block_size : 0));
-  }
-  return bits / 8;
+  double bytes = 0;
+  for (const ValueId id : outside) bytes += stored_bytes(step.region.values[id].type);
+  return bytes;
 }
 
 Layer describe(const FinishedStep& step) {
@@ -53,6 +35,25 @@ Layer describe(const FinishedStep& step) {
 }
 
 }  // namespace
+
+double macs_of(const FinishedStep& step, const Node& node) {
+  if (!is_of(node.op, Family::product)) return 0;
+  std::vector<Operand> inputs;
+  inputs.reserve(node.inputs.size());
+  for (const ValueId id : node.inputs)
+    inputs.emplace_back(step.region.values[id], step.addresses[id]);
+  const Operand output(step.region.values[node.outputs.front()], nullptr);
+  const Product product = product_of({*find_operator(node.op), node, inputs, {&output, 1}});
+  if (product.operation != Operation::transposed_convolution)
+    return static_cast<double>(output.count()) * static_cast<double>(product.length);
+  const Index pixels = inputs.front().count() / inputs.front().shape().back();
+  return static_cast<double>(pixels) * static_cast<double>(inputs[product.weight].count());
+}
+
+double stored_bytes(const TensorType& type) {
+  const double bits = bit_width(type.dtype) + (is_block_scaled(type.dtype) ? 8.0 / block_size : 0);
+  return static_cast<double>(type.shape.count()) * bits / 8;
+}
 
 std::vector<Layer> profile(Session& session, std::span<const Tensor> inputs, Index runs) {
   std::vector<Layer> layers;

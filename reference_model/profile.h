@@ -15,9 +15,15 @@ struct Layer {
   bool by_kernel = true;
   double runs = 0;
   double ms = 0;
-  double macs = 0;   ///< the products of a convolution or a matrix product, with those in padding
-  double bytes = 0;  ///< of the tensors that it takes and gives, as a file would hold them
+  double macs = 0;
+  double bytes = 0;  ///< of the tensors that it takes and gives
 };
+
+/// The products of a convolution or a matrix product, with those in padding. 0 for other nodes.
+double macs_of(const FinishedStep& step, const Node& node);
+
+/// As a file would hold the tensor.
+double stored_bytes(const TensorType& type);
 
 /// The mean of some runs, with the layers in the order in which they first end.
 std::vector<Layer> profile(Session& session, std::span<const Tensor> inputs, Index runs);

@@ -117,6 +117,10 @@ Tensor Session::variable(std::string_view name) const {
           Buffer::copy_of(executor_->variables.contents(index).bytes())};
 }
 
+bool Session::has_written(std::string_view variable) const {
+  return executor_->variables.status(variable_index(model_.program_->checked, variable)).is_written;
+}
+
 void Session::set_variable(std::string_view name, const Tensor& value) {
   const Index index = variable_index(model_.program_->checked, name);
   executor_->variables.set(index, accept(*model_.variables()[index], value).data.data());

@@ -38,6 +38,7 @@ class Session {
 
   /// A copy of what the variable holds now.
   [[nodiscard]] Tensor variable(std::string_view name) const;
+  [[nodiscard]] bool has_written(std::string_view variable) const;
   void set_variable(std::string_view name, const Tensor& value);
   /// Lets the variables that nothing has written yet be read, as zeros.
   void zero_unwritten_variables();

@@ -25,5 +25,7 @@ Shape shape_from(const Json& json);
 
 /// A device's output, or the name of a file, need not be UTF-8.
 std::string one_line(const Json& json);
+/// The same as a file's text.
+std::string indented_json(const Json& json);
 
 }  // namespace tosaref

@@ -8,8 +8,8 @@ from pathlib import Path
 
 # From the bottom up. A folder may include itself and those before it.
 LAYERS = ["platform", "core", "quant", "schema", "ops", "mlir", "kernels", "reference_model",
-          "verif", "harness", "conformance", "debug", "search", "manual", "library", "cli",
-          "python"]
+          "verif", "harness", "analysis", "conformance", "debug", "search", "manual", "library",
+          "cli", "python"]
 
 # Lower folders that a folder must not know either.
 STRANGERS = {"ops": {"schema"}, "kernels": {"schema", "ops", "mlir"},

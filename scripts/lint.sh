@@ -13,7 +13,7 @@ tools=build/python-tools
 
 scripts/check_layers.py
 git ls-files '*.c' '*.cpp' '*.h' '*.hpp' | xargs clang-format --dry-run --Werror
-git ls-files '*.sh' '*.sbatch' .ci/run cli/infer_shapes | xargs shellcheck
+git ls-files '*.sh' '*.sbatch' .ci/run cli/infer_shapes python/tosa_reference_model | xargs shellcheck
 "$tools/bin/ruff" check --no-cache .
 git ls-files '*.py' ':!tests' | xargs "$tools/bin/mypy" --strict --cache-dir build/mypy
 

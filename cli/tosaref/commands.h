@@ -11,6 +11,8 @@ int infer_shapes_command(const Words& words);
 int run_command(const Words& words);
 int convert_command(const Words& words);
 int compare_command(const Words& words);
+int prove_command(const Words& words);
+int stats_command(const Words& words);
 int bench_command(const Words& words);
 int diff_command(const Words& words);
 int explain_command(const Words& words);

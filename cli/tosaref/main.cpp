@@ -1,6 +1,7 @@
 #include <array>
 
 #include "cli/outcome.h"
+#include "cli/reference_model_command.h"
 #include "cli/tosaref/commands.h"
 
 namespace tosaref::cli {
@@ -20,6 +21,9 @@ constexpr std::array subcommands{
     Subcommand{"convert", convert_command, "Write a graph as .tosa, .json or .mlir"},
     Subcommand{"run", run_command, "Run a graph on many samples, or on random ones"},
     Subcommand{"compare", compare_command, "Test whether two graphs mean the same"},
+    Subcommand{"prove", prove_command, "Prove that no input overflows, and size the accumulators"},
+    Subcommand{"stats", stats_command,
+               "What a data set shows of each layer, and which loses accuracy"},
     Subcommand{"bench", bench_command, "The steady time of one inference, by operator"},
     Subcommand{"generate", generate_command, "Write a conformance suite"},
     Subcommand{"conform", conform_command, "Run a suite on a device, and report"},
@@ -39,6 +43,9 @@ int dispatch(const Words& words) {
   for (const Subcommand& each : subcommands) {
     if (each.name == name) return each.run({words.begin() + 1, words.end()});
   }
+  // For the script that stands for that program in the Python package.
+  if (name == "tosa_reference_model")
+    return reference_model_command({words.begin() + 1, words.end()});
   if (name == "--version") {
     fmt::print("tosaref {}\n", TOSAREF_VERSION);
     return 0;

@@ -203,10 +203,6 @@ Json json_of(const Diff& diff, bool has_heat_maps) {
   return json;
 }
 
-std::string text_of(const Json& json) {
-  return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
-}
-
 }  // namespace
 
 std::string describe(const Event& event) {
@@ -235,7 +231,7 @@ std::string diff_text(const Diff& diff, bool lists_all) {
   return text;
 }
 
-std::string diff_json(const Diff& diff) { return text_of(json_of(diff, false)); }
+std::string diff_json(const Diff& diff) { return indented_json(json_of(diff, false)); }
 
 std::string diff_html(const Diff& diff, const std::string& title) {
   Json data = json_of(diff, true);
@@ -247,7 +243,6 @@ std::string diff_html(const Diff& diff, const std::string& title) {
 
 std::string diff_overlay(const Diff& diff) {
   constexpr std::array colours{"#d9f0df", "#fde9b8", "#d6e6fb", "#f97066", "#e4e7ec"};
-  Json graphs = Json::object();
   std::map<std::pair<const Region*, NodeId>, const DiffRow*> worst;
   for (const DiffRow& row : diff.rows) {
     if (row.event.is_input()) continue;
@@ -255,13 +250,13 @@ std::string diff_overlay(const Diff& diff) {
     const DiffRow*& shown = worst[{row.event.region, row.event.node}];
     if (shown == nullptr || shown->status != DiffRow::diverges) shown = &row;
   }
+  Overlay overlay;
   for (const auto& [place, row] : worst) {
-    const std::string& region = place.first->name;
-    graphs[region]["results"][fmt::format("{}/op{}", region, place.second)] = {
-        {"value", std::isinf(row->total.largest) ? Difference::most_relative : row->total.relative},
-        {"bgColor", colours[row->status]}};
+    overlay.add(place.first->name, place.second,
+                std::isinf(row->total.largest) ? Difference::most_relative : row->total.relative,
+                colours[row->status]);
   }
-  return text_of(graphs);
+  return overlay.text();
 }
 
 }  // namespace tosaref

@@ -104,6 +104,20 @@ struct FourierJob {
   double* sums;            ///< [2, fourier_group]
 };
 
+/// A tile of dot products of integers, with the extremes of their partial sums.
+struct PartialSumJob {
+  static constexpr Index rows = 4;
+  static constexpr Index columns = most_lanes / 2;
+
+  Index depth;
+  const double* inputs;   ///< [rows, depth]
+  const double* weights;  ///< [depth, columns]
+  // Each is [rows, columns].
+  double* totals;
+  double* lowest;
+  double* highest;
+};
+
 /// Between floats and blocks. Without `scales`, each value has a copy of its scale after it.
 struct BlockCastJob {
   DType float_type;

@@ -3,6 +3,6 @@
 namespace tosaref::simd::TOSAREF_TARGET {
 
 const Routines routines{float_products, chain,     fold,        interpolate, find_extremes,
-                        sum_rotations,  to_blocks, from_blocks, transpose};
+                        sum_rotations,  to_blocks, from_blocks, transpose,   watch_partial_sums};
 
 }  // namespace tosaref::simd::TOSAREF_TARGET

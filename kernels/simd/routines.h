@@ -32,6 +32,7 @@ struct Routines {
   void (*to_blocks)(const BlockCastJob& job, Range blocks);
   void (*from_blocks)(const BlockCastJob& job, Range blocks);
   void (*transpose)(const TransposeJob& job);
+  void (*watch_partial_sums)(const PartialSumJob& job);
 };
 
 // clang-format off

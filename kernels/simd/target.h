@@ -17,5 +17,6 @@ void sum_rotations(const FourierJob& job);
 void to_blocks(const BlockCastJob& job, Range blocks);
 void from_blocks(const BlockCastJob& job, Range blocks);
 void transpose(const TransposeJob& job);
+void watch_partial_sums(const PartialSumJob& job);
 
 }  // namespace tosaref::simd::TOSAREF_TARGET

@@ -54,6 +54,7 @@ Operator define() {
   return {
       .family = Family::elementwise,
       .operation = Operation::clip,
+      .is_monotone = true,
       .inputs = {{"input", "in_out_t"}},
       .attributes = {element_attribute("min_val", "in_out_t"),
                      element_attribute("max_val", "in_out_t"), "nan_mode"},

@@ -21,6 +21,7 @@ Accuracy accuracy(const Arguments& /*op*/) { return within_ulps(5); }
 Operator define() {
   return {
       .family = Family::elementwise,
+      .is_monotone = true,
       .inputs = {{"input", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},

@@ -28,6 +28,7 @@ void bounds(Call& op, const PreciseRun& /*precise*/) {
 Operator define() {
   return {
       .family = Family::elementwise,
+      .is_monotone = true,
       .inputs = {{"input", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},

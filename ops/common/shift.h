@@ -6,9 +6,10 @@
 
 namespace tosaref {
 
-inline constexpr Rule shift_within_width{"shift_within_width",
-                                         REQUIRE{"0 <= value2 && value2 < width of in_out_t"},
-                                         "a shift from 0 to the type's width in bits - 1"};
+inline constexpr Rule shift_within_width{
+    "shift_within_width",
+    REQUIRE{"0 <= value2 && value2 < width of in_out_t", Hazard::illegal_value},
+    "a shift from 0 to the type's width in bits - 1"};
 
 inline LegalValues below_width(const Arguments& /*op*/, const Operand& shift) {
   return {0, bit_width(shift.dtype()) - 1.0};

@@ -15,6 +15,7 @@ constexpr auto loops = []<class In, class Out>(Call& op) {
 Operator define() {
   return {
       .family = Family::elementwise,
+      .is_monotone = true,
       .inputs = {{"input1", "in_t"}, {"input2", "in_t"}},
       .outputs = {{"output", "out_t"}},
       .columns = {"in_t", "out_t"},

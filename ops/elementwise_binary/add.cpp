@@ -17,6 +17,7 @@ Operator define() {
   return {
       .family = Family::elementwise,
       .operation = Operation::add,
+      .is_monotone = true,
       .inputs = {{"input1", "in_out_t"}, {"input2", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},

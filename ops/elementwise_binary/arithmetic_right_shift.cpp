@@ -22,6 +22,7 @@ constexpr auto loops = []<class T>(Call& op) {
 Operator define() {
   return {
       .family = Family::elementwise,
+      .is_monotone = true,
       .inputs = {{"input1", "in_out_t"}, shift_amount_argument},
       .attributes = {"round"},
       .outputs = {{"output", "in_out_t"}},

@@ -14,6 +14,7 @@ constexpr auto loops = []<class T>(Call& op) {
 Operator define() {
   return {
       .family = Family::elementwise,
+      .operation = Operation::bitwise_xor,
       .inputs = {{"input1", "in_out_t"}, {"input2", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},

@@ -6,7 +6,7 @@
 namespace tosaref::ops::INTDIV {
 namespace {
 
-constexpr Rule divisor_not_zero{"divisor_not_zero", REQUIRE{"value2 != 0"},
+constexpr Rule divisor_not_zero{"divisor_not_zero", REQUIRE{"value2 != 0", Hazard::illegal_value},
                                 "a divisor other than 0"};
 
 constexpr Legal legal_divisors{
@@ -31,6 +31,7 @@ Operator define() {
   return {
       .family = Family::elementwise,
       .operation = Operation::divide,
+      .is_monotone = true,
       .inputs = {{"input1", "in_out_t"},
                  {"input2", "in_out_t", any_rank, Role::data, &legal_divisors}},
       .outputs = {{"output", "in_out_t"}},

@@ -12,6 +12,7 @@ constexpr auto loops = []<class T>(Call& op) { elementwise(op, [](T a, T b) { re
 Operator define() {
   return {
       .family = Family::elementwise,
+      .is_monotone = true,
       .inputs = {{"input1", "in_out_t"}, {"input2", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},

@@ -18,6 +18,7 @@ constexpr auto loops = []<class T>(Call& op) {
 Operator define() {
   return {
       .family = Family::elementwise,
+      .operation = Operation::shift_left,
       .inputs = {{"input1", "in_out_t"}, shift_amount_argument},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},

@@ -19,6 +19,7 @@ constexpr auto loops = []<class T>(Call& op) {
 Operator define() {
   return {
       .family = Family::elementwise,
+      .is_monotone = true,
       .inputs = {{"input1", "in_out_t"}, shift_amount_argument},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},

@@ -16,6 +16,7 @@ Operator define() {
   return {
       .family = Family::elementwise,
       .operation = Operation::maximum,
+      .is_monotone = true,
       .inputs = {{"input1", "in_out_t"}, {"input2", "in_out_t"}},
       .attributes = {"nan_mode"},
       .outputs = {{"output", "in_out_t"}},

@@ -10,9 +10,11 @@
 namespace tosaref::ops::MUL {
 namespace {
 
-constexpr Rule shift_in_range{"shift_in_range", REQUIRE{"0 <= shift && shift <= 63"},
+constexpr Rule shift_in_range{"shift_in_range",
+                              REQUIRE{"0 <= shift && shift <= 63", Hazard::illegal_value},
                               "a shift from 0 to 63"};
-constexpr Rule shift_only_for_int32{"shift_only_for_int32", REQUIRE{"in_t == i32_t || shift == 0"},
+constexpr Rule shift_only_for_int32{"shift_only_for_int32",
+                                    REQUIRE{"in_t == i32_t || shift == 0", Hazard::illegal_value},
                                     "a shift of 0 for every type but int32"};
 
 constexpr Legal legal_shifts{"0 to 63 for int32, and else 0",
@@ -58,6 +60,7 @@ Operator define() {
   return {
       .family = Family::elementwise,
       .operation = Operation::multiply,
+      .is_monotone = true,
       .inputs = {{"input1", "in_t"},
                  {"input2", "in_t"},
                  constant_scalar("shift", DType::Int8, Role::shift, &legal_shifts)},

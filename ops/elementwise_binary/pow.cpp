@@ -12,18 +12,20 @@
 namespace tosaref::ops::POW {
 namespace {
 
-constexpr Rule operands_finite{"operands_finite", REQUIRE{"is_finite(value1) && is_finite(value2)"},
-                               "a base and an exponent that are neither NaN nor infinite"};
-constexpr Rule base_not_negative{"base_not_negative", REQUIRE{"value1 >= 0"},
+constexpr Rule operands_finite{
+    "operands_finite", REQUIRE{"is_finite(value1) && is_finite(value2)", Hazard::illegal_value},
+    "a base and an exponent that are neither NaN nor infinite"};
+constexpr Rule base_not_negative{"base_not_negative", REQUIRE{"value1 >= 0", Hazard::illegal_value},
                                  "a base of 0 or more, even with a whole exponent"};
-constexpr Rule zero_base_positive_exponent{"zero_base_positive_exponent",
-                                           REQUIRE{"value1 > 0 || value2 > 0"},
-                                           "an exponent above 0 where the base is 0"};
+constexpr Rule zero_base_positive_exponent{
+    "zero_base_positive_exponent", REQUIRE{"value1 > 0 || value2 > 0", Hazard::power_of_zero},
+    "an exponent above 0 where the base is 0"};
 
 constexpr Legal legal_bases{"finite, and 0 or more",
                             [](const Arguments& /*op*/, const Operand& /*operand*/) -> LegalValues {
                               return {0, DBL_MAX, true, /*allows_nan=*/false};
-                            }};
+                            },
+                            &base_not_negative};
 
 constexpr Legal legal_exponents{
     "finite", [](const Arguments& /*op*/, const Operand& /*operand*/) -> LegalValues {

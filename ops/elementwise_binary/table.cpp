@@ -10,11 +10,12 @@
 namespace tosaref::ops::TABLE {
 namespace {
 
-constexpr Rule table_length{"table_length", REQUIRE{"length(table) == TABLE_SIZE"},
+constexpr Rule table_length{"table_length", REQUIRE{"length(table) == TABLE_SIZE", Hazard::none},
                             "256 entries for int8, and 513 for int16"};
-constexpr Rule slope_fits{"slope_fits",
-                          REQUIRE{"minimum<int16_t> <= slope && slope <= maximum<int16_t>"},
-                          "the two entries that are interpolated differ by an int16"};
+constexpr Rule slope_fits{
+    "slope_fits",
+    REQUIRE{"minimum<int16_t> <= slope && slope <= maximum<int16_t>", Hazard::steep_table},
+    "the two entries that are interpolated differ by an int16"};
 
 Shapes check(Check& op) {
   const Operand& table = op.input("table");
@@ -49,6 +50,7 @@ constexpr auto loops = []<class In, class Entry, class Out>(Call& op) {
 Operator define() {
   return {
       .family = Family::elementwise,
+      .operation = Operation::look_up,
       .inputs = {{"input1", "in_t"}, constant_vector("table", "table_t", Role::table)},
       .outputs = {{"output", "out_t"}},
       .columns = {"in_t", "table_t", "out_t"},

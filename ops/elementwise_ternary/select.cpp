@@ -14,6 +14,7 @@ constexpr auto loops = []<class T>(Call& op) {
 Operator define() {
   return {
       .family = Family::elementwise,
+      .operation = Operation::select,
       .inputs = {{"input1", DType::Bool, any_rank, Role::condition},
                  {"input2", "in_out_t"},
                  {"input3", "in_out_t"}},

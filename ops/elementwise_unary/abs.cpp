@@ -24,6 +24,7 @@ Operator define() {
   return {
       .family = Family::elementwise,
       .operation = Operation::absolute,
+      .is_monotone = true,
       .inputs = {{"input1", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},

@@ -31,6 +31,7 @@ void bounds(Call& op, const PreciseRun& /*precise*/) {
 Operator define() {
   return {
       .family = Family::elementwise,
+      .operation = Operation::sinusoid,
       .inputs = {{"input1", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},

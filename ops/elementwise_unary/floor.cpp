@@ -19,6 +19,7 @@ Operator define() {
   return {
       .family = Family::elementwise,
       .operation = Operation::round_to_integer,
+      .is_monotone = true,
       .inputs = {{"input1", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},

@@ -34,6 +34,7 @@ Operator define() {
   return {
       .family = Family::elementwise,
       .operation = Operation::negate,
+      .is_monotone = true,
       .inputs = {{"input1", "in_out_t"},
                  zero_point_argument("input1_zp", "in_out_t", Role::input_zero_point),
                  zero_point_argument("output_zp", "in_out_t", Role::output_zero_point)},

@@ -18,6 +18,7 @@ Accuracy accuracy(const Arguments& /*op*/) { return within_ulps(1); }
 Operator define() {
   return {
       .family = Family::elementwise,
+      .is_monotone = true,
       .inputs = {{"input1", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},

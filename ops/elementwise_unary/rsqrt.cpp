@@ -22,6 +22,7 @@ Accuracy accuracy(const Arguments& /*op*/) { return within_ulps(2); }
 Operator define() {
   return {
       .family = Family::elementwise,
+      .is_monotone = true,
       .inputs = {{"input1", "in_out_t"}},
       .outputs = {{"output", "in_out_t"}},
       .columns = {"in_out_t"},

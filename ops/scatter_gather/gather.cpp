@@ -9,7 +9,7 @@ namespace {
 constexpr Rule shapes_match{"shapes_match", SIGNATURE{"values is [N, K, C] && indices is [N, W]"},
                             "values is [N, K, C] and indices is [N, W]"};
 constexpr Rule index_in_range{
-    "index_in_range", REQUIRE{"0 <= k && k < K"},
+    "index_in_range", REQUIRE{"0 <= k && k < K", Hazard::illegal_value},
     "an index from 0 to K - 1; a negative one does not count from the end"};
 
 Shapes check(Check& op) {

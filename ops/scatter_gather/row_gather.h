@@ -12,7 +12,7 @@ inline constexpr Rule batches_match{"shapes_match",
 inline constexpr Rule row_count_positive{"row_count_positive", ERROR_IF{"row_count < 1"},
                                          "a row_count of at least 1"};
 inline constexpr Rule rows_in_range{
-    "index_in_range", REQUIRE{"0 <= k && k + row_count <= K"},
+    "index_in_range", REQUIRE{"0 <= k && k + row_count <= K", Hazard::illegal_value},
     "an index from 0 to K - row_count; a negative one does not count from the end"};
 
 /// Empty while row_count is not known.

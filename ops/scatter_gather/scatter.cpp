@@ -10,10 +10,10 @@ constexpr Rule shapes_match{
     "shapes_match", SIGNATURE{"values_in is [N, K, C] && indices is [N, W] && input is [N, W, C]"},
     "values_in is [N, K, C], indices is [N, W] and input is [N, W, C]"};
 constexpr Rule index_in_range{
-    "index_in_range", REQUIRE{"0 <= k && k < K"},
+    "index_in_range", REQUIRE{"0 <= k && k < K", Hazard::illegal_value},
     "an index from 0 to K - 1; a negative one does not count from the end"};
 constexpr Rule indices_distinct{
-    "indices_distinct", REQUIRE{"output_modified[n, k, c] == false"},
+    "indices_distinct", REQUIRE{"output_modified[n, k, c] == false", Hazard::repeated_index},
     "no index twice in one batch; split repeated updates among several SCATTERs"};
 
 Shapes check(Check& op) {

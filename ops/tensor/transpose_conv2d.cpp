@@ -32,12 +32,6 @@ Shapes check(Check& op) {
   return {{N, output_size(op, y, IH), output_size(op, x, IW), OC}};
 }
 
-/// The input position that reaches output position `o` through kernel position `k`, or -1.
-Index source_of(Index o, Index k, const WindowAxis& axis) {
-  const Index spread = o - axis.pad_before - k;
-  return spread % axis.stride == 0 ? spread / axis.stride : -1;
-}
-
 constexpr auto loops = []<class In, class Weight, class Out, class Acc>(Call& op) {
   const ConvolutionArithmetic<In, Weight, Out, Acc> arithmetic(op);
   const auto input = view<In, 4>(op.input("input"));
@@ -54,8 +48,8 @@ constexpr auto loops = []<class In, class Weight, class Out, class Acc>(Call& op
           Acc sum{};
           for (Index ky : range(along_y.kernel))
             for (Index kx : range(along_x.kernel)) {
-              const Index y = source_of(oy, ky, along_y);
-              const Index x = source_of(ox, kx, along_x);
+              const Index y = along_y.spread_from(oy, ky);
+              const Index x = along_x.spread_from(ox, kx);
               if (!is_inside(y, IH) || !is_inside(x, IW)) continue;
               for (Index ic : range(IC)) {
                 sum = arithmetic.accumulate(sum, input(n, y, x, ic), weight(oc, ky, kx, ic));

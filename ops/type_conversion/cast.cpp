@@ -12,9 +12,9 @@ namespace tosaref::ops::CAST {
 namespace {
 
 // The specification says this in the operator's text, and not in its pseudocode.
-constexpr Rule nan_has_no_integer{"nan_has_no_integer",
-                                  REQUIRE{"!is_a_NaN(in) || !is_integer<out_t>()"},
-                                  "no NaN where the output is an integer"};
+constexpr Rule nan_has_no_integer{
+    "nan_has_no_integer", REQUIRE{"!is_a_NaN(in) || !is_integer<out_t>()", Hazard::illegal_value},
+    "no NaN where the output is an integer"};
 
 constexpr Rule unsigned_needs_integer{"unsigned_needs_integer",
                                       ERROR_IF{"input_unsigned && !is_integer<in_t>()"},

@@ -43,14 +43,16 @@ constexpr Rule zero_point_allowed{
     "any zero point for 8 bits, 0 or 32768 for unsigned 16 bits, and 0 otherwise"};
 
 constexpr Legal legal_multipliers{
-    "0 or more", [](const Arguments& /*op*/, const Operand& /*operand*/) -> LegalValues {
-      return {.least = 0};
-    }};
+    "0 or more",
+    [](const Arguments& /*op*/, const Operand& /*operand*/) -> LegalValues { return {.least = 0}; },
+    &multiplier_not_negative};
 
 constexpr Legal legal_shifts{
-    "2 to 62", [](const Arguments& /*op*/, const Operand& /*operand*/) -> LegalValues {
+    "2 to 62",
+    [](const Arguments& /*op*/, const Operand& /*operand*/) -> LegalValues {
       return {least_scale_shift, most_scale_shift};
-    }};
+    },
+    &scale_shift_in_range};
 
 // A range cannot hold the lone 32768, so it has only the 0.
 constexpr Legal legal_zero_points{"0, unless it has 8 bits; also 32768 for an unsigned int16",

@@ -8,15 +8,16 @@
 namespace tosaref {
 
 inline constexpr Rule variable_declared{
-    "variable_declared", REQUIRE{"variable_tensor != NULL"},
+    "variable_declared", REQUIRE{"variable_tensor != NULL", Hazard::undeclared_variable},
     "a tensor that the file marks as a variable. If it has a VARIABLE, that runs first"};
-inline constexpr Rule variable_matches{"variable_matches",
-                                       REQUIRE{"variable_tensor has the value's shape and type"},
-                                       "a value with the variable's type and shape"};
-inline constexpr Rule variable_written{"variable_written", REQUIRE{"variable_tensor.is_written"},
-                                       "an initial value or an earlier write; tosa_reference_model "
-                                       "--initialize_variable_tensor_from_numpy=1 starts such a "
-                                       "variable from a file, or from zero"};
+inline constexpr Rule variable_matches{
+    "variable_matches", REQUIRE{"variable_tensor has the value's shape and type", Hazard::none},
+    "a value with the variable's type and shape"};
+inline constexpr Rule variable_written{
+    "variable_written", REQUIRE{"variable_tensor.is_written", Hazard::unwritten_variable},
+    "an initial value or an earlier write; tosa_reference_model "
+    "--initialize_variable_tensor_from_numpy=1 starts such a "
+    "variable from a file, or from zero"};
 
 /// The types that a variable may have, and what a device needs for each.
 inline const Rows& variable_rows() { return find_operator(Op::VARIABLE)->rows; }

@@ -55,7 +55,7 @@ inline constexpr Rule variable_consistent{"variable.consistent",
                                           REQUIRE{"var_t == in_t && var_shape == shape"},
                                           "one type and shape for a variable in all regions"};
 inline constexpr Rule variable_declared_once{
-    "variable.declared_once", REQUIRE{"!var_tensor.seen"},
+    "variable.declared_once", REQUIRE{"!var_tensor.seen", Hazard::redeclared_variable},
     "at most one VARIABLE operator for each variable in one run"};
 inline constexpr Rule variables_offered{
     Verdict::error, "variable.offered_by_device",

@@ -104,17 +104,6 @@ void require_new(const std::vector<Path>& results) {
 }
 
 /// Names the sample by its file, or by its row in an array.
-void name_sample(SampleFailure& failure, const DataSetRun& run) {
-  const std::vector<SampleSource>& inputs = run.inputs;
-  const auto varying = std::ranges::max_element(inputs, {}, &SampleSource::size);
-  if (varying == inputs.end()) return;
-  for (Diagnostic& each : failure.diagnostics) {
-    if (each.file.empty()) each.file = varying->file_of(failure.sample);
-    if ((varying->is_array() || run.is_sequence) && (each.element || each.site))
-      each.found += fmt::format(", in sample {}", failure.sample);
-  }
-}
-
 }  // namespace
 
 SampleSource::SampleSource(const Value& input, const std::vector<Path>& paths)
@@ -173,6 +162,17 @@ std::vector<Tensor> sample_of(const std::vector<SampleSource>& sources, Index sa
   tensors.reserve(sources.size());
   for (const SampleSource& source : sources) tensors.push_back(source.read(sample));
   return tensors;
+}
+
+void name_sample(SampleFailure& failure, const DataSetRun& run) {
+  const std::vector<SampleSource>& inputs = run.inputs;
+  const auto varying = std::ranges::max_element(inputs, {}, &SampleSource::size);
+  if (varying == inputs.end()) return;
+  for (Diagnostic& each : failure.diagnostics) {
+    if (each.file.empty()) each.file = varying->file_of(failure.sample);
+    if ((varying->is_array() || run.is_sequence) && (each.element || each.site))
+      each.found += fmt::format(", in sample {}", failure.sample);
+  }
 }
 
 Batch batch_of(const DataSetRun& run, decltype(Batch::write) write) {

@@ -70,6 +70,9 @@ std::vector<Tensor> sample_of(const std::vector<SampleSource>& sources, Index sa
 /// The samples' names sort as their numbers do.
 std::string sample_name(Index sample, Index count);
 
+/// Adds the sample's file, or its number, to the diagnostics.
+void name_sample(SampleFailure& failure, const DataSetRun& run);
+
 /// The run as a batch, which gives each sample's outputs to `write`.
 Batch batch_of(const DataSetRun& run, decltype(Batch::write) write);
 

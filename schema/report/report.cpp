@@ -31,8 +31,7 @@ std::string report_json(const std::vector<Diagnostic>& diagnostics) {
               {"exit_code", static_cast<int>(verdict)},
               {"diagnostics", Json::array()}};
   for (const Diagnostic& each : diagnostics) report["diagnostics"].push_back(json_of(each));
-  // A name in a graph file need not be UTF-8.
-  return report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return indented_json(report);
 }
 
 }  // namespace tosaref

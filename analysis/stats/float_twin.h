@@ -1,0 +1,44 @@
+// The float graph that `stats` measures a quantized one against.
+#pragma once
+
+#include "analysis/stats/pairing.h"
+
+namespace tosaref {
+
+class FloatTwin {
+ public:
+  /// Pairs the tensors on the first sample, and fits the scales of the inputs that `scales` lacks.
+  /// The models have a step for each node, and `ours` has the sample's shapes.
+  FloatTwin(const Model& ours, const CheckedGraph& checked, const Model& floats,
+            std::span<const Tensor> first_sample, const std::map<std::string, double>& scales,
+            const Watchdog& watchdog);
+
+  [[nodiscard]] Session new_session() const;
+
+  /// Runs the float graph on one of our samples. By the ValueId of ours, it gives each counterpart.
+  [[nodiscard]] std::map<ValueId, Tensor> counterparts_in(Session& session,
+                                                          std::span<const Tensor> sample) const;
+
+  struct InputScale {
+    Index input;
+    double scale;
+    bool is_fitted;
+  };
+
+  const PairedGraph ours;
+  std::map<ValueId, Counterpart> pairs;
+  /// Of each integer input that is a float there.
+  std::vector<InputScale> input_scales;
+
+  [[nodiscard]] const Region& float_region() const { return floats_.region; }
+
+ private:
+  void match_inputs(const std::map<std::string, double>& scales);
+  [[nodiscard]] std::vector<Tensor> float_inputs(std::span<const Tensor> sample) const;
+
+  Model model_;
+  CheckedGraph checked_;
+  PairedGraph floats_;
+};
+
+}  // namespace tosaref

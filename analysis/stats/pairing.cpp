@@ -1,0 +1,216 @@
+#include "analysis/stats/pairing.h"
+
+#include <list>
+
+#include "analysis/node_operands.h"
+#include "core/random.h"
+#include "ops/node.h"
+#include "quant/tensor_values.h"
+
+namespace tosaref {
+namespace {
+
+constexpr Index excerpt_size = 2048;
+/// Below it the values say nothing of which of several operators is the counterpart.
+constexpr double least_convincing_decibels = 3;
+
+std::vector<double> excerpt_of(const Tensor& tensor, const Coding& coding) {
+  const Index count = tensor.type.shape.count();
+  Random random(count);
+  std::vector<double> numbers;
+  for (Index i : range(std::min(count, excerpt_size))) {
+    const Index at = count <= excerpt_size ? i : random.between(0, count - 1);
+    numbers.push_back(number_at(tensor, at, coding.is_unsigned) - coding.zero_point.value_or(0));
+  }
+  return numbers;
+}
+
+/// The products with constant weights, in run order. They are the landmarks of both graphs.
+std::vector<NodeId> weighted_layers(const PairedGraph& graph) {
+  std::vector<NodeId> layers;
+  std::ranges::copy_if(graph.flow.order, std::back_inserter(layers), [&](NodeId id) {
+    const Node& node = graph.region.nodes[id];
+    return is_of(node.op, Family::product) && !find_operator(node.op)->takes(Role::scale) &&
+           is_layer(node, graph.facts) && graph.facts[node.inputs[1]].is_fixed;
+  });
+  return layers;
+}
+
+/// Quantizing a weight keeps its sign, whatever its channel's scale.
+bool have_same_signs(const std::vector<double>& a, const std::vector<double>& b) {
+  Index agreeing = 0;
+  Index opposed = 0;
+  for (Index i : range(std::ssize(a))) {
+    agreeing += a[i] * b[i] > 0 ? 1 : 0;
+    opposed += a[i] * b[i] < 0 ? 1 : 0;
+  }
+  return agreeing > 20 * opposed;
+}
+
+bool have_one_location(const Node& a, const Node& b) {
+  return !a.location.empty() && a.location == b.location && a.location != "loc(unknown)";
+}
+
+/// By NodeId: the number that a weighted layer shares with its match, from 1. Else 0.
+struct Landmarks {
+  std::vector<Index> ours;
+  std::vector<Index> theirs;
+};
+
+Landmarks match_layers(const PairedGraph& ours, const Excerpts& our_excerpts,
+                       const PairedGraph& floats, const Excerpts& their_excerpts) {
+  const auto sizes = [](const Region& region, const Node& node) {
+    return std::pair(region.values[node.inputs[1]].type.shape.count(),
+                     region.values[node.outputs.front()].type.shape.count());
+  };
+  std::map<std::pair<Index, Index>, std::list<NodeId>> unmatched;
+  for (const NodeId id : weighted_layers(floats))
+    unmatched[sizes(floats.region, floats.region.nodes[id])].push_back(id);
+
+  Landmarks marks{std::vector<Index>(ours.region.nodes.size()),
+                  std::vector<Index>(floats.region.nodes.size())};
+  Index number = 0;
+  for (const NodeId id : weighted_layers(ours)) {
+    const Node& node = ours.region.nodes[id];
+    std::list<NodeId>& alike = unmatched[sizes(ours.region, node)];
+    if (alike.empty()) continue;
+    auto match = std::ranges::find_if(alike, [&](NodeId other) {
+      return have_same_signs(our_excerpts[node.inputs[1]],
+                             their_excerpts[floats.region.nodes[other].inputs[1]]);
+    });
+    if (match == alike.end())
+      match = std::ranges::find_if(
+          alike, [&](NodeId other) { return have_one_location(node, floats.region.nodes[other]); });
+    if (match == alike.end()) match = alike.begin();
+    marks.ours[id] = marks.theirs[*match] = ++number;
+    alike.erase(match);
+  }
+  return marks;
+}
+
+/// Where a tensor stands in its graph.
+struct Position {
+  Index stage = 0;  ///< the last landmark that it depends on
+  /// The operator that has computed it, before any rescaling, clamping or movement.
+  NodeId core = no_node;
+};
+
+std::vector<Position> positions_in(const PairedGraph& graph, const std::vector<Index>& landmarks) {
+  std::vector<Position> positions(graph.region.values.size());
+  for (const NodeId id : graph.flow.order) {
+    const Node& node = graph.region.nodes[id];
+    Position position{landmarks[id], id};
+    std::vector<ValueId> varying;
+    for (const ValueId input : node.inputs) {
+      position.stage = std::max(position.stage, landmarks[id] > 0 ? 0 : positions[input].stage);
+      if (!graph.facts[input].is_fixed) varying.push_back(input);
+    }
+    const bool only_converts = is_of(node.op, Family::movement) ||
+                               is_of(node.op, Operation::rescale) ||
+                               is_of(node.op, Operation::cast) || is_of(node.op, Operation::clip);
+    if (only_converts && varying.size() == 1) position.core = positions[varying.front()].core;
+    for (const ValueId output : node.outputs) positions[output] = position;
+  }
+  return positions;
+}
+
+}  // namespace
+
+PairedGraph::PairedGraph(const CheckedGraph& checked)
+    : region(checked.graph.regions.front()),
+      flow(checked.regions.front().flow),
+      facts(tensor_facts(region, checked.regions.front())) {}
+
+bool PairedGraph::is_comparable(ValueId id) const {
+  if (flow.producer[id] == no_node) return false;
+  const Node& node = region.nodes[flow.producer[id]];
+  const DType dtype = region.values[id].type.dtype;
+  return is_layer(node, facts) && node.outputs.front() == id && !is_of(node.op, Family::movement) &&
+         (is_floating_point(dtype) || is_narrow_integer(dtype));
+}
+
+Noise::Fit PairedGraph::fit_for(ValueId id) const {
+  if (!facts[id].is_quantized) return Noise::Fit::nothing;
+  const bool has_zero = facts[id].coding.zero_point || region.values[id].type.dtype == DType::Int16;
+  return has_zero ? Noise::Fit::scale : Noise::Fit::scale_and_offset;
+}
+
+Excerpts excerpts_of(const PairedGraph& graph, Session& session, std::span<const Tensor> inputs) {
+  Excerpts excerpts(graph.region.values.size());
+  session.reset_variables();
+  session.run(inputs, [&](const FinishedStep& step) {
+    if (step.region.name != graph.region.name) return;
+    const Node& node = step.region.nodes[step.nodes.front()];
+    if (!is_layer(node, graph.facts)) return;
+    std::vector<ValueId> ids{node.outputs.front()};
+    if (is_of(node.op, Family::product)) ids.push_back(node.inputs[1]);
+    const std::vector<Tensor> tensors = tensors_in(step, ids);
+    for (Index i : range(std::ssize(ids)))
+      excerpts[ids[i]] = excerpt_of(tensors[i], graph.facts[ids[i]].coding);
+  });
+  return excerpts;
+}
+
+Pairing::Pairing(const PairedGraph& ours, Excerpts excerpts, const PairedGraph& floats,
+                 const Excerpts& theirs)
+    : ours_(ours), excerpts_(std::move(excerpts)) {
+  const Landmarks marks = match_layers(ours, excerpts_, floats, theirs);
+  const std::vector<Position> our_positions = positions_in(ours, marks.ours);
+  const std::vector<Position> their_positions = positions_in(floats, marks.theirs);
+  std::map<std::pair<Index, Index>, std::vector<ValueId>> by_stage_and_size;
+  for (ValueId id = 0; id < std::ssize(theirs); ++id) {
+    const TensorType& type = floats.region.values[id].type;
+    if (floats.flow.producer[id] != no_node && !floats.facts[id].is_fixed && !theirs[id].empty() &&
+        is_floating_point(type.dtype))
+      by_stage_and_size[{their_positions[id].stage, type.shape.count()}].push_back(id);
+  }
+  const auto have_like_cores = [&](NodeId a, NodeId b) {
+    if (a == no_node || b == no_node) return a == b;
+    if (marks.ours[a] > 0 || marks.theirs[b] > 0) return marks.ours[a] == marks.theirs[b];
+    // A table stands for any function, and a SELECT or a mean may be spelt otherwise there.
+    const Op op = ours.region.nodes[a].op;
+    return op == floats.region.nodes[b].op || is_of(op, Operation::look_up) ||
+           is_of(op, Operation::select) || is_of(op, Operation::mean) ||
+           is_of(floats.region.nodes[b].op, Operation::mean);
+  };
+
+  for (ValueId id = 0; id < std::ssize(excerpts_); ++id) {
+    if (!ours.is_comparable(id)) continue;
+    const Value& value = ours.region.values[id];
+    Choice& choice = choices_[id];
+    for (const ValueId other :
+         by_stage_and_size[{our_positions[id].stage, value.type.shape.count()}]) {
+      if (floats.region.values[other].name == value.name) {
+        choice = {{{other, Counterpart::by_name}}};
+        break;
+      }
+      const bool shares_location =
+          have_one_location(ours.region.nodes[ours.flow.producer[id]],
+                            floats.region.nodes[floats.flow.producer[other]]);
+      const NodeId core = their_positions[other].core;
+      if (!shares_location && !have_like_cores(our_positions[id].core, core)) continue;
+      choice.candidates.push_back(
+          {other, shares_location ? Counterpart::by_location : Counterpart::by_structure});
+      choice.is_one_layer &= core == their_positions[choice.candidates.front().id].core;
+    }
+  }
+}
+
+std::map<ValueId, Counterpart> Pairing::choose(const Excerpts& theirs) const {
+  std::map<ValueId, Counterpart> chosen;
+  for (const auto& [id, choice] : choices_) {
+    std::optional<Counterpart> best;
+    for (Counterpart candidate : choice.candidates) {
+      Noise noise;
+      for (Index i : range(std::ssize(excerpts_[id])))
+        noise.add(excerpts_[id][i], theirs[candidate.id][i]);
+      candidate.decibels = noise.decibels(ours_.fit_for(id));
+      if (!best || candidate.decibels > best->decibels) best = candidate;
+    }
+    if (best && (choice.is_one_layer || best->decibels >= least_convincing_decibels))
+      chosen[id] = *best;
+  }
+  return chosen;
+}
+
+}  // namespace tosaref

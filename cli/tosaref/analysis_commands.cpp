@@ -1,0 +1,252 @@
+// tosaref prove and tosaref stats.
+
+#include <charconv>
+
+#include "analysis/report/reports.h"
+#include "cli/model_flags.h"
+#include "cli/outcome.h"
+#include "cli/tosaref/commands.h"
+#include "cli/tosaref/given_data_set.h"
+#include "cli/tosaref/progress.h"
+#include "cli/tosaref/sequence.h"
+#include "cli/tosaref/unwritten_variables.h"
+#include "harness/test_folder.h"
+
+namespace tosaref::cli {
+namespace {
+
+constexpr const char* prove_help = R"(Usage: tosaref prove GRAPH [INPUT...]
+
+Decides whether any input can break a REQUIRE, such as that no sum overflows, and gives the bits that
+each accumulator needs. A data set, as `tosaref run` takes it, adds the bits that it reaches.
+
+  tosaref prove net.tosa --output_dir counterexample
+  tosaref prove decoder.tosa --range position=0:127,ids=0:1023
+  tosaref prove net.tosa pictures/ --accumulator_bits 24 --html widths.html
+
+Exit codes: 0 proven, 1 a counterexample, 2 error, 3 not run, 4 undecided.
+)";
+
+constexpr const char* stats_help = R"(Usage: tosaref stats GRAPH [INPUT...]
+
+Runs a data set, as `tosaref run` takes it, and shows each layer's work, memory and values. Against
+a float graph it shows which layer loses the accuracy.
+
+  tosaref stats net.tosa pictures/ --html stats.html
+  tosaref stats int8.tosa pictures/ --against fp32.tosa --input_scale 0.0187
+
+Exit codes: 0 valid, 1 unpredictable, 2 error, 3 not run.
+)";
+
+FlagGroup report_flags() {
+  return {"Report",
+          {{"all", "", "List every operator"},
+           {"json", "", "Print JSON"},
+           {"html", "FILE", "Write a page with plots along the network"},
+           {"overlay", "FILE", "Write node data for Model Explorer"}}};
+}
+
+/// Before the work, so that a slip of the keyboard costs neither time nor a graph.
+void refuse_to_overwrite(const Flags& flags, const std::vector<Path>& used) {
+  FileSet files;
+  for (const Path& each : used) files.add(each);
+  for (const char* name : {"html", "overlay"}) {
+    if (!flags.has(name)) continue;
+    const Path path = flags.text(name);
+    if (files.contains(path) || path.extension() == ".npy" || std::filesystem::is_directory(path))
+      flags.refuse(name, "a file of its own, which is no graph and no sample");
+    files.add(path);
+  }
+}
+
+void show(const Flags& flags, const LayerReport& report, const std::string& graph) {
+  OutputFiles files;
+  if (flags.has("html")) files.add(flags.text("html"), {as_bytes(report.html(graph))});
+  if (flags.has("overlay")) files.add(flags.text("overlay"), {as_bytes(report.overlay())});
+  files.commit();
+  fmt::print("{}", flags.is_on("json") ? report.json_text() : report.text(flags.is_on("all")));
+}
+
+/// The entries of a list of NAME=VALUE, by name. With one input, a VALUE alone will do.
+std::map<std::string, std::string> by_input(const Flags& flags, std::string_view flag,
+                                            const Region& main, std::string_view form) {
+  std::map<std::string, std::string> values;
+  for (const std::string& word : flags.list(flag)) {
+    const std::size_t equals = word.rfind('=');
+    if (equals == std::string::npos && main.inputs.size() != 1) flags.refuse(flag, form);
+    const std::string name = equals == std::string::npos ? main.values[main.inputs.front()].name
+                                                         : word.substr(0, equals);
+    if (!values.emplace(name, word.substr(equals + 1)).second)
+      flags.refuse(flag, "each input once");
+  }
+  return values;
+}
+
+std::optional<double> number_in(std::string_view text) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+std::map<std::string, Interval> ranges_from(const Flags& flags, const Region& main) {
+  constexpr std::string_view form = "NAME=LEAST:MOST for some inputs, such as position=0:127";
+  std::map<std::string, Interval> ranges;
+  for (const auto& [name, text] : by_input(flags, "range", main, form)) {
+    const std::size_t colon = text.find(':');
+    const std::optional<double> least = number_in(text.substr(0, colon));
+    const std::optional<double> most = number_in(text.substr(colon + 1));
+    if (!least || !most) flags.refuse("range", form);
+    ranges[name] = {*least, *most};
+  }
+  return ranges;
+}
+
+Stats measure(const Model& model, const GivenDataSet& data, const StatsOptions& options) {
+  Progress progress;
+  const Index count = count_samples(data.run);
+  try {
+    Stats stats =
+        measure_stats(model,
+                      batch_of(data.run,
+                               [&](Index /*sample*/, const std::vector<Tensor>& /*outputs*/) {
+                                 progress.advance(count);
+                               }),
+                      options);
+    data.warn_of_signs();
+    return stats;
+  } catch (SampleFailure& failure) {
+    name_sample(failure, data.run);
+    throw;
+  }
+}
+
+/// What the data set reaches. A sample that breaks a rule becomes the search's first suspect.
+std::optional<Stats> measure_sums(const Flags& flags, const Model& model,
+                                  std::span<const std::string> inputs, ProofOptions& options) {
+  GivenDataSet data(flags, model, inputs);
+  data.run.on_unwritten_read = {};
+  if (options.zeroes_variables) data.run.on_unwritten_read = [](const Value& /*variable*/) {};
+  try {
+    return measure(model, data, {.measures_values = false});
+  } catch (const SampleFailure& failure) {
+    if (failure.verdict() != Verdict::unpredictable) throw;
+    warn(failure.diagnostics);
+    options.suspect = sample_of(data.run.inputs, failure.sample);
+    return {};
+  }
+}
+
+void resolve_inputs(const Flags& flags, Graph& graph) {
+  if (!flags.has("dynamic_size")) return;
+  InputShapes shapes;
+  const Region& main = graph.regions.front();
+  for (const Value* input : values_of(main, main.inputs)) {
+    if (!input->is_dynamic() || input->is_unranked) continue;
+    Shape& shape = shapes[input->name] = input->type.shape;
+    std::ranges::replace(shape, Index{-1}, flags.number("dynamic_size", 1, 1, INT32_MAX));
+  }
+  set_input_shapes(graph, shapes);
+}
+
+}  // namespace
+
+int prove_command(const Words& words) {
+  const FlagGroup own{
+      "Proof",
+      {{"range", "LIST", "NAME=LEAST:MOST for some inputs. The others range over their type"},
+       {"accumulator_bits", "N", "Every integer sum must fit N bits too"},
+       {"zero_variables", "", "A variable without an initial value starts as zeros"},
+       {"dynamic_size", "N", "The size of each dynamic axis of an input"},
+       {"seconds", "N", "How long to search for a counterexample (default 10)"},
+       {"seed", "N", "Another gives another search (default 1)"},
+       {"output_dir", "DIR", "Where a counterexample is saved, as a test"},
+       mlir_flag()}};
+  const Flags flags(prove_help,
+                    {own, report_flags(), sequence_flags(), device_flags(), engine_flags(),
+                     graph_flags(), limit_flags()},
+                    words);
+  if (flags.answer_help()) return 0;
+  const Words operands = flags.operands(1, std::numeric_limits<Index>::max(), "a graph");
+  const Path folder = flags.text("output_dir");
+  if (flags.has("output_dir")) require_empty(folder);
+  const GraphForm form{syntax_from(flags)};
+  Options model_options = options_from(flags);
+  GivenGraph given(operands.front(), model_options);
+  refuse_to_overwrite(flags, {operands.front(), given.path});
+  ProofOptions options{
+      .accumulator_bits = static_cast<int>(flags.number("accumulator_bits", 0, 2, 64)),
+      .zeroes_variables = flags.is_on("zero_variables"),
+      .seconds = static_cast<double>(flags.number("seconds", 10, 0, INT32_MAX)),
+      .seed = static_cast<std::uint64_t>(flags.number("seed", 1, 0, INT64_MAX))};
+  if (!given.graph.regions.empty()) {
+    options.ranges = ranges_from(flags, given.graph.regions.front());
+    resolve_inputs(flags, given.graph);
+  }
+
+  std::optional<Stats> data;
+  if (operands.size() > 1) {
+    Options stepping = model_options;
+    stepping.single_step = true;
+    const Model model = concerning_file(given.path, [&] { return Model(given.graph, stepping); });
+    data = measure_sums(flags, model, std::span(operands).subspan(1), options);
+  }
+  const Proof proof = concerning_file(given.path, [&] {
+    Progress progress;
+    options.watchdog = stop_if_interrupted;
+    options.on_search = [&] { progress.advance(0, 0, options.seconds); };
+    return prove(std::move(given.graph), model_options, options);
+  });
+
+  std::string test;
+  if (proof.counterexample && flags.has("output_dir")) {
+    write_test(folder, proof.counterexample->test, {}, /*with_expected=*/false, form);
+    test = folder / "desc.json";
+  }
+  LayerReport report = proof_report(proof, data ? &*data : nullptr, test);
+  if (proof.counterexample && test.empty()) report.verdict += " --output_dir saves it.";
+  show(flags, report, operands.front());
+  constexpr std::array exit_codes{0, 1, undecided_exit_code};
+  return exit_codes[proof.verdict()];
+}
+
+int stats_command(const Words& words) {
+  const FlagGroup own{
+      "Accuracy",
+      {{"against", "GRAPH", "The float graph to measure each layer's noise against"},
+       {"input_scale", "LIST",
+        "NAME=SCALE: what one step of an integer input is there (default: fitted)"}}};
+  const FlagGroup random = random_flags();
+  const Flags flags(stats_help,
+                    {own, report_flags(), sequence_flags(), random, variable_flags(),
+                     device_flags(), engine_flags(), graph_flags(), limit_flags()},
+                    words);
+  if (flags.answer_help()) return 0;
+  const Words operands =
+      flags.operands(1, std::numeric_limits<Index>::max(), "a graph, and its inputs");
+  const std::span inputs = std::span(operands).subspan(1);
+  refuse_random_flags(flags, random, inputs);
+  if (flags.has("input_scale") && !flags.has("against"))
+    fail(flags_valid, "--input_scale without --against");
+  refuse_to_overwrite(flags, {operands.front(), flags.text("against")});
+
+  Options model_options = options_from(flags);
+  model_options.single_step = true;
+  const Model model = model_without_descriptor(flags, operands.front(), model_options);
+  StatsOptions options;
+  if (flags.has("against")) {
+    GivenGraph floats(flags.text("against"), model_options);
+    options.against = concerning_file(
+        floats.path, [&] { return float_model(std::move(floats.graph), model_options); });
+  }
+  constexpr std::string_view form = "NAME=SCALE for some inputs, such as image=0.0187";
+  for (const auto& [name, text] :
+       by_input(flags, "input_scale", model.graph().regions.front(), form)) {
+    if (!number_in(text)) flags.refuse("input_scale", form);
+    options.input_scales[name] = *number_in(text);
+  }
+  const GivenDataSet data(flags, model, inputs);
+  show(flags, stats_report(measure(model, data, options), stop_if_interrupted), operands.front());
+  return 0;
+}
+
+}  // namespace tosaref::cli
