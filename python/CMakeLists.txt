@@ -8,7 +8,7 @@ find_package(nanobind CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 # In a domain of its own, our translator of exceptions does not see those of other modules.
 nanobind_add_module(_core NB_DOMAIN tosaref STABLE_ABI NB_SUPPRESS_WARNINGS ${sources})
-target_link_libraries(_core PRIVATE tosaref_cli tosaref_verif)
+target_link_libraries(_core PRIVATE tosaref_cli tosaref_analysis)
 # Other modules of the process bring their own C++ library and FlatBuffers.
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 

@@ -5,6 +5,7 @@
 #include "ops/node.h"
 #include "python/bindings.h"
 #include "python/graph_view.h"
+#include "python/plan.h"
 #include "reference_model/batch.h"
 #include "reference_model/files/graph_file.h"
 #include "reference_model/option_names.h"
@@ -24,11 +25,6 @@ struct LoadedGraph {
   std::string file;
   Buffer contents;
   Graph graph;
-};
-
-struct Plan {
-  Model model;
-  std::string file;
 };
 
 class Runner {

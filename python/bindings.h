@@ -7,6 +7,7 @@
 namespace tosaref::python {
 
 void bind_model(nb::module_& module);
+void bind_analysis(nb::module_& module);
 void bind_compat(nb::module_& module);
 void bind_tensor_tools(nb::module_& module);
 

@@ -53,6 +53,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
     fail({Verdict::not_run, rule, expected}, "{}", text_of(found));
   });
   bind_model(module);
+  bind_analysis(module);
   bind_compat(module);
   bind_tensor_tools(module);
 }

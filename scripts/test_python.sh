@@ -6,7 +6,7 @@ root=$(realpath "$(dirname "$0")/..")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-"$root/scripts/packages.sh" llvm-22-tools mlir-22-tools
+"$root/scripts/packages.sh" chromium llvm-22-tools mlir-22-tools
 "${PYTHON:-python3}" -m venv "$work"
 "$work/bin/pip" install --quiet "${1:-$root}[iree]" 'iree-base-compiler==3.14.0' 'iree-base-runtime==3.14.0' lit pytest
 cd "$work"

@@ -185,12 +185,20 @@ class Settler {
 
 }  // namespace
 
+ProofOptions proof_options_from(const Settings& settings) {
+  return {.accumulator_bits = static_cast<int>(settings.number("accumulator_bits", 0, 2, 48)),
+          .zeroes_variables = settings.is_on("zero_variables"),
+          .seconds = static_cast<double>(settings.number("seconds", 10, 0, INT32_MAX)),
+          .seed = static_cast<std::uint64_t>(settings.number("seed", 1, 0, INT64_MAX))};
+}
+
 Proof::Verdict Proof::verdict() const {
   if (counterexample) return refuted;
   return std::ranges::any_of(doubts, &Settlement::is_open) ? undecided : proven;
 }
 
-Proof prove(Graph graph, const Options& model_options, const ProofOptions& options) {
+Proof prove(Graph graph, Options model_options, const ProofOptions& options) {
+  model_options.precise = false;
   const DefaultFloatEnvironment rounding;
   auto checked = std::make_shared<const CheckedGraph>(check_graph(graph, model_options));
   const tosaref::Verdict verdict = verdict_of(checked->diagnostics);

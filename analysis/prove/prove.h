@@ -5,6 +5,7 @@
 
 #include "analysis/prove/trial_runs.h"
 #include "analysis/ranges/range_analysis.h"
+#include "core/settings.h"
 #include "reference_model/test_case.h"
 
 namespace tosaref {
@@ -20,6 +21,9 @@ struct ProofOptions {
   Watchdog watchdog;
   std::function<void()> on_search;  ///< before each run that it makes
 };
+
+/// From accumulator_bits, zero_variables, seconds and seed.
+ProofOptions proof_options_from(const Settings& settings);
 
 struct Counterexample {
   /// If it takes several runs, the graph's variables start as the earlier ones leave them.
@@ -50,6 +54,6 @@ struct Proof {
 };
 
 /// The graph's shapes must be resolved. Throws a Failure if it is in error.
-Proof prove(Graph graph, const Options& model_options, const ProofOptions& options);
+Proof prove(Graph graph, Options model_options, const ProofOptions& options);
 
 }  // namespace tosaref

@@ -1,8 +1,6 @@
 // The ranges of elementwise operators. Most are monotone, and so need no arithmetic here: their own
 // loops run on the ends of the ranges.
 
-#include <cfloat>
-
 #include "analysis/ranges/transfer.h"
 #include "quant/maths.h"
 #include "quant/number_format.h"
@@ -77,10 +75,11 @@ Ranges power_ranges(Transfer& op) {
       for (const double y : {exponent.least, exponent.most})
         powers |= Interval::only(maths::pow(std::fabs(x), y));
     }
+    // Nothing shows that the rounded function is monotone, so each end moves out by two ULPs.
+    const auto slack = [&](double end) { return 2 * format.ulp(std::max(end, format.normal_min)); };
     const double least = std::min(powers.least, format.highest);
-    const double most = powers.most + 2 * std::max(format.ulp(powers.most), format.ulp(DBL_MIN));
-    return Interval{std::max(least - 2 * format.ulp(least), 0.0),
-                    most > format.highest ? endless : most};
+    const double most = powers.most + slack(powers.most);
+    return Interval{std::max(least - slack(least), 0.0), most > format.highest ? endless : most};
   });
 }
 

@@ -4,6 +4,12 @@
 
 namespace tosaref {
 
+Interval Sum::with_lost_bits(const Interval& sums) const {
+  const double magnitude = std::max(lower_magnitude_, upper_magnitude_);
+  const double lost = magnitude < 0x1p53 ? 0 : std::ceil(std::ldexp(magnitude, -51) * count_);
+  return {sums.least - lost, sums.most + lost};
+}
+
 Interval Sum::rounded(DType dtype, double more_steps) const {
   const NumberFormat format = format_of(dtype);
   // A rounding loses half an ULP. A whole one also covers a double rounding, and the arithmetic

@@ -20,14 +20,17 @@ class Sum {
   }
 
   /// Of integers.
-  [[nodiscard]] Interval total() const { return outwards(total_); }
+  [[nodiscard]] Interval total() const { return with_lost_bits(total_); }
   /// Of integers: all that the accumulator holds, from its first 0 to the total.
-  [[nodiscard]] Interval partial_sums() const { return outwards(partial_); }
+  [[nodiscard]] Interval partial_sums() const { return with_lost_bits(partial_); }
 
   /// Of floats that are rounded to the type at every step, and `more_steps` times besides.
   [[nodiscard]] Interval rounded(DType dtype, double more_steps = 0) const;
 
  private:
+  /// Each step of a sum of int64s may have rounded here.
+  [[nodiscard]] Interval with_lost_bits(const Interval& sums) const;
+
   Interval total_{0, 0};
   Interval partial_{0, 0};
   Interval terms_{0, 0};

@@ -178,6 +178,7 @@ Model float_model(Graph graph, Options options) {
   options.offered = all_features;
   options.outputs.clear();
   options.single_step = true;
+  options.precise = false;
   return Model(std::move(graph), std::move(options));
 }
 

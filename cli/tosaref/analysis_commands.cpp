@@ -173,11 +173,7 @@ int prove_command(const Words& words) {
   Options model_options = options_from(flags);
   GivenGraph given(operands.front(), model_options);
   refuse_to_overwrite(flags, {operands.front(), given.path});
-  ProofOptions options{
-      .accumulator_bits = static_cast<int>(flags.number("accumulator_bits", 0, 2, 64)),
-      .zeroes_variables = flags.is_on("zero_variables"),
-      .seconds = static_cast<double>(flags.number("seconds", 10, 0, INT32_MAX)),
-      .seed = static_cast<std::uint64_t>(flags.number("seed", 1, 0, INT64_MAX))};
+  ProofOptions options = proof_options_from(flags);
   if (!given.graph.regions.empty()) {
     options.ranges = ranges_from(flags, given.graph.regions.front());
     resolve_inputs(flags, given.graph);

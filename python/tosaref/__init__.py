@@ -4,6 +4,7 @@ model = tosaref.Model("net.tosa")
 scores = model.run(picture)["scores"]
 """
 
+from ._analysis import Analysis, Proof
 from ._core import version as __version__
 from ._errors import Diagnostic, Error, GraphError, InternalError, NotRunError, UnpredictableError
 from ._graph import Operator, Region
@@ -12,6 +13,7 @@ from ._tensors import Outputs, TensorInfo, block_scaled, load_npy, save_hex, sav
 from ._verify import FailingElement, Judgement, verify
 
 __all__ = [
+    "Analysis",
     "Diagnostic",
     "Error",
     "FailingElement",
@@ -22,6 +24,7 @@ __all__ = [
     "NotRunError",
     "Operator",
     "Outputs",
+    "Proof",
     "Region",
     "TensorInfo",
     "UnpredictableError",

@@ -1,6 +1,6 @@
 """Cuts arrays into the samples of a batch, and stacks the results."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -40,20 +40,26 @@ def _with_whole_samples(array: Array, info: TensorInfo) -> Array:
     return array if allows(info, array.shape[1:]) else array[:, np.newaxis]
 
 
+def plan_for(plan: _core.Plan, inputs: list[Array]) -> _core.Plan:
+    """With the shapes of these inputs' samples."""
+    names = (name for _, _, name in plan.inputs())
+    return plan.specialised({name: a.shape[1:] for name, a in zip(names, inputs, strict=True)})
+
+
+def reader(inputs: list[Array]) -> Callable[[int], list[Array]]:
+    return lambda sample: [np.asarray(array[sample], order="C") for array in inputs]
+
+
 def run_samples(
     plan: _core.Plan, variables: _core.Runner, count: int, inputs: list[Array], jobs: int
 ) -> list[Array]:
     """Each sample starts with the variables of that runner."""
-    names = (name for _, _, name in plan.inputs())
-    plan = plan.specialised({name: a.shape[1:] for name, a in zip(names, inputs, strict=True)})
+    plan = plan_for(plan, inputs)
     outputs = [np.empty((count, *(i.shape or ())), i.dtype) for i in infos_of(plan.outputs())]
-
-    def read(sample: int) -> list[Array]:
-        return [np.asarray(array[sample], order="C") for array in inputs]
 
     def write(sample: int, results: list[tuple[str, list[int], bytearray]]) -> None:
         for output, result in zip(outputs, results, strict=True):
             output[sample] = array_of(result)
 
-    _core.run_batch(plan, variables, count, jobs, read, write)
+    _core.run_batch(plan, variables, count, jobs, reader(inputs), write)
     return outputs

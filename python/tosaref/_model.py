@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from numpy.typing import ArrayLike
 
 from . import _batch, _core
+from ._analysis import Analysis, Proof
 from ._graph import Region, regions_of
 from ._tensors import Array, Outputs, TensorInfo, array_of, as_tensor, infos_of, raw_of, shapes_of
 from ._verify import Judgement, joined, judgement_of
@@ -207,6 +208,58 @@ class Model:
             verdicts = _core.judge(plan.core, self._state, arrays, given)
         parts = [judgement_of(*verdict) for verdict in verdicts]
         return joined(dict(zip(plan.names, parts, strict=True)))
+
+    def prove(
+        self,
+        ranges: Mapping[str, tuple[float, float]] | None = None,
+        *,
+        data: Inputs | None = None,
+        accumulator_bits: int | None = None,
+        zero_variables: bool = False,
+        seconds: int | None = None,
+        seed: int | None = None,
+        output_dir: str | os.PathLike[str] | None = None,
+    ) -> Proof:
+        """Decides whether any input can break a REQUIRE, as `tosaref prove` does.
+
+        `ranges` has the least and the most value of some inputs. `data` is a batch, which adds the
+        widths that it reaches. The variables start as the graph has them.
+        """
+        settings = {
+            name: _as_text(value)
+            for name, value in locals().items()
+            if name not in ("self", "ranges", "data") and value is not None
+        }
+        plan, count, arrays = self._samples(data)
+        ends = {name: (float(least), float(most)) for name, (least, most) in (ranges or {}).items()}
+        report, found = _core.prove(plan, ends, settings, count, _batch.reader(arrays))
+        names = tuple(info.name for info in self._inputs)
+        return Proof(report, None if found is None else Outputs(names, map(array_of, found)))
+
+    def stats(
+        self,
+        inputs: Inputs,
+        *,
+        against: "Model | None" = None,
+        input_scale: Mapping[str, float] | None = None,
+        sequence: bool = False,
+    ) -> Analysis:
+        """What a batch shows of each layer, as in `tosaref stats`. `against` is the float model.
+
+        The variables start as the graph has them, and a `sequence` carries them.
+        """
+        plan, count, arrays = self._samples(inputs)
+        floats = None if against is None else against._usual_plan.core
+        scales = {name: float(scale) for name, scale in (input_scale or {}).items()}
+        return Analysis(_core.stats(plan, count, _batch.reader(arrays), sequence, floats, scales))
+
+    def _samples(self, inputs: Inputs | None) -> tuple[_core.Plan, int, list[Array]]:
+        if inputs is None:
+            return self._usual_plan.core, 0, []
+        count, arrays = _batch.split(self._in_order(inputs), self._inputs)
+        if count == 0:
+            _core.refuse("samples.count", "no samples", "at least one")
+        return _batch.plan_for(self._usual_plan.core, arrays), count, arrays
 
     def get_variable(self, name: str) -> Array:
         """A copy of what the variable holds now."""
