@@ -28,7 +28,7 @@ std::map<ValueId, Fidelity> fidelities_in(const Stats& stats) {
   const PairedGraph& ours = stats.twin->ours;
   for (const auto& [id, pair] : stats.twin->pairs) {
     const Noise& noise = stats.layers.front()[ours.flow.producer[id]].noise;
-    found[id] = {noise.decibels(ours.fit_for(id))};
+    found[id] = {noise.decibels(stats.twin->fit_for(id))};
   }
   std::vector<double> arriving(ours.region.values.size(), Noise::most_decibels);
   for (const NodeId id : ours.flow.order) {
@@ -131,10 +131,12 @@ class StatsWriter {
 
     if (compared == fidelities_.end()) return;
     constexpr std::array evidence{"name", "location", "structure"};
+    const Noise::Fit fit = stats_.twin->fit_for(compared->first);
     const Counterpart& pair = stats_.twin->pairs.at(compared->first);
     layer.update({{"counterpart", stats_.twin->float_region().values[pair.id].name},
                   {"paired_by", evidence[pair.evidence]},
-                  {"scale", found.noise.scale(stats_.twin->ours.fit_for(compared->first))},
+                  {"scale", stats_.twin->known_scale(compared->first) * found.noise.scale(fit)},
+                  {"scale_is_fitted", fit != Noise::Fit::nothing},
                   {"snr_db", to_hundredths(compared->second.decibels)},
                   {"loss_db", to_hundredths(compared->second.loss)}});
   }
@@ -142,17 +144,18 @@ class StatsWriter {
   void describe_twin() {
     const FloatTwin& twin = *stats_.twin;
     const Region& main = twin.ours.region;
+    constexpr std::array sources{"given", "implied", "fitted"};
     Json inputs = Json::array();
-    for (const auto& [input, scale, is_fitted] : twin.input_scales) {
+    for (const auto& [input, scale, source] : twin.input_scales) {
       const ValueId id = main.inputs[input];
       const double zero_point = twin.ours.facts[id].coding.zero_point.value_or(0);
       inputs.push_back({{"name", main.values[id].name},
                         {"scale", scale},
                         {"zero_point", json_number(zero_point)},
-                        {"fitted", is_fitted}});
-      report_.notes.push_back(fmt::format(
-          "The float graph gets {} with the zero point {} and the {} scale {:.4g}.",
-          quote(main.values[id].name), zero_point, is_fitted ? "fitted" : "given", scale));
+                        {"scale_is", sources[source]}});
+      report_.notes.push_back(
+          fmt::format("The float graph gets {} with the zero point {} and the {} scale {:.4g}.",
+                      quote(main.values[id].name), zero_point, sources[source], scale));
     }
     std::vector<std::string> unpaired;
     for (ValueId id = 0; id < std::ssize(main.values); ++id) {

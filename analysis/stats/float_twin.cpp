@@ -83,8 +83,17 @@ FloatTwin::FloatTwin(const Model& ours_model, const CheckedGraph& checked, const
     if (verdict_of(faults) == Verdict::not_run) throw Failure(faults);
     return decibels;
   };
+  for (const auto& [id, scale] : pairing.scales) {
+    if (ours.fit_for(id) == Noise::Fit::scale) scales_[id] = scale;
+  }
   for (InputScale& input : input_scales) {
-    if (input.is_fitted) maximise(input.scale, agreement);
+    const auto implied = scales_.find(ours.region.inputs[input.input]);
+    if (input.source != InputScale::fitted) continue;
+    if (implied == scales_.end()) {
+      maximise(input.scale, agreement);
+    } else {
+      input = {input.input, implied->second, InputScale::implied};
+    }
   }
   pairs = pairing.choose(float_excerpts());
 }
@@ -99,14 +108,22 @@ void FloatTwin::match_inputs(const std::map<std::string, double>& scales) {
     const auto given = scales.find(names.emplace_back(input.name));
     // Until it is fitted, the type spans about -1 to 1.
     const double guess = std::ldexp(1, 1 - bit_width(input.type.dtype));
-    input_scales.push_back(
-        {i, given == scales.end() ? guess : given->second, given == scales.end()});
+    input_scales.push_back(given == scales.end() ? InputScale{i, guess, InputScale::fitted}
+                                                 : InputScale{i, given->second, InputScale::given});
   }
   for (const auto& [name, scale] : scales) {
     if (std::ranges::count(names, name) == 0)
       fail(scale_has_input, "a scale for {}; such inputs are {}", quote(name), quote_list(names));
     if (!(scale > 0 && scale < endless)) fail(scale_has_input, "{} for {}", scale, quote(name));
   }
+}
+
+Noise::Fit FloatTwin::fit_for(ValueId id) const {
+  return scales_.contains(id) ? Noise::Fit::nothing : ours.fit_for(id);
+}
+
+double FloatTwin::known_scale(ValueId id) const {
+  return scales_.contains(id) ? scales_.at(id) : 1;
 }
 
 Session FloatTwin::new_session() const {

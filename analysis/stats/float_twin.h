@@ -7,7 +7,7 @@ namespace tosaref {
 
 class FloatTwin {
  public:
-  /// Pairs the tensors on the first sample, and fits the scales of the inputs that `scales` lacks.
+  /// Pairs the tensors on the first sample, and finds the scales of the inputs that `scales` lacks.
   /// The models have a step for each node, and `ours` has the sample's shapes.
   FloatTwin(const Model& ours, const CheckedGraph& checked, const Model& floats,
             std::span<const Tensor> first_sample, const std::map<std::string, double>& scales,
@@ -19,10 +19,16 @@ class FloatTwin {
   [[nodiscard]] std::map<ValueId, Tensor> counterparts_in(Session& session,
                                                           std::span<const Tensor> sample) const;
 
+  /// What is left to fit, once a tensor is multiplied by known_scale().
+  [[nodiscard]] Noise::Fit fit_for(ValueId id) const;
+  [[nodiscard]] double known_scale(ValueId id) const;
+
   struct InputScale {
+    enum Source { given, implied, fitted };
+
     Index input;
     double scale;
-    bool is_fitted;
+    Source source;
   };
 
   const PairedGraph ours;
@@ -36,6 +42,7 @@ class FloatTwin {
   void match_inputs(const std::map<std::string, double>& scales);
   [[nodiscard]] std::vector<Tensor> float_inputs(std::span<const Tensor> sample) const;
 
+  std::map<ValueId, double> scales_;
   Model model_;
   CheckedGraph checked_;
   PairedGraph floats_;

@@ -55,6 +55,7 @@ bool have_one_location(const Node& a, const Node& b) {
 struct Landmarks {
   std::vector<Index> ours;
   std::vector<Index> theirs;
+  std::vector<std::pair<NodeId, NodeId>> matches;
 };
 
 Landmarks match_layers(const PairedGraph& ours, const Excerpts& our_excerpts,
@@ -75,14 +76,15 @@ Landmarks match_layers(const PairedGraph& ours, const Excerpts& our_excerpts,
     std::list<NodeId>& alike = unmatched[sizes(ours.region, node)];
     if (alike.empty()) continue;
     auto match = std::ranges::find_if(alike, [&](NodeId other) {
-      return have_same_signs(our_excerpts[node.inputs[1]],
-                             their_excerpts[floats.region.nodes[other].inputs[1]]);
+      return have_same_signs(our_excerpts.tensors[node.inputs[1]],
+                             their_excerpts.tensors[floats.region.nodes[other].inputs[1]]);
     });
     if (match == alike.end())
       match = std::ranges::find_if(
           alike, [&](NodeId other) { return have_one_location(node, floats.region.nodes[other]); });
     if (match == alike.end()) match = alike.begin();
     marks.ours[id] = marks.theirs[*match] = ++number;
+    marks.matches.emplace_back(id, *match);
     alike.erase(match);
   }
   return marks;
@@ -116,17 +118,23 @@ std::vector<Position> positions_in(const PairedGraph& graph, const std::vector<I
 
 }  // namespace
 
-PairedGraph::PairedGraph(const CheckedGraph& checked)
-    : region(checked.graph.regions.front()),
-      flow(checked.regions.front().flow),
-      facts(tensor_facts(region, checked.regions.front())) {}
+PairedGraph::PairedGraph(const CheckedGraph& graph)
+    : region(graph.graph.regions.front()),
+      checked(graph.regions.front()),
+      flow(checked.flow),
+      facts(tensor_facts(region, checked)) {}
 
 bool PairedGraph::is_comparable(ValueId id) const {
   if (flow.producer[id] == no_node) return false;
   const Node& node = region.nodes[flow.producer[id]];
   const DType dtype = region.values[id].type.dtype;
-  return is_layer(node, facts) && node.outputs.front() == id && !is_of(node.op, Family::movement) &&
-         (is_floating_point(dtype) || is_narrow_integer(dtype));
+  if (!is_layer(node, facts) || node.outputs.front() != id || is_of(node.op, Family::movement))
+    return false;
+  // On its way to an ADD, a product's result may never be narrow.
+  const NodeId before =
+      is_of(node.op, Operation::rescale) ? flow.producer[node.inputs.front()] : no_node;
+  return is_floating_point(dtype) || is_narrow_integer(dtype) ||
+         (before != no_node && is_of(region.nodes[before].op, Family::product));
 }
 
 Noise::Fit PairedGraph::fit_for(ValueId id) const {
@@ -136,7 +144,8 @@ Noise::Fit PairedGraph::fit_for(ValueId id) const {
 }
 
 Excerpts excerpts_of(const PairedGraph& graph, Session& session, std::span<const Tensor> inputs) {
-  Excerpts excerpts(graph.region.values.size());
+  Excerpts excerpts;
+  excerpts.tensors.resize(graph.region.values.size());
   session.reset_variables();
   session.run(inputs, [&](const FinishedStep& step) {
     if (step.region.name != graph.region.name) return;
@@ -144,9 +153,13 @@ Excerpts excerpts_of(const PairedGraph& graph, Session& session, std::span<const
     if (!is_layer(node, graph.facts)) return;
     std::vector<ValueId> ids{node.outputs.front()};
     if (is_of(node.op, Family::product)) ids.push_back(node.inputs[1]);
+    if (find_operator(node.op)->takes(Role::bias)) {
+      const NodeOperands operands(step.region, node, tensors_in(step, node.inputs));
+      excerpts.channels[step.nodes.front()] = channel_excerpts(operands.arguments());
+    }
     const std::vector<Tensor> tensors = tensors_in(step, ids);
     for (Index i : range(std::ssize(ids)))
-      excerpts[ids[i]] = excerpt_of(tensors[i], graph.facts[ids[i]].coding);
+      excerpts.tensors[ids[i]] = excerpt_of(tensors[i], graph.facts[ids[i]].coding);
   });
   return excerpts;
 }
@@ -155,13 +168,23 @@ Pairing::Pairing(const PairedGraph& ours, Excerpts excerpts, const PairedGraph& 
                  const Excerpts& theirs)
     : ours_(ours), excerpts_(std::move(excerpts)) {
   const Landmarks marks = match_layers(ours, excerpts_, floats, theirs);
+  for (const auto& [mine, other] : marks.matches) {
+    const ValueId input = ours.region.nodes[mine].inputs.front();
+    if (!is_narrow_integer(ours.region.values[input].type.dtype) ||
+        !excerpts_.channels.contains(mine) || !theirs.channels.contains(other))
+      continue;
+    if (const auto scale = input_scale(excerpts_.channels[mine], theirs.channels.at(other)))
+      scales.emplace(input, *scale);
+  }
+  spread_scales(ours.region, ours.checked, ours.facts, scales);
+
   const std::vector<Position> our_positions = positions_in(ours, marks.ours);
   const std::vector<Position> their_positions = positions_in(floats, marks.theirs);
   std::map<std::pair<Index, Index>, std::vector<ValueId>> by_stage_and_size;
-  for (ValueId id = 0; id < std::ssize(theirs); ++id) {
+  for (ValueId id = 0; id < std::ssize(theirs.tensors); ++id) {
     const TensorType& type = floats.region.values[id].type;
-    if (floats.flow.producer[id] != no_node && !floats.facts[id].is_fixed && !theirs[id].empty() &&
-        is_floating_point(type.dtype))
+    if (floats.flow.producer[id] != no_node && !floats.facts[id].is_fixed &&
+        !theirs.tensors[id].empty() && is_floating_point(type.dtype))
       by_stage_and_size[{their_positions[id].stage, type.shape.count()}].push_back(id);
   }
   const auto have_like_cores = [&](NodeId a, NodeId b) {
@@ -174,7 +197,7 @@ Pairing::Pairing(const PairedGraph& ours, Excerpts excerpts, const PairedGraph& 
            is_of(floats.region.nodes[b].op, Operation::mean);
   };
 
-  for (ValueId id = 0; id < std::ssize(excerpts_); ++id) {
+  for (ValueId id = 0; id < std::ssize(excerpts_.tensors); ++id) {
     if (!ours.is_comparable(id)) continue;
     const Value& value = ours.region.values[id];
     Choice& choice = choices_[id];
@@ -202,8 +225,8 @@ std::map<ValueId, Counterpart> Pairing::choose(const Excerpts& theirs) const {
     std::optional<Counterpart> best;
     for (Counterpart candidate : choice.candidates) {
       Noise noise;
-      for (Index i : range(std::ssize(excerpts_[id])))
-        noise.add(excerpts_[id][i], theirs[candidate.id][i]);
+      for (Index i : range(std::ssize(excerpts_.tensors[id])))
+        noise.add(excerpts_.tensors[id][i], theirs.tensors[candidate.id][i]);
       candidate.decibels = noise.decibels(ours_.fit_for(id));
       if (!best || candidate.decibels > best->decibels) best = candidate;
     }

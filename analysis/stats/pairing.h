@@ -4,27 +4,32 @@
 #include <map>
 
 #include "analysis/stats/noise.h"
-#include "analysis/stats/tensor_facts.h"
+#include "analysis/stats/scales.h"
 #include "reference_model/session.h"
 
 namespace tosaref {
 
 /// One of the two graphs. Only its main region is paired.
 struct PairedGraph {
-  explicit PairedGraph(const CheckedGraph& checked);
+  explicit PairedGraph(const CheckedGraph& graph);
 
-  /// Whether the tensor can have a counterpart: it is a layer's, and no accumulator or mere copy.
+  /// Whether the tensor can have a counterpart: it is a layer's result, and no sum on the way to
+  /// one, or a mere copy.
   [[nodiscard]] bool is_comparable(ValueId id) const;
   [[nodiscard]] Noise::Fit fit_for(ValueId id) const;
 
   const Region& region;
+  const CheckedRegion& checked;
   const Dataflow& flow;
   std::vector<TensorFacts> facts;
 };
 
-/// By ValueId: some elements of each tensor in one run, without their zero point. Tensors of one
-/// size give the same elements.
-using Excerpts = std::vector<std::vector<double>>;
+struct Excerpts {
+  /// By ValueId: some elements of each tensor in one run, without their zero point. Tensors of one
+  /// size give the same elements.
+  std::vector<std::vector<double>> tensors;
+  std::map<NodeId, std::vector<ChannelExcerpt>> channels;  ///< of each convolution
+};
 
 Excerpts excerpts_of(const PairedGraph& graph, Session& session, std::span<const Tensor> inputs);
 
@@ -45,6 +50,9 @@ class Pairing {
 
   /// By the ValueId of ours.
   [[nodiscard]] std::map<ValueId, Counterpart> choose(const Excerpts& theirs) const;
+
+  /// By the ValueId of ours: those that the two graphs imply.
+  std::map<ValueId, double> scales;
 
  private:
   struct Choice {

@@ -127,11 +127,12 @@ class Collector {
       layer.output_bytes += stored_bytes(step.region.values[id].type);
   }
 
-  static Noise noise_between(const Tensor& ours, const Coding& coding, const Tensor& reference) {
+  static Noise noise_between(const Tensor& ours, const Coding& coding, double scale,
+                             const Tensor& reference) {
     Noise noise;
     const double zero = coding.zero_point.value_or(0);
     for (Index i : range(std::min(ours.type.shape.count(), reference.type.shape.count())))
-      noise.add(number_at(ours, i, coding.is_unsigned) - zero, number_at(reference, i));
+      noise.add(scale * (number_at(ours, i, coding.is_unsigned) - zero), number_at(reference, i));
     return noise;
   }
 
@@ -158,7 +159,8 @@ class Collector {
     if (options_.measures_values)
       layer.values = {output, coding, saturation_limits(node, output.type.dtype, coding)};
     if (region == 0 && sample.counterparts.contains(id))
-      layer.noise = noise_between(output, coding, sample.counterparts[id]);
+      layer.noise =
+          noise_between(output, coding, stats_.twin->known_scale(id), sample.counterparts[id]);
 
     const std::lock_guard lock(mutex_);
     stats_.layers[region][step.nodes.front()] += layer;

@@ -5,22 +5,11 @@
 namespace tosaref {
 namespace {
 
-/// Whether the output's elements are on the scale of the data inputs, with their zero point.
-bool keeps_coding(const Operator& definition) {
-  return definition.is(Family::movement) || definition.is(Family::indexed) ||
-         definition.is(Family::resampling) || definition.is(Family::variable) ||
-         definition.is(Operation::maximum) || definition.is(Operation::minimum) ||
-         definition.is(Operation::clip) || definition.is(Operation::select);
-}
-
 /// Copies a known zero point to the node's other tensors that must have it too.
 void share_coding(const Region& region, const Node& node, std::vector<TensorFacts>& facts) {
   if (node.outputs.empty() || !keeps_coding(*find_operator(node.op))) return;
-  std::vector<ValueId> alike{node.outputs.front()};
-  std::ranges::copy_if(node.inputs, std::back_inserter(alike), [&](ValueId id) {
-    return !facts[id].is_fixed &&
-           region.values[id].type.dtype == region.values[alike[0]].type.dtype;
-  });
+  std::vector<ValueId> alike = tensors_like_output(region, node, facts);
+  alike.push_back(node.outputs.front());
   const auto known = std::ranges::find_if(
       alike, [&](ValueId id) { return facts[id].coding.zero_point.has_value(); });
   for (const ValueId id : alike) {
@@ -51,6 +40,23 @@ void read_zero_points(const Region& region, const CheckedRegion& checked, const 
 }  // namespace
 
 bool is_narrow_integer(DType dtype) { return dtype == DType::Int8 || dtype == DType::Int16; }
+
+bool keeps_coding(const Operator& definition) {
+  return definition.is(Family::movement) || definition.is(Family::indexed) ||
+         definition.is(Family::resampling) || definition.is(Family::variable) ||
+         definition.is(Operation::maximum) || definition.is(Operation::minimum) ||
+         definition.is(Operation::clip) || definition.is(Operation::select);
+}
+
+std::vector<ValueId> tensors_like_output(const Region& region, const Node& node,
+                                         const std::vector<TensorFacts>& facts) {
+  const DType dtype = region.values[node.outputs.front()].type.dtype;
+  std::vector<ValueId> alike;
+  std::ranges::copy_if(node.inputs, std::back_inserter(alike), [&](ValueId id) {
+    return !facts[id].is_fixed && region.values[id].type.dtype == dtype;
+  });
+  return alike;
+}
 
 bool is_layer(const Node& node, const std::vector<TensorFacts>& facts) {
   return !node.outputs.empty() && !is_constant_node(node.op) &&

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/stats/distribution.h"
+#include "ops/operator.h"
 #include "reference_model/check/checked_graph.h"
 
 namespace tosaref {
@@ -17,6 +18,13 @@ std::vector<TensorFacts> tensor_facts(const Region& region, const CheckedRegion&
 
 /// Whether the node computes a tensor from more than constants.
 bool is_layer(const Node& node, const std::vector<TensorFacts>& facts);
+
+/// Whether the output's elements are on the scale of the data inputs, with their zero point.
+bool keeps_coding(const Operator& definition);
+
+/// The node's inputs that are not fixed, and have its output's type.
+std::vector<ValueId> tensors_like_output(const Region& region, const Node& node,
+                                         const std::vector<TensorFacts>& facts);
 
 bool is_narrow_integer(DType dtype);
 

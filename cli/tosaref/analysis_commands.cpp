@@ -210,7 +210,7 @@ int stats_command(const Words& words) {
       "Accuracy",
       {{"against", "GRAPH", "The float graph to measure each layer's noise against"},
        {"input_scale", "LIST",
-        "NAME=SCALE: what one step of an integer input is there (default: fitted)"}}};
+        "NAME=SCALE: what one step of an integer input is there (default: found)"}}};
   const FlagGroup random = random_flags();
   const Flags flags(stats_help,
                     {own, report_flags(), sequence_flags(), random, variable_flags(),

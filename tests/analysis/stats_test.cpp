@@ -105,17 +105,16 @@ TEST_CASE_FIXTURE(Analysed,
   CHECK(run("tosaref stats net.tosa all.npy --html net.tosa").exit_code == 3);
 }
 
-/// Four convolutions with ReLU. In the int8 form, one layer's scale is `error` times too fine.
-Graph ladder(bool is_float, Index spoilt = -1, double error = 1) {
+/// Four convolutions with ReLU. In the int8 form, one RESCALE multiplies by `error` too.
+Graph ladder(bool is_float, Index spoilt = -1, double error = 1, Index largest_bias = 20'000) {
   constexpr double weight_scale = 1.0 / 1024;
   constexpr double usual_scale = 1.0 / 64;
   Random random(5);
   Layers net;
   ValueId x = net.input({is_float ? Fp32 : Int8, {1, 12, 12, 16}}, "x");
-  double scale = usual_scale;
   for (Index layer : range(4)) {
     const Tensor weights = random_integers({Int8, {16, 3, 3, 16}}, -127, 127, random);
-    const Tensor bias = random_integers({Int32, {16}}, -20'000, 20'000, random);
+    const Tensor bias = random_integers({Int32, {16}}, -largest_bias, largest_bias, random);
     const auto scaled = [](const Tensor& integers, DType dtype, double factor) {
       Numbers numbers = numbers_of(integers);
       for (double& each : numbers) each *= factor;
@@ -126,11 +125,9 @@ Graph ladder(bool is_float, Index spoilt = -1, double error = 1) {
                        scaled(bias, Fp32, weight_scale * usual_scale), 1);
       x = net.clamp(x, 0, inf);
     } else {
-      const double next = layer == spoilt ? usual_scale / error : usual_scale;
-      x = net.convolve(x, weights, scaled(bias, Int32, std::min(usual_scale / scale, 64.0)), 1,
-                       layer == 0 ? 0 : -128);
-      x = net.rescale(x, Int8, 0x1p30, 30 - std::log2(scale * weight_scale / next), -128);
-      scale = next;
+      x = net.convolve(x, weights, bias, 1, layer == 0 ? 0 : -128);
+      x = net.rescale(x, Int8, 0x1p20 * (layer == spoilt ? error : 1), 20 - std::log2(weight_scale),
+                      -128);
     }
     net.region.values[x].name = fmt::format("{}-{}", is_float ? "relu" : "layer", layer);
   }
@@ -147,12 +144,23 @@ TEST_CASE_FIXTURE(Analysed, "tosaref stats: the layer with a spoilt scale stands
   CHECK(good["layers"][3]["counterpart"] == "relu-1");
   CHECK(good["layers"][7]["snr_db"] > 30);
 
-  for (const auto& [layer, error] : {std::pair{0, 8.0}, {1, 1.0 / 32}, {2, 16.0}}) {
+  for (const auto& [layer, error] : {std::pair{0, 8.0}, {1, 0.5}, {2, 1.25}}) {
     write_graph(path / "bad.tosa", ladder(false, layer, error));
     const Json bad = json("tosaref stats bad.tosa --random 2 --against fp32.tosa");
     CHECK(bad["against"]["worst"] == fmt::format("layer-{}", layer));
     CHECK(bad["layers"][2 * layer + 1]["loss_db"] > 12);
   }
+}
+
+TEST_CASE_FIXTURE(Analysed, "tosaref stats: where the biases imply no scale, it is fitted") {
+  write_graph(path / "fp32.tosa", ladder(true, -1, 1, 199));
+  write_graph(path / "int8.tosa", ladder(false, -1, 1, 199));
+  const Json fitted = json("tosaref stats int8.tosa --against fp32.tosa");
+  CHECK(fitted["against"]["inputs"][0]["scale_is"] == "fitted");
+  CHECK(fitted["layers"][7]["snr_db"] > 30);
+  const Json given = json("tosaref stats int8.tosa --against fp32.tosa --input_scale 0.015625");
+  CHECK(given["layers"][3]["scale_is_fitted"] == true);
+  CHECK(std::fabs(64 * given["layers"][3]["scale"].get<double>() - 1) < 0.01);
 }
 
 TEST_CASE_FIXTURE(Analysed, "tosaref stats: what cannot be paired or run is named") {

@@ -2,7 +2,8 @@
 //
 // Runs all 2^32 inputs of each unary maths function, through its kernel and its plain loops. It
 // prints the worst error, and how many results are not correctly rounded. The host's fp64 function
-// settles most inputs, and MPFR those that come near a tie.
+// settles most inputs, and MPFR those that come near a tie. A function that its description calls
+// monotone must be so, since `tosaref prove` counts on it.
 
 #include <cmath>
 #include <map>
@@ -21,6 +22,8 @@ using namespace tosaref::testing;
 using Estimate = double (*)(double);
 
 constexpr Rule accurate{Verdict::error, "sweep.accuracy", "half an ULP and a hair, or 2 for RSQRT"};
+constexpr Rule monotone{Verdict::error, "sweep.monotone",
+                        "results that only rise or only fall, on each side of zero"};
 constexpr Rule name_known{Verdict::not_run, "sweep.name", "a unary maths function, such as EXP"};
 
 constexpr Index block_length = Index{1} << 18;
@@ -28,6 +31,9 @@ constexpr Index block_length = Index{1} << 18;
 struct Tally {
   Index by_mpfr = 0;
   Index wrong = 0;
+  /// For positive and for negative inputs: whether a neighbour has a larger result, or a smaller.
+  std::array<bool, 2> rises{};
+  std::array<bool, 2> falls{};
   double worst = 0;  ///< in ULPs
   float worst_input = 0;
 };
@@ -54,7 +60,7 @@ void judge(float x, float found, Estimate estimate, Function exact, Tally& tally
 
 void sweep(Op op, Estimate estimate) {
   const Function exact = std::ranges::find(unary_functions, op, &UnaryFunction::op)->function;
-  const TensorType type{DType::Fp32, {block_length}};
+  const TensorType type{DType::Fp32, {block_length + 1}};
   LoneOperator sketch(op, {Tensor::allocate(type)}, {type}, {});
   sketch.inputs.front().source = LoneOperator::Slot::ordinary;
   const Model model(sketch.test_case().graph, {.engine = Engine::check, .threads = 1});
@@ -62,12 +68,17 @@ void sweep(Op op, Estimate estimate) {
   platform::for_each_in_parallel(
       (Index{1} << 32) / block_length, 0, [&](Index block, Index worker) {
         const Tensor input = Tensor::allocate(type);
-        std::iota(input.data.as<std::uint32_t>(), input.data.as<std::uint32_t>() + block_length,
+        std::iota(input.data.as<std::uint32_t>(), input.data.as<std::uint32_t>() + block_length + 1,
                   static_cast<std::uint32_t>(block * block_length));
         const Tensor output = Session(model).run({&input, 1}).front();
-        for (Index i : range(block_length))
-          judge(input.data.as<float>()[i], output.data.as<float>()[i], estimate, exact,
-                tallies[worker]);
+        const float* xs = input.data.as<float>();
+        const float* ys = output.data.as<float>();
+        Tally& tally = tallies[worker];
+        for (Index i : range(block_length)) {
+          judge(xs[i], ys[i], estimate, exact, tally);
+          tally.rises[std::signbit(xs[i])] |= ys[i + 1] > ys[i];
+          tally.falls[std::signbit(xs[i])] |= ys[i + 1] < ys[i];
+        }
       });
 
   Tally all = std::ranges::max(tallies, {}, &Tally::worst);
@@ -81,6 +92,12 @@ void sweep(Op op, Estimate estimate) {
   if (all.wrong > 0) fmt::print("; the worst is {:.10f} ULP, at {:a}", all.worst, all.worst_input);
   fmt::print("\n");
   std::fflush(stdout);
+  for (const int side : {0, 1}) {
+    if (find_operator(op)->is_monotone &&
+        std::ranges::any_of(tallies, [&](const Tally& each) { return each.rises[side]; }) &&
+        std::ranges::any_of(tallies, [&](const Tally& each) { return each.falls[side]; }))
+      fail(monotone, "{} both rises and falls", op);
+  }
   if (all.worst > (op == Op::RSQRT ? 2 : 0.500001)) fail(accurate, "{} ULP in {}", all.worst, op);
 }
 
