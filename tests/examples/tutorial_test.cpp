@@ -47,6 +47,11 @@ TEST_CASE_FIXTURE(Tutorial, "tutorial: debugging.md shows what its commands prin
   CHECK(follow("debugging.md", {{" diff ", 1}, {" conform ", 1}}) > 10);
 }
 
+TEST_CASE_FIXTURE(Tutorial, "tutorial: proving.md and stats.md show what their commands print") {
+  CHECK(follow("proving.md", {{"--output_dir found", 1}}) == 5);
+  CHECK(follow("stats.md", {}) == 2);
+}
+
 TEST_CASE_FIXTURE(Tutorial, "tutorial: compilers.md shows what its commands print" *
                                 doctest::skip(!std::filesystem::exists("/usr/bin/mlir-opt-22"))) {
   CHECK(follow("compilers.md", {{"run bad.mlir", 2}, {"relu6.mlir wrong.mlir", 1}}) == 9);
