@@ -27,6 +27,7 @@ struct Interval {
     return least <= other.least && other.most <= most && (has_nan || !other.has_nan);
   }
   [[nodiscard]] double magnitude() const { return std::max(-least, most); }
+  [[nodiscard]] Interval absolute() const { return {std::max({least, -most, 0.0}), magnitude()}; }
 
   /// Grows to cover the other too.
   Interval& operator|=(const Interval& other) {
@@ -36,6 +37,13 @@ struct Interval {
     return *this;
   }
   friend Interval operator|(Interval a, const Interval& b) { return a |= b; }
+  // These two round to nearest.
+  friend Interval operator+(const Interval& a, const Interval& b) {
+    return {a.least + b.least, a.most + b.most, a.has_nan || b.has_nan};
+  }
+  friend Interval operator-(const Interval& a, const Interval& b) {
+    return a + Interval{-b.most, -b.least, b.has_nan};
+  }
   bool operator==(const Interval&) const = default;
 
   double least = endless;

@@ -1,7 +1,8 @@
 #include "analysis/reached_sums.h"
 
-#include "analysis/dot_products.h"
 #include "kernels/machine.h"
+#include "ops/decode.h"
+#include "ops/factor.h"
 
 namespace tosaref {
 namespace {
@@ -12,7 +13,7 @@ using Job = simd::PartialSumJob;
 class SumWatch {
  public:
   SumWatch(const Arguments& op, const Watchdog& watchdog)
-      : products_(op),
+      : products_(dot_products_of(op)),
         inputs_(op, Role::data, Role::input_zero_point),
         weights_(op, Role::weight, Role::weight_zero_point),
         bias_(op.find_input(Role::bias)),

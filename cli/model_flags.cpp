@@ -1,5 +1,9 @@
 #include "cli/model_flags.h"
 
+#include <fmt/format.h>
+
+#include "schema/datapath/datapath_file.h"
+
 namespace tosaref::cli {
 
 FlagGroup graph_flags() {
@@ -24,6 +28,13 @@ FlagGroup device_flags() {
         "Allow only PRO-INT, PRO-FP or both, and no extension but those of --extension"},
        {"extension", "LIST", "Allow only these extensions, such as EXT-INT16,EXT-DYNAMIC; or none"},
        {"custom_op_lib_path", "FILE", "A plug-in that implements CUSTOM operators"}}};
+}
+
+FlagGroup datapath_flags() {
+  return {"Datapath",
+          {{"datapath", "NAME",
+            fmt::format("Compute sums as some hardware does: {}, or a JSON file",
+                        fmt::join(datapath_presets(), ", "))}}};
 }
 
 FlagGroup engine_flags() {

@@ -10,6 +10,7 @@ namespace tosaref::cli {
 
 FlagGroup graph_flags();
 FlagGroup device_flags();
+FlagGroup datapath_flags();
 FlagGroup engine_flags();
 FlagGroup limit_flags();
 

@@ -61,6 +61,7 @@ std::vector<FlagGroup> flag_groups() {
          "Only tensors whose names contain one of these; * and ? are wildcards"},
         {"dump_operator", "LIST", "Only the results of these operators"}}},
       device_flags(),
+      datapath_flags(),
       engine_flags(),
       graph_flags(),
       limit_flags(),
@@ -178,6 +179,7 @@ void run(const Flags& flags, bool& may_report) {
   if (flags.has("dump_dir")) dump.emplace(model.graph(), files, flags.required("dump_dir"), dumped);
   const Session::Reference results =
       dump ? run_with_dump(*dump, log.observer(), run_graph) : run_graph(log.observer());
+  warn(session.overflows().warnings());
   if (writes) {
     warn(files.overwrite_warnings());
     files.add_results(results, session, written);

@@ -39,7 +39,7 @@ std::string size_text(double bytes) {
   constexpr std::array units{"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   std::size_t unit = 0;
   for (; bytes >= 1024 && unit + 1 < units.size(); ++unit) bytes /= 1024;
-  return fmt::format("{:.4g} {}", bytes, units[unit]);
+  return fmt::format("{:.4g} {}", bytes, bytes == 1 && unit == 0 ? "byte" : units[unit]);
 }
 
 std::string lower_case(std::string_view text) {

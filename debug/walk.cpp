@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "ops/operator.h"
+#include "reference_model/plan/deviation.h"
 
 namespace tosaref {
 namespace {
@@ -13,9 +14,11 @@ Options stepping(Options options) {
   return options;
 }
 
-bool is_exact(const Region& region, const Node& node) {
+/// A datapath leaves its sums no freedom.
+bool is_exact(const Region& region, const Node& node, const Options& options) {
   const Operand output(region.values[node.outputs.front()], nullptr);
-  return !may_be_inexact({*find_operator(node.op), node, {}, {&output, 1}});
+  return !may_be_inexact({*find_operator(node.op), node, {}, {&output, 1}}) ||
+         is_on_datapath(options, region, node);
 }
 
 class Walker {
@@ -131,7 +134,7 @@ class Walker {
                    .node = step.nodes.front(),
                    .outputs = node.outputs,
                    .is_constant = !is_control_flow(node.op) && !is_of(node.op, Family::custom),
-                   .is_exact = is_exact(region, node)}};
+                   .is_exact = is_exact(region, node, subject_.model.options())}};
     moment.failure = step.failure;
     for (const ValueId id : node.inputs) {
       const Value& value = region.values[id];

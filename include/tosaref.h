@@ -89,6 +89,8 @@ tosaref_error* tosaref_session_set_input(tosaref_session* session, const char* n
 tosaref_error* tosaref_session_run(tosaref_session* session);
 tosaref_error* tosaref_session_get_output(const tosaref_session* session, const char* name,
                                           int32_t dtype, void* data, size_t count);
+/* With the option "datapath": how many integer sums of the last run have wrapped or saturated. */
+tosaref_error* tosaref_session_get_overflowed_sums(const tosaref_session* session, int64_t* count);
 
 /* For callers without pointers, such as SystemVerilog. `value` is an integer, or a float's bits. */
 tosaref_error* tosaref_session_set_input_element(tosaref_session* session, const char* name,

@@ -194,6 +194,13 @@ class Session {
   /// After a failure there are no outputs, and the variables are as they were.
   void run() { detail::check(tosaref_session_run(handle_.get())); }
 
+  /// With the option "datapath": how many integer sums of the last run have wrapped or saturated.
+  [[nodiscard]] std::int64_t overflowed_sums() const {
+    std::int64_t count = 0;
+    detail::check(tosaref_session_get_overflowed_sums(handle_.get(), &count));
+    return count;
+  }
+
   template <class T>
   [[nodiscard]] std::vector<T> output(const std::string& name) const {
     return get<T>(tosaref_session_get_output, outputs_, name);

@@ -19,6 +19,8 @@ package tosaref;
   import "DPI-C" function chandle tosaref_session_run(chandle session);
   import "DPI-C" function chandle tosaref_session_get_output_element(
     chandle session, string name, longint offset, output longint value);
+  import "DPI-C" function chandle tosaref_session_get_overflowed_sums(
+    chandle session, output longint count);
   import "DPI-C" function chandle tosaref_session_reset_variables(chandle session);
 
   // Ends the simulation, with the diagnostics, if a call has failed.
@@ -32,6 +34,16 @@ package tosaref;
     check(tosaref_model_load(path, options, model));
     check(tosaref_session_new(model, session));
     tosaref_model_free(model);
+    return session;
+  endfunction
+
+  // The same on a datapath: a preset, or the path of its file.
+  function automatic chandle open_graph_on(string path, string datapath);
+    chandle options, session;
+    check(tosaref_options_new(options));
+    check(tosaref_options_set(options, "datapath", datapath));
+    session = open_graph(path, options);
+    tosaref_options_free(options);
     return session;
   endfunction
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -35,6 +36,8 @@ class Machine {
   const simd::Routines& routines;
   /// Is called on the thread that calls run(), and may throw to stop it.
   std::function<void()> between_parts;
+  /// A datapath's kernel adds the integer sums that it has wrapped or saturated.
+  std::atomic<Index> overflowed_sums = 0;
 
  private:
   const simd::ProductRoutines& integer_products_;

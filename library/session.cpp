@@ -150,6 +150,12 @@ tosaref_error* tosaref_session_get_output(const tosaref_session* session, const 
   });
 }
 
+tosaref_error* tosaref_session_get_overflowed_sums(const tosaref_session* session, int64_t* count) {
+  return guarded([&] {
+    *required(count, "count") = required(session, "session")->session.overflows().count();
+  });
+}
+
 tosaref_error* tosaref_session_set_input_element(tosaref_session* session, const char* name,
                                                  int64_t offset, int64_t value) {
   return guarded([&] {

@@ -79,8 +79,7 @@ Product product_of(const Arguments& op) {
           .layout = definition.weight_layout,
           .window = definition.has_window() ? window_of(op) : Window{},
           .batches = definition.has_window() ? Batches{} : batches_of(op),
-          .accumulator =
-              definition.has_attribute("acc_type") ? op.attributes.acc_type : op.output().dtype(),
+          .accumulator = accumulator_of(op),
           .length = dot_product_length(op),
           .weight = weight,
           .bias = position_of(op, Role::bias),
@@ -119,6 +118,50 @@ NodeView view_of(const Arguments& op) {
   if (op.definition.is(Family::product)) return product_of(op);
   if (op.definition.is(Operation::rescale)) return rescale_of(op);
   return {};
+}
+
+bool has_dot_products(const Operator& definition) {
+  return definition.is(Family::product) || definition.is(Operation::mean) ||
+         (definition.is(Family::reduction) && definition.is(Operation::add));
+}
+
+bool sums_integers(const Arguments& op) {
+  return has_dot_products(op.definition) && !is_floating_point(op.output().dtype());
+}
+
+DType accumulator_of(const Arguments& op) {
+  if (op.definition.has_attribute("acc_type")) return op.attributes.acc_type;
+  if (!op.definition.is(Family::reduction)) return op.output().dtype();
+  // Its rows are the element's type and then acc_t.
+  const DType declared = op.inputs.front().value().declared_dtype();
+  return std::ranges::find(op.definition.rows, declared,
+                           [](const TypeRow& row) { return row.types.front(); })
+      ->types[1];
+}
+
+DotProducts dot_products_of(const Arguments& op) {
+  const Shape& input = op.inputs.front().shape();
+  const WeightLayout layout = op.definition.weight_layout;
+  DotProducts sums{op.definition.operation, accumulator_of(op), input, op.output().shape()};
+  sums.channels = sums.output.back();
+  if (op.definition.has_window()) sums.window = window_of(op);
+  if (op.definition.is(Family::reduction)) {
+    sums.depth = input[op.attributes.axis];
+    sums.channels = sums.input_step = input.count(op.attributes.axis + 1, input.rank());
+    sums.channels_per_input = 1;
+  } else if (op.definition.is(Operation::matrix_product)) {
+    sums.batches = batches_of(op);
+    sums.depth = input.back();
+    sums.weight_step = layout == WeightLayout::NCW ? sums.channels : 1;
+    sums.channel_step = layout == WeightLayout::NCW ? 1 : sums.depth;
+  } else if (layout == WeightLayout::OHWI) {
+    sums.depth = input.back();
+    sums.channel_step = sums.length();
+  } else {
+    sums.channels_per_input = sums.channels / input.back();
+  }
+  sums.rows = sums.output.count() / sums.channels;
+  return sums;
 }
 
 Index dot_product_length(const Arguments& op) {

@@ -2,7 +2,7 @@
 // The node must match its signature, and its constant inputs must be known.
 #pragma once
 
-#include "core/views.h"
+#include "core/dot_products.h"
 #include "ops/operator.h"
 
 namespace tosaref {
@@ -18,6 +18,13 @@ Rescale rescale_of(const Arguments& op);
 
 /// Whichever of these the operator has.
 NodeView view_of(const Arguments& op);
+
+/// Whether it is a convolution, a matrix product, an average pool or REDUCE_SUM.
+bool has_dot_products(const Operator& definition);
+bool sums_integers(const Arguments& op);
+// Of such an operator.
+DType accumulator_of(const Arguments& op);
+DotProducts dot_products_of(const Arguments& op);
 
 /// KS: the terms in each sum of a product, a pool, a reduction or a transform.
 Index dot_product_length(const Arguments& op);

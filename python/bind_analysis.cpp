@@ -18,7 +18,6 @@ Stats measure(const Plan& plan, Index count, nb::handle read, bool is_sequence,
               const StatsOptions& options) {
   Options stepping = plan.model.options();
   stepping.single_step = true;
-  stepping.precise = false;
   Batch batch{.count = count,
               .jobs = stepping.threads,
               .is_sequence = is_sequence,

@@ -6,6 +6,7 @@
 #include "python/bindings.h"
 #include "python/graph_view.h"
 #include "python/plan.h"
+#include "python/replacements.h"
 #include "reference_model/batch.h"
 #include "reference_model/files/graph_file.h"
 #include "reference_model/option_names.h"
@@ -26,6 +27,11 @@ struct LoadedGraph {
   Buffer contents;
   Graph graph;
 };
+
+void warn_of(const Overflows& overflows) {
+  for (const Diagnostic& each : overflows.warnings())
+    nb::module_::import_("tosaref._errors").attr("warn_of_overflow")(to_python(to_string(each)));
+}
 
 class Runner {
  public:
@@ -57,9 +63,10 @@ class Runner {
 };
 
 /// `source` is a path as a string, or a file's contents.
-LoadedGraph load(nb::handle source, const nb::dict& settings) {
+LoadedGraph load(nb::handle source, const nb::dict& settings, const nb::dict& replacements) {
   const bool is_path = nb::isinstance<nb::str>(source);
   LoadedGraph loaded{options_from(settings_of(settings)), is_path ? path_of(source) : ""};
+  loaded.options.replacements = replacements_of(replacements);
   if (!is_path) loaded.contents = copy_of(source);
   const WithoutGil without_gil;
   concerning_file(loaded.file, [&] {
@@ -113,8 +120,10 @@ void run_samples(const Plan& plan, Runner& start, Index count, Index jobs, nb::h
     const WithGil gil;
     write(sample, to_python(outputs));
   };
-  const WithoutGil without_gil;
-  concerning_file(plan.file, [&] { run_batch(plan.model, batch); });
+  warn_of([&] {
+    const WithoutGil without_gil;
+    return concerning_file(plan.file, [&] { return run_batch(plan.model, batch); });
+  }());
 }
 
 constexpr Rule results_fit{Verdict::not_run, "judge.results",
@@ -124,6 +133,9 @@ constexpr Rule results_fit{Verdict::not_run, "judge.results",
 nb::list judge_results(const Plan& plan, Runner& start, const nb::list& arrays,
                        const nb::list& given) {
   Trial trial{plan.model.graph(), plan.model.options(), inputs_of(plan.model.inputs(), arrays)};
+  // The criterion is the specification's.
+  trial.options.datapath.reset();
+  trial.options.replacements.clear();
   std::map<std::string, Tensor> state;
   for (const Value* variable : plan.model.variables())
     state[variable->name] = start.session().variable(variable->name);
@@ -180,6 +192,7 @@ void bind_model(nb::module_& module) {
       .def("run",
            [](Runner& runner, const nb::list& arrays, bool with_bounds) {
              const auto [outputs, bounds] = runner.run(arrays, with_bounds);
+             warn_of(runner.session().overflows());
              return std::pair(to_python(outputs), to_python(bounds));
            })
 

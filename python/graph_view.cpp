@@ -35,18 +35,22 @@ nb::object attribute_of(const T& member, const AttributeUse& use, DType element)
 nb::tuple describe_node(const Region& region, const Node& node) {
   const DType element =
       node.inputs.empty() ? DType::Unknown : region.values[node.inputs.front()].declared_dtype();
+  return nb::make_tuple(to_python(to_string(node.op)), tuple_of(node.inputs),
+                        tuple_of(node.outputs), attributes_of(node, element),
+                        to_python(location_text(node.source, node.location)));
+}
+
+}  // namespace
+
+nb::dict attributes_of(const Node& node, DType element) {
   nb::dict attributes;
   for (const AttributeUse& use : find_operator(node.op)->attributes) {
     visit_attribute(node.attributes(), use.name, [&](const auto& member) {
       attributes[to_python(use.name)] = attribute_of(member, use, element);
     });
   }
-  return nb::make_tuple(to_python(to_string(node.op)), tuple_of(node.inputs),
-                        tuple_of(node.outputs), attributes,
-                        to_python(location_text(node.source, node.location)));
+  return attributes;
 }
-
-}  // namespace
 
 nb::list describe(const Graph& graph) {
   nb::list regions;

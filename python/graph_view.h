@@ -10,6 +10,9 @@ namespace tosaref::python {
 /// last four refer to the values by position.
 nb::list describe(const Graph& graph);
 
+/// By name. `element` is the type of the node's first input.
+nb::dict attributes_of(const Node& node, DType element);
+
 /// A copy of the elements, in the type that the file gives them.
 nb::tuple constant_of(const Value& value);
 

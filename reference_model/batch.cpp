@@ -17,7 +17,7 @@ class BatchRun {
                   : batch.jobs > 0  ? batch.jobs
                                     : platform::usable_cores()) {}
 
-  void run() {
+  Overflows run() {
     try {
       platform::for_each_in_parallel(
           batch_.count, std::ssize(sessions_),
@@ -26,6 +26,7 @@ class BatchRun {
       if (!is_stopped_) throw;
     }
     if (is_stopped_) std::rethrow_exception(cause_);
+    return std::move(overflows_);
   }
 
  private:
@@ -58,8 +59,11 @@ class BatchRun {
       batch_.start != nullptr ? session->copy_variables(*batch_.start) : session->reset_variables();
     try {
       const std::vector<Tensor> inputs = batch_.read(sample);
-      return session->run(inputs,
-                          batch_.observe ? batch_.observe(job, inputs, watchdog) : Observer{});
+      std::vector<Tensor> outputs = session->run(
+          inputs, batch_.observe ? batch_.observe(sample, job, inputs, watchdog) : Observer{});
+      const std::lock_guard lock(mutex_);
+      overflows_ += session->overflows();
+      return outputs;
     } catch (const Failure& failure) {
       throw SampleFailure(failure, sample);
     }
@@ -83,6 +87,7 @@ class BatchRun {
   const Model& model_;
   const Batch& batch_;
   std::vector<std::optional<Session>> sessions_;  ///< for each job
+  Overflows overflows_;
   std::mutex mutex_;
   std::atomic<bool> is_stopped_ = false;
   std::exception_ptr cause_;
@@ -90,6 +95,6 @@ class BatchRun {
 
 }  // namespace
 
-void run_batch(const Model& model, const Batch& batch) { BatchRun(model, batch).run(); }
+Overflows run_batch(const Model& model, const Batch& batch) { return BatchRun(model, batch).run(); }
 
 }  // namespace tosaref

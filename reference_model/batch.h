@@ -20,7 +20,8 @@ struct Batch {
 
   // These four are called from any thread.
   /// Gives the observer of a sample's run. One job's samples come one after another.
-  std::function<Observer(Index job, std::span<const Tensor> inputs, const Watchdog&)> observe;
+  std::function<Observer(Index sample, Index job, std::span<const Tensor> inputs, const Watchdog&)>
+      observe;
   UnwrittenReadHandler on_unwritten_read;
   std::function<std::vector<Tensor>(Index sample)> read;
   std::function<void(Index sample, const std::vector<Tensor>& outputs)> write;
@@ -37,7 +38,8 @@ class SampleFailure : public Failure {
   Index sample;
 };
 
-/// Throws a SampleFailure for the lowest sample that fails, whatever the number of jobs.
-void run_batch(const Model& model, const Batch& batch);
+/// Returns those of all samples. Throws a SampleFailure for the lowest sample that fails, whatever
+/// the number of jobs.
+Overflows run_batch(const Model& model, const Batch& batch);
 
 }  // namespace tosaref

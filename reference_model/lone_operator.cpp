@@ -195,6 +195,7 @@ LoneOperator alone(const Region& region, const Node& node, const std::vector<Ten
                   .has_draft_tolerances = options.has_draft_tolerances,
                   .limits = options.limits,
                   .plugin = options.plugin,
+                  .datapath = options.datapath,
                   .engine = options.engine,
                   .instruction_set = options.instruction_set,
                   .threads = options.threads};

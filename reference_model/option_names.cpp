@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "reference_model/run/plugin.h"
+#include "schema/datapath/datapath_file.h"
 
 namespace tosaref {
 namespace {
@@ -14,7 +15,7 @@ constexpr Rule option_exists{Verdict::not_run, "options.name", "the name of an o
 constexpr std::array option_names{
     "tosa_level",   "tosa_version", "profile",        "extension",       "custom_op_lib_path",
     "precise_mode", "engine",       "threads",        "instruction_set", "max_tensor_size",
-    "max_memory",   "max_nesting",  "max_iterations", "function"};
+    "max_memory",   "max_nesting",  "max_iterations", "function",        "datapath"};
 
 Features features_from(const Settings& settings, std::string_view name, Features legal) {
   Features features;
@@ -60,6 +61,11 @@ Options options_from(const Settings& settings) {
   options.has_draft_tolerances = settings.has("tosa_version") && options.allows_draft();
   options.function = settings.text("function");
   options.precise = settings.is_on("precise_mode");
+  if (settings.has("datapath")) {
+    if (options.precise)
+      settings.refuse("datapath", "none in precise mode, which computes in fp64");
+    options.datapath = std::make_shared<const Datapath>(read_datapath(settings.text("datapath")));
+  }
   options.engine = static_cast<Engine>(settings.choice("engine", {"fast", "reference", "check"}));
   options.threads = static_cast<int>(settings.number("threads", 0, 0, 1024));
   if (settings.has("instruction_set")) options.instruction_set = instruction_set_from(settings);

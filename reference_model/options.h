@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "core/datapath.h"
 #include "core/features.h"
 #include "core/level.h"
 #include "core/limits.h"
@@ -11,7 +13,14 @@
 
 namespace tosaref {
 
+class Call;
 class Plugin;
+
+/// A user's function, which fills a node's outputs in place of its operator.
+struct Replacement {
+  std::string name;  ///< of an operator, or of one result
+  std::function<void(Call&)> run;
+};
 
 enum class Engine {
   fast,       ///< a kernel wherever one accepts the work
@@ -39,6 +48,10 @@ struct Options {
   /// Computes and returns every float in fp64, as the reference for a device's accuracy. Inputs
   /// keep their declared types. It uses no kernels.
   bool precise = false;
+
+  // Other arithmetic than the operators' own. Precise mode has neither.
+  std::shared_ptr<const Datapath> datapath;
+  std::vector<Replacement> replacements;
 
   // How to compute. None of these changes a bit of the result.
   Engine engine = Engine::fast;

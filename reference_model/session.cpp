@@ -111,6 +111,8 @@ Session::Reference Session::execute(std::span<const Tensor> inputs, bool wants_b
   return results;
 }
 
+const Overflows& Session::overflows() const { return executor_->overflows; }
+
 Tensor Session::variable(std::string_view name) const {
   const Index index = variable_index(model_.program_->checked, name);
   return {model_.variables()[index]->type,

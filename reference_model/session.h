@@ -8,6 +8,7 @@
 
 #include "reference_model/model.h"
 #include "reference_model/run/observer.h"
+#include "reference_model/run/overflows.h"
 
 namespace tosaref {
 
@@ -35,6 +36,9 @@ class Session {
   /// For a model in precise mode: the outputs, and what a check of their accuracy needs besides.
   /// The bounds are those of the operator that gives each output.
   Reference run_with_bounds(std::span<const Tensor> inputs, const Observer& observer = {});
+
+  /// Of the last run, on a datapath with a narrow integer accumulator.
+  [[nodiscard]] const Overflows& overflows() const;
 
   /// A copy of what the variable holds now.
   [[nodiscard]] Tensor variable(std::string_view name) const;

@@ -24,3 +24,6 @@ add_dependencies(tosaref_schema tosaref_generated_headers)
 tosaref_embed(tosaref_schema graph_schema ${CMAKE_CURRENT_SOURCE_DIR}/tosa.fbs)
 
 target_include_directories(tosaref_schema SYSTEM PRIVATE ${generated})
+
+file(GLOB presets CONFIGURE_DEPENDS datapath/presets/*.json)
+tosaref_embed(tosaref_schema datapath_presets ${presets})

@@ -5,7 +5,7 @@ target_link_libraries(mutant PRIVATE tosaref_debug)
 target_compile_options(mutant PRIVATE $<$<CONFIG:Release>:-O1>)
 
 add_executable(tosaref_tests EXCLUDE_FROM_ALL ${sources})
-target_link_libraries(tosaref_tests PRIVATE tosaref_cli tosaref_analysis tosaref_conformance tosaref_debug tosaref_manual doctest::doctest
+target_link_libraries(tosaref_tests PRIVATE tosaref_cli tosaref_analysis tosaref_conformance tosaref_debug tosaref_search tosaref_manual doctest::doctest
                       rapidcheck PkgConfig::mpfr PkgConfig::gmpxx)
 target_compile_options(tosaref_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_precompile_headers(tosaref_tests PRIVATE support/testing.h)

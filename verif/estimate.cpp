@@ -5,8 +5,8 @@
 
 #include "core/text.h"
 #include "ops/node.h"
+#include "quant/flushing.h"
 #include "quant/number_format.h"
-#include "verif/flushing.h"
 #include "verif/requirement.h"
 
 namespace tosaref {

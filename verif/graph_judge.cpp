@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "ops/node.h"
+#include "quant/flushing.h"
 #include "schema/files.h"
 #include "verif/estimate.h"
-#include "verif/flushing.h"
 #include "verif/zero_signs.h"
 
 namespace tosaref {

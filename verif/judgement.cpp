@@ -24,6 +24,7 @@ void Judgement::add(const Element& element) {
   if (element.offset % divide_up(type.shape.count(), profile_points) == 0)
     profile.push_back(element);
   if (element.severity() > profile.back().severity()) profile.back() = element;
+  used = std::max(used, element.severity() - (element.passes ? 0 : 2));
   if (element.passes) return;
 
   ++failing;

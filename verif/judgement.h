@@ -35,6 +35,8 @@ struct Judgement {
   std::string_view mode;
   TensorType type;
   Index failing = 0;
+  /// The largest share of a bound that an error takes, or a statistic of the errors.
+  double used = 0;
   std::vector<bool> fails;     ///< by element; empty if none does
   std::vector<Element> worst;  ///< a few that fail, the worst first
   /// The checks on the whole tensor that fail, in words.

@@ -75,11 +75,8 @@ class Checker {
   [[nodiscard]] std::vector<std::string> statistics(Index count) const {
     std::vector<std::string> failures;
     if (accuracy_.mode != Accuracy::dot_product) return failures;
-    const double most_squares = accuracy_.variance_error_bound * static_cast<double>(count);
-    // The other data sets are not centred on zero, so their errors need not be.
-    const bool is_centred = accuracy_.data_set >= 3 && accuracy_.data_set <= 5;
-    if (const double most = std::sqrt(10 * most_squares);
-        is_centred && std::fabs(error_sum_) > most) {
+    const auto [most_squares, most] = statistical_bounds(count);
+    if (std::fabs(error_sum_) > most) {
       failures.push_back(
           fmt::format("the errors are biased: their sum is {:.6g} units, and the bound is {:.6g}",
                       error_sum_, most));
@@ -92,7 +89,22 @@ class Checker {
     return failures;
   }
 
+  /// The larger share that those two take of their bounds, as sizes of errors.
+  [[nodiscard]] double statistics_used(Index count) const {
+    if (accuracy_.mode != Accuracy::dot_product) return 0;
+    const auto [most_squares, most_sum] = statistical_bounds(count);
+    return std::max(std::sqrt(error_squares_ / most_squares), std::fabs(error_sum_) / most_sum);
+  }
+
  private:
+  /// On the sum of the errors' squares, and on their sum.
+  [[nodiscard]] std::array<double, 2> statistical_bounds(Index count) const {
+    const double most_squares = accuracy_.variance_error_bound * static_cast<double>(count);
+    // The other data sets are not centred on zero, so their errors need not be.
+    const bool is_centred = accuracy_.data_set >= 3 && accuracy_.data_set <= 5;
+    return {most_squares, is_centred ? std::sqrt(10 * most_squares) : infinity};
+  }
+
   [[nodiscard]] Outcome within(double result, double reference, double bound) const {
     return within(result, reference, bound, bound);
   }
@@ -306,6 +318,7 @@ Judgement judge(const Tensor& result, const Tensor& reference, const Tensor& bou
   };
   Judgement judgement = judge_each(result, reference, is_unsigned, check, on_each);
   judgement.mode = Accuracy::mode_names[accuracy.mode];
+  judgement.used = std::max(judgement.used, checker.statistics_used(result.type.shape.count()));
   judgement.statistics = checker.statistics(result.type.shape.count());
   return judgement;
 }

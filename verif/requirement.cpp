@@ -4,8 +4,8 @@
 #include <set>
 
 #include "core/planes.h"
+#include "quant/flushing.h"
 #include "quant/number_format.h"
-#include "verif/flushing.h"
 
 namespace tosaref {
 namespace {

@@ -9,6 +9,12 @@ namespace tosaref {
 InputSpace::InputSpace(const Region& main, std::vector<Interval> ranges)
     : ranges_(std::move(ranges)) {
   for (const Value* input : values_of(main, main.inputs)) types_.push_back(input->type);
+  constexpr Index most_constants = 64;
+  for (const Value& value : main.values) {
+    if (!value.data.empty() && value.type.shape.checked_count() == 1 &&
+        is_supported(value.type.dtype) && std::ssize(constants_[value.type.dtype]) < most_constants)
+      constants_[value.type.dtype].push_back(number_at(value.data.data(), value.type.dtype, 0));
+  }
 }
 
 Interval InputSpace::ends(Index input) const {
@@ -25,7 +31,13 @@ Tensor InputSpace::picked(Index input, Pick pick, Random& random) const {
   for (const double each : special_values(value_type(types_[input].dtype))) {
     if (ranges_[input].has(each)) specials.push_back(each);
   }
-  const double same = random.pick(specials);
+  double same = random.pick(specials);
+  // A comparison with one of the graph's own numbers may be what opens the way.
+  const auto own = constants_.find(types_[input].dtype);
+  if (own != constants_.end() && !own->second.empty() && random.one_in(2)) {
+    const double constant = random.pick(own->second);
+    if (ranges_[input].has(constant)) specials.push_back(same = constant);
+  }
   const Tensor tensor = Tensor::allocate(types_[input]);
   fill_with(tensor, [&](Index /*element*/) {
     switch (pick) {
@@ -61,7 +73,7 @@ double InputSpace::near(Index input, double value, Random& random) const {
 }
 
 std::vector<double> InputSpace::all_values(Index input) const {
-  constexpr Index most_values = 1 << 16;
+  constexpr Index most_values = 1 << 22;
   const DType dtype = types_[input].dtype;
   const Interval& allowed = ranges_[input];
   std::vector<double> values;

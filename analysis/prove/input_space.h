@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "analysis/interval.h"
 #include "core/graph.h"
 #include "core/random.h"
@@ -18,7 +20,7 @@ class InputSpace {
   /// A step of any size from the value.
   [[nodiscard]] double near(Index input, double value, Random& random) const;
 
-  /// Every value that one element can have. Empty if there are over 65,536, or it has a scale.
+  /// Every value that one element can have. Empty if there are over 2^22, or it has a scale.
   [[nodiscard]] std::vector<double> all_values(Index input) const;
 
   [[nodiscard]] bool has(std::span<const Tensor> inputs) const;
@@ -29,6 +31,7 @@ class InputSpace {
  private:
   std::vector<TensorType> types_;
   std::vector<Interval> ranges_;
+  std::map<DType, std::vector<double>> constants_;  ///< some of those with one element
 };
 
 }  // namespace tosaref

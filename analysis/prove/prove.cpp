@@ -1,9 +1,9 @@
 #include "analysis/prove/prove.h"
 
-#include "analysis/dot_products.h"
 #include "analysis/node_operands.h"
 #include "analysis/prove/search.h"
 #include "core/stopwatch.h"
+#include "ops/decode.h"
 #include "quant/float_environment.h"
 #include "reference_model/check/check.h"
 
@@ -12,9 +12,9 @@ namespace {
 
 constexpr Rule range_fits{Verdict::not_run, "prove.range",
                           "for an input of the graph, a least and a most value of its type"};
-constexpr Rule shapes_are_static{
-    Verdict::not_run, "prove.static_shapes",
-    "a size for every axis, since a proof holds for one shape: see `tosaref infer-shapes`"};
+constexpr Rule shapes_are_static{Verdict::not_run, "prove.static_shapes",
+                                 "a size for every axis, since a proof holds for one shape: see "
+                                 "--dynamic_size, or `tosaref infer-shapes`"};
 
 /// The most inputs that are tried one by one.
 constexpr double most_enumerated = 1 << 24;
@@ -34,7 +34,10 @@ Interval range_for(const Value& input, Interval given) {
   }
   if (given.least != std::rint(given.least) || given.most != std::rint(given.most))
     refuse("an end is no integer");
-  return clipped(outwards(given), whole);
+  // A larger end may have been rounded on its way here.
+  const auto is_rounded = [](double end) { return std::fabs(end) >= 0x1p53; };
+  if (is_rounded(given.least) || is_rounded(given.most)) refuse("an end is 2^53 or more in size");
+  return given;
 }
 
 std::vector<Interval> input_ranges(const Region& main,
@@ -197,8 +200,7 @@ Proof::Verdict Proof::verdict() const {
   return std::ranges::any_of(doubts, &Settlement::is_open) ? undecided : proven;
 }
 
-Proof prove(Graph graph, Options model_options, const ProofOptions& options) {
-  model_options.precise = false;
+Proof prove(Graph graph, const Options& model_options, const ProofOptions& options) {
   const DefaultFloatEnvironment rounding;
   auto checked = std::make_shared<const CheckedGraph>(check_graph(graph, model_options));
   const tosaref::Verdict verdict = verdict_of(checked->diagnostics);

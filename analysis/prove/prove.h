@@ -54,6 +54,6 @@ struct Proof {
 };
 
 /// The graph's shapes must be resolved. Throws a Failure if it is in error.
-Proof prove(Graph graph, Options model_options, const ProofOptions& options);
+Proof prove(Graph graph, const Options& model_options, const ProofOptions& options);
 
 }  // namespace tosaref

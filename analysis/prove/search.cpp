@@ -199,7 +199,15 @@ bool Search::exhaust() {
     for (Index at = 0; values[i].size() > 1 && at < attempt.inputs[i].type.shape.count(); ++at)
       digits.push_back({i, at});
   }
+  // It goes on where an earlier turn has run out of time.
+  Index done = best_.enumerated;
+  for (Digit& digit : digits) {
+    const Index count = std::ssize(values[digit.input]);
+    digit.value = std::exchange(done, done / count) % count;
+    store_number(attempt.inputs[digit.input], digit.element, values[digit.input][digit.value]);
+  }
   const auto advance = [&] {
+    ++best_.enumerated;
     for (Digit& digit : digits) {
       digit.value = (digit.value + 1) % values[digit.input].size();
       store_number(attempt.inputs[digit.input], digit.element, values[digit.input][digit.value]);

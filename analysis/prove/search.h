@@ -13,6 +13,7 @@ class Search {
   struct Best {
     Attempt attempt;
     double margin = endless;
+    Index enumerated = 0;
     /// The input elements that have a slope, each after its input.
     std::vector<std::pair<Index, Index>> support;
   };

@@ -2,11 +2,11 @@
 
 #include <numeric>
 
-#include "analysis/dot_products.h"
 #include "analysis/element_sources.h"
 #include "analysis/node_operands.h"
 #include "analysis/ranges/ranges.h"
 #include "ops/decode.h"
+#include "ops/factor.h"
 
 namespace tosaref {
 namespace {
@@ -39,7 +39,7 @@ class Backwards {
   [[nodiscard]] bool is_fixed(Index input) const { return op_.inputs[input].value().has_data(); }
 
   void through_sums() {
-    const DotProducts products(op_);
+    const DotProducts products = dot_products_of(op_);
     const Factor inputs(op_, Role::data, Role::input_zero_point);
     const Factor weights(op_, Role::weight, Role::weight_zero_point);
     std::vector<double>& by_input = slopes_of(0);

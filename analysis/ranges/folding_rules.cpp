@@ -4,6 +4,7 @@
 #include "analysis/ranges/sum.h"
 #include "analysis/ranges/transfer.h"
 #include "ops/decode.h"
+#include "quant/number_format.h"
 
 namespace tosaref {
 namespace {
@@ -31,21 +32,22 @@ Ranges mean_ranges(Transfer& op) {
   const Shape& image = op.inputs.front().shape();
   const auto count =
       static_cast<double>(std::min(kernel[0], image[1]) * std::min(kernel[1], image[2]));
-  const bool has_zero_points = dtype == DType::Int8;
-  const Interval input_zp = has_zero_points ? op.of(Role::input_zero_point)[0] : Interval{0, 0};
-  const Interval output_zp = has_zero_points ? op.of(Role::output_zero_point)[0] : Interval{0, 0};
+  const Interval input_zp = op.zero_point(Role::input_zero_point);
+  const Interval output_zp = op.zero_point(Role::output_zero_point);
 
   return map_channels(op, [&](const Interval& pixels, Index cell) {
-    const Interval term{pixels.least - input_zp.most, pixels.most - input_zp.least, pixels.has_nan};
+    const Interval term = pixels - input_zp;
     Sum sum;
     sum.add(term, count);
     if (op.gives_floats()) {
+      // The count is rounded to the accumulator's type too.
+      if (count > format_of(accumulator).highest) return whole_range(dtype);
       const Interval total = sum.rounded(accumulator, 2);
       return rounded_often({total.least / count, total.most / count, total.has_nan}, dtype, 0);
     }
     op.accumulate(sum.partial_sums(), accumulator, cell);
     // The reciprocal is too close to the true one to take a mean past its terms.
-    return clipped({term.least + output_zp.least, term.most + output_zp.most}, whole_range(dtype));
+    return clipped(term + output_zp, whole_range(dtype));
   });
 }
 
@@ -66,8 +68,7 @@ Ranges sum_ranges(Transfer& op) {
   std::vector<Interval> cells;
   for (const Sum& sum : sums) {
     if (op.gives_floats()) {
-      const DType accumulator = dtype == DType::Bf16 ? DType::Fp32 : dtype;
-      cells.push_back(rounded_often(sum.rounded(accumulator), dtype, 0));
+      cells.push_back(rounded_often(sum.rounded(accumulator_of(op)), dtype, 0));
     } else {
       op.accumulate(sum.partial_sums(), dtype, std::ssize(cells));
       cells.push_back(clipped(sum.total(), whole_range(dtype)));

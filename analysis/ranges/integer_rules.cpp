@@ -7,7 +7,17 @@
 namespace tosaref {
 namespace {
 
-Interval exactly(Int128 integer) { return outwards(Interval::only(static_cast<double>(integer))); }
+/// A double holds it, or else it lies between two.
+Interval exactly(Int128 integer) {
+  const auto nearest = static_cast<double>(integer);
+  const auto held = static_cast<Int128>(nearest);
+  if (integer > INT64_MAX) return outwards(Interval::only(nearest));
+  return {held > integer ? std::nextafter(nearest, -endless) : nearest,
+          held < integer ? std::nextafter(nearest, endless) : nearest};
+}
+
+/// The largest int64 is no double, and 2^63 stands for it.
+Int128 integer_of(double end) { return end == 0x1p63 ? INT64_MAX : static_cast<Int128>(end); }
 
 /// Of a function that is monotone on each side of zero. It may return nothing for some points.
 template <class Function>
@@ -16,7 +26,7 @@ Interval extremes(const Interval& a, const Interval& b, Function function) {
   const std::vector<double> ys = turning_points(b, false);
   for (const double x : turning_points(a, false)) {
     for (const double y : ys) {
-      const std::optional<Int128> result = function(static_cast<Int128>(x), static_cast<Int128>(y));
+      const std::optional<Int128> result = function(integer_of(x), integer_of(y));
       if (result) all |= exactly(*result);
     }
   }
@@ -24,10 +34,14 @@ Interval extremes(const Interval& a, const Interval& b, Function function) {
 }
 
 Interval plus(const Interval& a, const Interval& b) {
-  return outwards({a.least + b.least, a.most + b.most});
+  return exactly(integer_of(a.least) + integer_of(b.least)) |
+         exactly(integer_of(a.most) + integer_of(b.most));
 }
 
-Interval minus(const Interval& a, const Interval& b) { return plus(a, {-b.most, -b.least}); }
+Interval minus(const Interval& a, const Interval& b) {
+  return exactly(integer_of(a.least) - integer_of(b.most)) |
+         exactly(integer_of(a.most) - integer_of(b.least));
+}
 
 /// What is left of the integers in the type's low bits.
 Interval wrapped(const Interval& integers, DType dtype) {
@@ -69,7 +83,7 @@ Ranges multiplied(Transfer& op) {
   const bool is_square = op.node.inputs[0] == op.node.inputs[1];
   op.rule_out(Hazard::overflow);
   return map_cells<3>(op, [&](Interval a, Interval b, const Interval& shift, Index cell) {
-    if (is_square) a = b = {std::max({a.least, -a.most, 0.0}), a.magnitude()};
+    if (is_square && a.least > -0x1p63) a = b = a.absolute();
     Interval result;
     if (shift.has(0)) result = wrapped(extremes(a, b, std::multiplies<>()), op.output().dtype());
     if (shift.most > 0)
@@ -206,7 +220,8 @@ Outcome integer_ranges(Transfer& op) {
       });
     case Operation::absolute:
       return map_cells<1>(op, [&](const Interval& a, Index cell) {
-        return checked(op, outwards({std::max({a.least, -a.most, 0.0}), a.magnitude()}), cell);
+        return checked(op, extremes(a, {0, 0}, [](Int128 x, Int128) { return x < 0 ? -x : x; }),
+                       cell);
       });
     case Operation::shift_left:
       return map_cells<2>(op, [&](const Interval& a, const Interval& b, Index /*cell*/) {

@@ -16,11 +16,11 @@ class Factors {
   explicit Factors(Transfer& op)
       : product(product_of(op)),
         op_(op),
-        input_zp_(zero_point(Role::input_zero_point)),
-        weight_zp_(zero_point(Role::weight_zero_point)) {}
+        input_zp_(op.zero_point(Role::input_zero_point)),
+        weight_zp_(op.zero_point(Role::weight_zero_point)) {}
 
   [[nodiscard]] Interval term(const Interval& input, const Interval& weight) const {
-    return centred(input, input_zp_) * centred(weight, weight_zp_);
+    return (input - input_zp_) * (weight - weight_zp_);
   }
 
   /// The output's cell, after its last term.
@@ -40,15 +40,6 @@ class Factors {
   const Product product;
 
  private:
-  /// That of any other type is 0, or the graph is in error.
-  [[nodiscard]] Interval zero_point(Role role) const {
-    return op_.find_input(role)->dtype() == DType::Int8 ? op_.of(role)[0] : Interval{0, 0};
-  }
-
-  static Interval centred(const Interval& value, const Interval& zero_point) {
-    return {value.least - zero_point.most, value.most - zero_point.least, value.has_nan};
-  }
-
   Transfer& op_;
   Interval input_zp_;
   Interval weight_zp_;

@@ -2,6 +2,7 @@
 
 #include "analysis/ranges/state.h"
 #include "analysis/ranges/variable_rules.h"
+#include "ops/control_flow/subgraph.h"
 #include "ops/node.h"
 #include "quant/float_environment.h"
 
@@ -46,7 +47,7 @@ class RangeAnalysis {
  private:
   struct Passes {
     bool has_any = false;
-    Index whole_from_depth = std::numeric_limits<Index>::max();  ///< the least with whole ranges
+    bool has_whole = false;  ///< one with whole ranges
   };
 
   [[nodiscard]] bool is_hurried() const { return work_ > work_for_precision; }
@@ -125,6 +126,9 @@ class RangeAnalysis {
     if (is_repeated) {
       work_ += work_of_a_node;
       for (const Ranges& each : tensors) work_ += each.count();
+      // A movement takes a label for each element.
+      if (is_of(node.op, Family::movement) && tensors.front().count() > 1)
+        work_ += frame.region.values[node.outputs.front()].type.shape.count();
     }
     if (is_control_flow(node.op)) {
       frame.state.list = std::move(tensors);
@@ -146,22 +150,14 @@ class RangeAnalysis {
 
   State call(const std::string& name, State state) {
     const Region& region = *checked_.find_region(name);
-    // A run that nests deeper ends with an error before it does so.
-    const bool can_nest =
-        depth_ < std::min<Index>(checked_.level().max_nesting, checked_.limits().nesting);
-    ++depth_;
-    if (can_nest && !is_hurried()) {
+    if (!is_hurried()) {
       state = run(region, std::move(state));
     } else {
       state = State::unknown(checked_.variables);
-      Index& done = passes_[checked_.index_of(region)].whole_from_depth;
-      if (can_nest && is_recording_ && depth_ < done) {
+      if (is_recording_ && !std::exchange(passes_[checked_.index_of(region)].has_whole, true))
         run(region, {state.variables, whole_ranges(region, region.inputs)});
-        done = depth_;
-      }
       state.list = whole_ranges(region, region.outputs);
     }
-    --depth_;
     return state;
   }
 
@@ -183,7 +179,7 @@ class RangeAnalysis {
 
   /// Cuts from the ends of an integer scalar the values for which the loop cannot go on. That is
   /// how `i < n` shows that `i + 1` fits.
-  void keep_to_condition(const Node& node, State& state, Index position) {
+  Interval values_that_go_on(const Node& node, const State& state, Index position) {
     const Index rank = state.list[position].grid().rank();
     const auto may_go_on = [&](const Interval& part) {
       State trial = state;
@@ -194,13 +190,14 @@ class RangeAnalysis {
       return result;
     };
     Interval values = state.list[position].hull();
-    for (double step = std::ldexp(1, bits_for(values)); step >= 1; step /= 2) {
+    for (double step = std::ldexp(1, std::ilogb(values.most - values.least)); step >= 1;
+         step /= 2) {
       if (values.most - step >= values.least && !may_go_on({values.most - step + 1, values.most}))
         values.most -= step;
       if (values.least + step <= values.most && !may_go_on({values.least, values.least + step - 1}))
         values.least += step;
     }
-    state.list[position] = {rank, values};
+    return values;
   }
 
   State loop(const Region& region, const Node& node, State state) {
@@ -212,14 +209,12 @@ class RangeAnalysis {
       if (!goes_on.has(1)) break;
 
       const bool unrolls = ++unrolled < most_unrolled && work_ < work_for_unrolling;
-      for (Index i = 0; !unrolls && i < std::ssize(node.inputs); ++i) {
+      for (Index i = 0; goes_on.has(0) && i < std::ssize(node.inputs); ++i) {
         const TensorType& type = region.values[node.inputs[i]].type;
-        if (type.shape.count() > 1 || is_floating_point(type.dtype) ||
-            state.list[i].hull().magnitude() >= 0x1p52)
-          continue;
-        State before_test = state;
-        keep_to_condition(node, before_test, i);
-        tested.list[i] = before_test.list[i];
+        if (type.shape.count() > 1 || is_floating_point(type.dtype)) continue;
+        const Interval values = state.list[i].hull();
+        if (!values.is_single() && values.magnitude() < 0x1p52)
+          tested.list[i] = {type.shape.rank(), values_that_go_on(node, state, i)};
       }
       const State next = call(node.attributes().body_graph, tested);
       if (covers(state, next)) break;
@@ -234,7 +229,6 @@ class RangeAnalysis {
   GraphBounds bounds_;
   std::vector<Passes> passes_;  ///< by region
   Index work_ = 0;
-  Index depth_ = 0;
   bool is_recording_ = true;  ///< false in a trial of a loop's condition
 };
 
@@ -242,6 +236,13 @@ class RangeAnalysis {
 
 GraphBounds analyse_ranges(const CheckedGraph& checked, const AnalysisOptions& options) {
   const DefaultFloatEnvironment rounding;
+  const Index depth = checked.deepest_nesting;
+  if (depth > checked.level().max_nesting)
+    fail(nesting_within_level, "depth {} on some branch, and level {} allows {}", depth,
+         checked.level().name, checked.level().max_nesting);
+  if (depth > checked.limits().nesting)
+    fail(nesting_within_limit, "depth {} on some branch, past the limit of {}", depth,
+         checked.limits().nesting);
   return RangeAnalysis(checked, options).analyse();
 }
 

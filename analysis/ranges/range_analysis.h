@@ -15,7 +15,8 @@ struct AnalysisOptions : TransferOptions {
 /// By region and by node. A node that no run can reach has an empty result, and no conditions.
 using GraphBounds = std::vector<std::vector<NodeBounds>>;
 
-/// For a graph that has passed its check, with all its shapes resolved.
+/// For a graph that has passed its check, with all its shapes resolved. Throws a Failure if
+/// any branch nests too deep.
 GraphBounds analyse_ranges(const CheckedGraph& checked, const AnalysisOptions& options);
 
 }  // namespace tosaref

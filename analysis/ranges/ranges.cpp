@@ -4,7 +4,7 @@ namespace tosaref {
 namespace {
 
 bool are_one_tensor(const Ranges& a, const Ranges& b) {
-  if (!a.is_known() || !b.is_known()) return false;
+  if (!a.is_known() || !b.is_known() || a.known().type != b.known().type) return false;
   const std::byte* first = a.known().data.data();
   return std::equal(first, first + a.known().type.size_in_bytes(), b.known().data.data());
 }

@@ -82,7 +82,7 @@ void for_each_position(const Shape& shape, const Shape& grid, Visit visit) {
   } while (rows.advance(row));
 }
 
-/// Covers both.
+/// Covers both. The second may be of a tensor that is broadcast to the first's shape.
 Ranges operator|(const Ranges& a, const Ranges& b);
 
 /// Whether all that `inner` allows, `outer` does.

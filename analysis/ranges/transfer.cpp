@@ -1,8 +1,8 @@
 #include "analysis/ranges/transfer.h"
 
-#include "analysis/dot_products.h"
 #include "analysis/node_operands.h"
 #include "analysis/reached_sums.h"
+#include "ops/decode.h"
 
 namespace tosaref {
 namespace {
@@ -15,7 +15,8 @@ void keep_to_legal_values(Transfer& op) {
     // A wrong zero point is an error, and breaks no REQUIRE.
     if (argument.legal == nullptr || is_zero_point(argument.role)) continue;
     const LegalValues legal = argument.legal->values(op, op.inputs[i]);
-    const Interval allowed{legal.least, legal.most, legal.allows_nan};
+    const Interval allowed{legal.least, legal.most,
+                           legal.allows_nan && is_floating_point(op.inputs[i].dtype())};
     if (legal.allows_zero && allowed.covers(whole_range(op.inputs[i].dtype()))) continue;
 
     Ranges& given = op.given[i];
@@ -26,14 +27,14 @@ void keep_to_legal_values(Transfer& op) {
                         .forbids_zero = !legal.allows_zero,
                         .operand = i,
                         .grid = given.grid()};
-    bool holds = true;
+    std::vector<Condition> worst;
     for (; condition.cell < given.count(); ++condition.cell) {
       condition.found = given[condition.cell];
-      holds &= condition.holds();
-      op.require(condition);
+      keep_worst(worst, condition);
     }
+    const bool holds = worst.front().holds();
     // The graph's check has decided that of a constant parameter.
-    if (holds && given.is_known() && argument.is_constant) op.bounds.conditions.pop_back();
+    if (!holds || !given.is_known() || !argument.is_constant) op.require(worst.front());
     if (holds) continue;
     const Shape grid = affordable(given.grid(), op.most_cells);
     std::vector<Interval> cells = given.on(grid);
@@ -81,7 +82,7 @@ Outcome apply_rule(Transfer& op) {
 
 /// The sums of known operands are worked out, not bounded.
 void accumulate_exactly(Transfer& op) {
-  const DotProducts products(op);
+  const DotProducts products = dot_products_of(op);
   const ReachedSums sums = reached_sums(op, op.options.watchdog);
   op.grid = op.output().shape();
   op.accumulate(Interval::only(sums.range.least), products.accumulator, sums.lowest_element);

@@ -42,6 +42,10 @@ class Transfer : public Arguments {
 
   /// The first input with the role. Without one, zeros.
   [[nodiscard]] Ranges of(Role role) const;
+  /// That of any type but int8 is 0, or the graph is in error.
+  [[nodiscard]] Interval zero_point(Role role) const {
+    return find_input(role)->dtype() == DType::Int8 ? of(role)[0] : Interval{0, 0};
+  }
   [[nodiscard]] bool gives_floats() const { return is_floating_point(output().dtype()); }
 
   /// The operator's REQUIRE for the hazard holds if `allowed` covers `found`, in a cell of `grid`.

@@ -100,7 +100,7 @@ std::string LayerReport::overlay() const {
   Overlay overlay;
   for (Index i : range(std::ssize(tones_))) {
     const Json& layer = json["layers"][i];
-    if (layer.contains(overlay_key) || tones_[i] != plain)
+    if (layer.contains(overlay_key) || tones_[i] > good)
       overlay.add(layer["region"], layer["node"], layer.value(overlay_key, 0.0),
                   tone_colours[tones_[i]]);
   }
@@ -115,11 +115,10 @@ Json json_number(double number) {
 
 Json json_of(const Interval& interval) {
   if (interval.is_empty()) return {};
-  // An infinity on the other side than its key's would read as that key's.
-  const double most = std::numeric_limits<double>::max();
-  return {{"least", json_number(std::min(interval.least, most))},
-          {"most", json_number(std::max(interval.most, -most))},
-          {"nan", interval.has_nan}};
+  const auto end = [](double number) {
+    return std::isinf(number) ? Json(number > 0 ? "inf" : "-inf") : json_number(number);
+  };
+  return {{"least", end(interval.least)}, {"most", end(interval.most)}, {"nan", interval.has_nan}};
 }
 
 LayerReport::Column text_column(std::string title, const std::string& key) {
@@ -131,10 +130,12 @@ LayerReport::Column range_column(std::string title, const std::string& key) {
   return {std::move(title), [key](const Json& layer) {
             const Json ends = layer.value(key, Json());
             if (ends.is_null()) return std::string();
-            const auto end = [&](const char* name, double none) {
-              return ends[name].is_null() ? none : ends[name].get<double>();
+            const auto end = [&](const char* name) {
+              return ends[name].is_number() ? ends[name].get<double>()
+                     : ends[name] == "inf"  ? endless
+                                            : -endless;
             };
-            return to_string(Interval{end("least", -endless), end("most", endless), ends["nan"]});
+            return to_string(Interval{end("least"), end("most"), ends["nan"]});
           }};
 }
 

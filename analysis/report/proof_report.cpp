@@ -9,7 +9,8 @@ constexpr Index most_doubts_shown = 20;
 std::string bounds_text(const Condition& condition) {
   if (!condition.has_bounds) return std::string(condition.subject);
   const std::string found =
-      fmt::format("{} may be {}", condition.subject, to_string(condition.found));
+      fmt::format("{} may be {}{}", condition.subject, to_string(condition.found),
+                  condition.grid.count() > 1 ? " where it is worst" : "");
   if (condition.forbids_zero) return found + ", and must not be 0";
   if (condition.found.has_nan && !condition.allowed.has_nan) return found + ", and must not be NaN";
   return fmt::format("{}, and must be in {}: a margin of {:.10g}", found,
@@ -25,7 +26,7 @@ class ProofWriter {
 
   LayerReport write(const std::string& test) {
     constexpr std::array verdicts{"proven", "counterexample", "undecided"};
-    report_.title = "What no input can break";
+    report_.title = "Can any input break the graph?";
     report_.json = {
         {"format", "tosaref-proof"}, {"version", 1}, {"verdict", verdicts[proof_.verdict()]}};
     describe_question();
@@ -44,6 +45,9 @@ class ProofWriter {
     if (widest_ > 0)
       report_.notes.push_back(
           fmt::format("Accumulators of {} bits are enough for every integer sum.", widest_));
+    if (leaves_ranges_)
+      report_.notes.emplace_back(
+          "The data set does not keep to these ranges, and so passes some bounds.");
     conclude(test);
 
     report_.columns = {text_column("Operator", "operator"),
@@ -114,7 +118,7 @@ class ProofWriter {
           fmt::format("Open: {} at {}: {}.", rule, quote(tensor.name), bounds_text(condition));
       if (std::isfinite(doubt->nearest_margin) && !proof_.counterexample) {
         json["nearest_margin"] = json_number(doubt->nearest_margin);
-        line += fmt::format(" The nearest run left {:.10g}.", doubt->nearest_margin);
+        line += fmt::format(" The least margin in a run was {:.10g}.", doubt->nearest_margin);
       }
       if (!breaks) open_.push_back(line);
     }
@@ -138,8 +142,10 @@ class ProofWriter {
     if (!bounds.result.is_empty() &&
         !is_floating_point(parse_dtype(layer["type"].get<std::string>())))
       layer["result_bits"] = bits_for(bounds.result);
-    add_widths(layer, bounds.accumulator,
-               data_ != nullptr ? data_->layers[place.region][place.node].sums : Interval{});
+    const Interval reached =
+        data_ != nullptr ? data_->layers[place.region][place.node].sums : Interval{};
+    add_widths(layer, bounds.accumulator, reached);
+    leaves_ranges_ |= !bounds.accumulator.covers(reached);
     widest_ = std::max(widest_, layer.value("bits", 0));
     layer["conditions"] = std::move(conditions);
   }
@@ -163,9 +169,9 @@ class ProofWriter {
                                        : fmt::format("{} conditions depend", conditions_));
     } else if (proof_.verdict() == Proof::undecided) {
       report_.tone = LayerReport::doubtful;
-      report_.verdict = fmt::format(
-          "Undecided: {} of {} may fail, but the search has found no input that does it.", open,
-          counted(conditions_, "condition"));
+      report_.verdict =
+          fmt::format("Undecided: {} of {} may fail, and no input is known that does it.", open,
+                      counted(conditions_, "condition"));
     } else {
       const Counterexample& example = *proof_.counterexample;
       std::string breach = to_string(example.diagnostics.front());
@@ -186,6 +192,7 @@ class ProofWriter {
   std::vector<std::string> open_;
   Index conditions_ = 0;
   int widest_ = 0;
+  bool leaves_ranges_ = false;
 };
 
 }  // namespace

@@ -168,10 +168,25 @@ class StatsWriter {
     report_.json["against"] = {{"inputs", inputs},
                                {"unpaired", unpaired},
                                {"worst", worst_ ? Json(main.values[*worst_].name) : Json()}};
-    if (!worst_) return;
+    if (twin.is_same_graph)
+      report_.notes.back() = "The ratios are against the same graph in tosaref's own arithmetic.";
+    if (std::ssize(unpaired) > std::ssize(twin.pairs))
+      report_.notes.emplace_back(
+          "Most tensors have none. Is the other graph the same network, in floats?");
+    if (!worst_ || std::ssize(unpaired) > std::ssize(twin.pairs)) return;
 
     const Fidelity& worst = fidelities_.at(*worst_);
     report_.notes.push_back(report_.verdict);
+    for (const ValueId id : main.outputs) {
+      ValueId last = id;
+      while (!fidelities_.contains(last) && twin.ours.flow.producer[last] != no_node &&
+             is_of(main.nodes[twin.ours.flow.producer[last]].op, Family::movement))
+        last = main.nodes[twin.ours.flow.producer[last]].inputs.front();
+      if (fidelities_.contains(last))
+        report_.notes.push_back(fmt::format("Output {} has a ratio of {:.1f} dB.",
+                                            quote(main.values[id].name),
+                                            fidelities_.at(last).decibels));
+    }
     report_.tone = worst.loss < notable_loss ? LayerReport::good : LayerReport::doubtful;
     report_.verdict = fmt::format(
         "The largest loss is at {} {}: {:.1f} dB, to a signal-to-noise ratio of {:.1f} dB.",

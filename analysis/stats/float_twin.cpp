@@ -1,6 +1,7 @@
 #include "analysis/stats/float_twin.h"
 
 #include "analysis/node_operands.h"
+#include "ops/decode.h"
 #include "quant/tensor_values.h"
 #include "reference_model/check/check.h"
 
@@ -8,8 +9,8 @@ namespace tosaref {
 namespace {
 
 constexpr Rule inputs_correspond{Verdict::not_run, "stats.float_inputs",
-                                 "a float graph with the same inputs, in the same order and "
-                                 "shapes, each of the same type or a float"};
+                                 "the quantized graph first, and after --against a float graph "
+                                 "with the same inputs, in the same order and shapes"};
 constexpr Rule scale_has_input{
     Verdict::not_run, "stats.input_scale",
     "a positive scale for an integer input that is a float in the other graph"};
@@ -96,6 +97,23 @@ FloatTwin::FloatTwin(const Model& ours_model, const CheckedGraph& checked, const
     }
   }
   pairs = pairing.choose(float_excerpts());
+}
+
+FloatTwin::FloatTwin(const CheckedGraph& checked, const Model& usual)
+    : ours(checked),
+      is_same_graph(true),
+      model_(usual),
+      checked_(check_graph(checked.graph, usual.options())),
+      floats_(checked_) {
+  for (ValueId id = 0; id < std::ssize(ours.facts); ++id) {
+    const NodeId producer = ours.flow.producer[id];
+    const bool is_sum = producer != no_node &&
+                        has_dot_products(*find_operator(ours.region.nodes[producer].op)) &&
+                        !ours.facts[id].is_fixed;
+    if (!ours.is_comparable(id) && !is_sum) continue;
+    pairs[id] = {id, Counterpart::by_name};
+    scales_[id] = 1;
+  }
 }
 
 void FloatTwin::match_inputs(const std::map<std::string, double>& scales) {

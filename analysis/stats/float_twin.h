@@ -13,6 +13,9 @@ class FloatTwin {
             std::span<const Tensor> first_sample, const std::map<std::string, double>& scales,
             const Watchdog& watchdog);
 
+  /// For the same graph in other arithmetic, where each tensor is its own counterpart.
+  FloatTwin(const CheckedGraph& checked, const Model& usual);
+
   [[nodiscard]] Session new_session() const;
 
   /// Runs the float graph on one of our samples. By the ValueId of ours, it gives each counterpart.
@@ -32,6 +35,7 @@ class FloatTwin {
   };
 
   const PairedGraph ours;
+  bool is_same_graph = false;
   std::map<ValueId, Counterpart> pairs;
   /// Of each integer input that is a float there.
   std::vector<InputScale> input_scales;

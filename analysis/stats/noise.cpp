@@ -6,7 +6,8 @@
 namespace tosaref {
 
 void Noise::add(double ours, double reference) {
-  if (!std::isfinite(ours) || !std::isfinite(reference)) return;
+  if (!std::isfinite(reference)) return;
+  if (!std::isfinite(ours)) ours = 0;
   count_ += 1;
   ours_ += ours;
   reference_ += reference;

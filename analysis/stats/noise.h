@@ -12,7 +12,8 @@ class Noise {
   /// The ratio of two tensors that are equal.
   static constexpr double most_decibels = 150;
 
-  /// `ours` is without its zero point. A pair that is not finite is left out.
+  /// `ours` is without its zero point. If it is not finite, all of the reference is lost. A
+  /// reference that is not finite is left out.
   void add(double ours, double reference);
   void operator+=(const Noise& other);
 

@@ -95,13 +95,15 @@ struct Position {
   Index stage = 0;  ///< the last landmark that it depends on
   /// The operator that has computed it, before any rescaling, clamping or movement.
   NodeId core = no_node;
+  /// The same before any function of it alone, such as a batch norm that is not folded.
+  NodeId origin = no_node;
 };
 
 std::vector<Position> positions_in(const PairedGraph& graph, const std::vector<Index>& landmarks) {
   std::vector<Position> positions(graph.region.values.size());
   for (const NodeId id : graph.flow.order) {
     const Node& node = graph.region.nodes[id];
-    Position position{landmarks[id], id};
+    Position position{landmarks[id], id, id};
     std::vector<ValueId> varying;
     for (const ValueId input : node.inputs) {
       position.stage = std::max(position.stage, landmarks[id] > 0 ? 0 : positions[input].stage);
@@ -111,9 +113,36 @@ std::vector<Position> positions_in(const PairedGraph& graph, const std::vector<I
                                is_of(node.op, Operation::rescale) ||
                                is_of(node.op, Operation::cast) || is_of(node.op, Operation::clip);
     if (only_converts && varying.size() == 1) position.core = positions[varying.front()].core;
+    if (varying.size() == 1 && (only_converts || is_of(node.op, Family::elementwise)))
+      position.origin = positions[varying.front()].origin;
     for (const ValueId output : node.outputs) positions[output] = position;
   }
   return positions;
+}
+
+/// Arithmetic with constants cannot win back much of what a tensor has lost. Where it seems to, the
+/// tensor has no true counterpart, as before a batch norm that the other graph has folded.
+void drop_recovered(const PairedGraph& graph, std::map<ValueId, Counterpart>& pairs) {
+  constexpr double most_regained = 20;
+  std::vector<double> later(graph.region.values.size(), -endless);
+  for (auto id = graph.flow.order.rbegin(); id != graph.flow.order.rend(); ++id) {
+    const Node& node = graph.region.nodes[*id];
+    if (!is_layer(node, graph.facts)) continue;
+    const ValueId output = node.outputs.front();
+    if (const auto pair = pairs.find(output); pair != pairs.end()) {
+      const double own = pair->second.decibels;
+      if (later[output] > own + most_regained) pairs.erase(pair);
+      later[output] = std::max(later[output], own);
+    }
+    const auto varies = [&](ValueId input) { return !graph.facts[input].is_fixed; };
+    const bool is_arithmetic = is_of(node.op, Operation::add) ||
+                               is_of(node.op, Operation::subtract) ||
+                               is_of(node.op, Operation::multiply);
+    if (std::ranges::count_if(node.inputs, varies) == 1 &&
+        (is_of(node.op, Family::movement) ||
+         (is_arithmetic && is_of(node.op, Family::elementwise))))
+      later[*std::ranges::find_if(node.inputs, varies)] = later[output];
+  }
 }
 
 }  // namespace
@@ -211,10 +240,15 @@ Pairing::Pairing(const PairedGraph& ours, Excerpts excerpts, const PairedGraph& 
           have_one_location(ours.region.nodes[ours.flow.producer[id]],
                             floats.region.nodes[floats.flow.producer[other]]);
       const NodeId core = their_positions[other].core;
-      if (!shares_location && !have_like_cores(our_positions[id].core, core)) continue;
+      const NodeId origin = their_positions[other].origin;
+      const bool is_of_match = our_positions[id].origin != no_node && origin != no_node &&
+                               marks.theirs[origin] > 0 &&
+                               marks.theirs[origin] == marks.ours[our_positions[id].origin];
+      if (!shares_location && !is_of_match && !have_like_cores(our_positions[id].core, core))
+        continue;
       choice.candidates.push_back(
           {other, shares_location ? Counterpart::by_location : Counterpart::by_structure});
-      choice.is_one_layer &= core == their_positions[choice.candidates.front().id].core;
+      choice.is_one_layer &= origin == their_positions[choice.candidates.front().id].origin;
     }
   }
 }
@@ -222,17 +256,28 @@ Pairing::Pairing(const PairedGraph& ours, Excerpts excerpts, const PairedGraph& 
 std::map<ValueId, Counterpart> Pairing::choose(const Excerpts& theirs) const {
   std::map<ValueId, Counterpart> chosen;
   for (const auto& [id, choice] : choices_) {
-    std::optional<Counterpart> best;
-    for (Counterpart candidate : choice.candidates) {
+    const auto decibels = [&](ValueId other, double scale, Noise::Fit fit) {
       Noise noise;
       for (Index i : range(std::ssize(excerpts_.tensors[id])))
-        noise.add(excerpts_.tensors[id][i], theirs.tensors[candidate.id][i]);
-      candidate.decibels = noise.decibels(ours_.fit_for(id));
-      if (!best || candidate.decibels > best->decibels) best = candidate;
+        noise.add(scale * excerpts_.tensors[id][i], theirs.tensors[other][i]);
+      return noise.decibels(fit);
+    };
+    std::optional<Counterpart> best;
+    double best_score = -endless;
+    for (Counterpart candidate : choice.candidates) {
+      candidate.decibels = decibels(candidate.id, 1, ours_.fit_for(id));
+      // Of tensors that differ only in their scale, such as a sum and its mean, the known one
+      // decides.
+      const double bonus = scales.contains(id)
+                               ? decibels(candidate.id, scales.at(id), Noise::Fit::nothing) / 100
+                               : 0;
+      if (candidate.decibels + bonus > best_score)
+        std::tie(best, best_score) = std::pair(candidate, candidate.decibels + bonus);
     }
     if (best && (choice.is_one_layer || best->decibels >= least_convincing_decibels))
       chosen[id] = *best;
   }
+  drop_recovered(ours_, chosen);
   return chosen;
 }
 

@@ -3,7 +3,8 @@
 #include <numeric>
 #include <queue>
 
-#include "analysis/dot_products.h"
+#include "ops/decode.h"
+#include "ops/factor.h"
 #include "ops/node.h"
 
 namespace tosaref {
@@ -62,7 +63,7 @@ std::vector<std::vector<ScaleLink>> scale_links(const Region& region, const Chec
 std::vector<ChannelExcerpt> channel_excerpts(const Arguments& op) {
   constexpr Index most_channels = 64;
   constexpr Index most_weights = 512;
-  const DotProducts products(op);
+  const DotProducts products = dot_products_of(op);
   const Factor weights(op, Role::weight, Role::weight_zero_point);
   const Operand& bias = *op.find_input(Role::bias);
   std::vector<ChannelExcerpt> excerpts;

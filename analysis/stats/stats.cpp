@@ -2,9 +2,9 @@
 
 #include <mutex>
 
-#include "analysis/dot_products.h"
 #include "analysis/node_operands.h"
 #include "analysis/reached_sums.h"
+#include "ops/decode.h"
 #include "ops/node.h"
 #include "quant/float_environment.h"
 #include "quant/number_format.h"
@@ -88,8 +88,9 @@ class Collector {
     }
   }
 
-  Observer observer_for(Index job, std::span<const Tensor> inputs, const Watchdog& watchdog) {
-    const auto sample = std::make_shared<Sample>(Sample{watchdog});
+  Observer observer_for(Index number, Index job, std::span<const Tensor> inputs,
+                        const Watchdog& watchdog) {
+    const auto sample = std::make_shared<Sample>(Sample{number, watchdog});
     if (stats_.twin) {
       Session& session = float_session(job);
       session.set_watchdog(watchdog);
@@ -101,6 +102,7 @@ class Collector {
 
  private:
   struct Sample {
+    Index number;
     Watchdog watchdog;
     std::map<ValueId, Tensor> counterparts;
     std::optional<LiveMemory> memory;
@@ -131,8 +133,11 @@ class Collector {
                              const Tensor& reference) {
     Noise noise;
     const double zero = coding.zero_point.value_or(0);
+    const bool is_coded = !is_floating_point(reference.type.dtype);
     for (Index i : range(std::min(ours.type.shape.count(), reference.type.shape.count())))
-      noise.add(scale * (number_at(ours, i, coding.is_unsigned) - zero), number_at(reference, i));
+      noise.add(
+          scale * (number_at(ours, i, coding.is_unsigned) - zero),
+          is_coded ? number_at(reference, i, coding.is_unsigned) - zero : number_at(reference, i));
     return noise;
   }
 
@@ -164,6 +169,8 @@ class Collector {
 
     const std::lock_guard lock(mutex_);
     stats_.layers[region][step.nodes.front()] += layer;
+    if (!layer.sums.is_empty())
+      stats_.widest_sum = std::max(stats_.widest_sum, {bits_for(layer.sums), sample.number});
   }
 
   Stats& stats_;
@@ -180,7 +187,8 @@ Model float_model(Graph graph, Options options) {
   options.offered = all_features;
   options.outputs.clear();
   options.single_step = true;
-  options.precise = false;
+  options.datapath.reset();
+  options.replacements.clear();
   return Model(std::move(graph), std::move(options));
 }
 
@@ -197,15 +205,22 @@ Stats measure_stats(const Model& model, Batch batch, const StatsOptions& options
     if (options.against) {
       stats.twin = std::make_shared<const FloatTwin>(shaped, *stats.checked, *options.against,
                                                      first, options.input_scales, batch.watchdog);
+    } else if (options.measures_values &&
+               (model.options().datapath || !model.options().replacements.empty())) {
+      stats.twin = std::make_shared<const FloatTwin>(*stats.checked,
+                                                     float_model(model.graph(), model.options()));
     }
   } catch (const Failure& failure) {
+    // A float graph that does not suit is no fault of the sample's.
+    if (stats.checked && failure.verdict() == Verdict::not_run) throw;
     throw SampleFailure(failure, 0);
   }
   Collector collector(stats, options, batch.is_sequence);
-  batch.observe = [&](Index job, std::span<const Tensor> inputs, const Watchdog& watchdog) {
-    return collector.observer_for(job, inputs, watchdog);
+  batch.observe = [&](Index sample, Index job, std::span<const Tensor> inputs,
+                      const Watchdog& watchdog) {
+    return collector.observer_for(sample, job, inputs, watchdog);
   };
-  run_batch(model, batch);
+  stats.overflows = run_batch(model, batch);
   return stats;
 }
 

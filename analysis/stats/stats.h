@@ -27,6 +27,8 @@ struct LayerStats {
 
 struct Stats {
   Index samples = 0;
+  std::pair<int, Index> widest_sum;  ///< its bits, and its sample
+  Overflows overflows;
   /// With the shapes of the first sample.
   std::shared_ptr<const CheckedGraph> checked;
   std::vector<std::vector<LayerStats>> layers;  ///< by region and node
@@ -36,6 +38,7 @@ struct Stats {
 /// The graph that a model with these options is measured against. No device need run it.
 Model float_model(Graph graph, Options options);
 
+/// Without a float graph, a model with a datapath is measured against its own graph without one.
 /// The model needs Options::single_step. Throws a SampleFailure unless every sample is valid.
 Stats measure_stats(const Model& model, Batch batch, const StatsOptions& options);
 

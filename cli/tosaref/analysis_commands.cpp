@@ -71,25 +71,28 @@ void show(const Flags& flags, const LayerReport& report, const std::string& grap
 std::map<std::string, std::string> by_input(const Flags& flags, std::string_view flag,
                                             const Region& main, std::string_view form) {
   std::map<std::string, std::string> values;
+  if (flags.has(flag) && flags.text(flag).empty()) flags.refuse(flag, form);
   for (const std::string& word : flags.list(flag)) {
     const std::size_t equals = word.rfind('=');
     if (equals == std::string::npos && main.inputs.size() != 1) flags.refuse(flag, form);
     const std::string name = equals == std::string::npos ? main.values[main.inputs.front()].name
                                                          : word.substr(0, equals);
     if (!values.emplace(name, word.substr(equals + 1)).second)
-      flags.refuse(flag, "each input once");
+      flags.refuse(flag, fmt::format("{}, each once", form));
   }
   return values;
 }
 
 std::optional<double> number_in(std::string_view text) {
   double number = 0;
+  if (text.starts_with('+')) text.remove_prefix(1);
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
   return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
 }
 
 std::map<std::string, Interval> ranges_from(const Flags& flags, const Region& main) {
-  constexpr std::string_view form = "NAME=LEAST:MOST for some inputs, such as position=0:127";
+  constexpr std::string_view form =
+      "NAME=LEAST:MOST for some inputs, with commas and no spaces between them";
   std::map<std::string, Interval> ranges;
   for (const auto& [name, text] : by_input(flags, "range", main, form)) {
     const std::size_t colon = text.find(':');
@@ -113,6 +116,7 @@ Stats measure(const Model& model, const GivenDataSet& data, const StatsOptions& 
                                }),
                       options);
     data.warn_of_signs();
+    warn(stats.overflows.warnings());
     return stats;
   } catch (SampleFailure& failure) {
     name_sample(failure, data.run);
@@ -127,7 +131,11 @@ std::optional<Stats> measure_sums(const Flags& flags, const Model& model,
   data.run.on_unwritten_read = {};
   if (options.zeroes_variables) data.run.on_unwritten_read = [](const Value& /*variable*/) {};
   try {
-    return measure(model, data, {.measures_values = false});
+    Stats stats = measure(model, data, {.measures_values = false});
+    const auto [bits, sample] = stats.widest_sum;
+    if (options.accumulator_bits > 0 && bits > options.accumulator_bits)
+      options.suspect = sample_of(data.run.inputs, sample);
+    return stats;
   } catch (const SampleFailure& failure) {
     if (failure.verdict() != Verdict::unpredictable) throw;
     warn(failure.diagnostics);
@@ -199,6 +207,10 @@ int prove_command(const Words& words) {
     test = folder / "desc.json";
   }
   LayerReport report = proof_report(proof, data ? &*data : nullptr, test);
+  if (operands.size() > 1 && !data && !proof.counterexample)
+    report.notes.emplace_back(
+        "The sample that is unpredictable lies outside these ranges, or needs the samples before "
+        "it.");
   if (proof.counterexample && test.empty()) report.verdict += " --output_dir saves it.";
   show(flags, report, operands.front());
   constexpr std::array exit_codes{0, 1, undecided_exit_code};
@@ -212,10 +224,11 @@ int stats_command(const Words& words) {
        {"input_scale", "LIST",
         "NAME=SCALE: what one step of an integer input is there (default: found)"}}};
   const FlagGroup random = random_flags();
-  const Flags flags(stats_help,
-                    {own, report_flags(), sequence_flags(), random, variable_flags(),
-                     device_flags(), engine_flags(), graph_flags(), limit_flags()},
-                    words);
+  const Flags flags(
+      stats_help,
+      {own, report_flags(), sequence_flags(), random, variable_flags(), device_flags(),
+       datapath_flags(), engine_flags(), graph_flags(), limit_flags()},
+      words);
   if (flags.answer_help()) return 0;
   const Words operands =
       flags.operands(1, std::numeric_limits<Index>::max(), "a graph, and its inputs");

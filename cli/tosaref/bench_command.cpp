@@ -117,8 +117,8 @@ int bench_command(const Words& words) {
                       {{"runs", "N", "The default is as many as fit one second, and at least 3"},
                        {"json", "", "Print JSON"}}};
   const Flags flags(bench_help,
-                    {own, GivenTest::flags(), variable_flags(), device_flags(), engine_flags(),
-                     graph_flags(), limit_flags()},
+                    {own, GivenTest::flags(), variable_flags(), device_flags(), datapath_flags(),
+                     engine_flags(), graph_flags(), limit_flags()},
                     words);
   if (flags.answer_help()) return 0;
   const Options options = options_from(flags);
@@ -133,6 +133,7 @@ int bench_command(const Words& words) {
   Stopwatch watch;
   session.run(inputs);
   const auto fitting = static_cast<Index>(std::clamp(1 / watch.seconds(), 3.0, 10000.0));
+  warn(session.overflows().warnings());
   std::vector<double> times(flags.number("runs", fitting, 1, 10'000'000));
   session.run(inputs);  // the second run packs the weights
   const std::clock_t start = std::clock();

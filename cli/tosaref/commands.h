@@ -24,6 +24,7 @@ int where_command(const Words& words);
 int generate_command(const Words& words);
 int conform_command(const Words& words);
 int fuzz_command(const Words& words);
+int probe_command(const Words& words);
 int merge_command(const Words& words);
 
 }  // namespace tosaref::cli

@@ -119,7 +119,7 @@ int diff_command(const Words& words) {
                        {"html", "FILE", "Write a page with the error by layer, and heat maps"},
                        {"overlay", "FILE", "Write node data for Model Explorer"}}};
   std::vector<FlagGroup> groups = with_model_flags(own);
-  groups.insert(groups.begin() + 1, tested_flags());
+  groups.insert(groups.begin() + 1, {tested_flags(), datapath_flags()});
   const Flags flags(diff_introduction, groups, words);
   if (flags.answer_help()) return 0;
   const bool runs_device = flags.has("target") || flags.has("sut");
@@ -162,7 +162,9 @@ int explain_command(const Words& words) {
   const FlagGroup own{"Element",
                       {{"tensor", "NAME", "The result of any operator"},
                        {"at", "INDEX", "One number for each axis, separated by commas"}}};
-  const Flags flags(explain_introduction, with_model_flags(with_tensor_flags(own)), words);
+  std::vector<FlagGroup> groups = with_model_flags(with_tensor_flags(own));
+  groups.insert(groups.begin() + 1, datapath_flags());
+  const Flags flags(explain_introduction, groups, words);
   if (flags.answer_help()) return 0;
   const Path given = flags.operands(1, 1, "one test descriptor or graph").front();
   const TensorName tensor = tensor_from(flags, "tensor");

@@ -22,8 +22,9 @@ int hex_command(const Words& words) {
       {{"output_dir", "DIR", "Where the files go"},
        {"ofm_name", "LIST", "The tensors to write besides the inputs, constants too"},
        {"per_line", "N", "Elements in each word, the first in its lowest bits (default 1)"}}};
-  const Flags flags(hex_help, {own, device_flags(), engine_flags(), graph_flags(), limit_flags()},
-                    words);
+  const Flags flags(
+      hex_help,
+      {own, device_flags(), datapath_flags(), engine_flags(), graph_flags(), limit_flags()}, words);
   if (flags.answer_help()) return 0;
 
   const Path descriptor = flags.operands(1, 1, "one test descriptor").front();

@@ -29,6 +29,7 @@ constexpr std::array subcommands{
     Subcommand{"conform", conform_command, "Run a suite on a device, and report"},
     Subcommand{"merge", merge_command, "Join the reports of a run in shards"},
     Subcommand{"fuzz", fuzz_command, "Search for a device's faults with random graphs"},
+    Subcommand{"probe", probe_command, "Infer a device's datapath from its results"},
     Subcommand{"diff", diff_command, "Find the first operator at which a device diverges"},
     Subcommand{"explain", explain_command, "Print the arithmetic of one element"},
     Subcommand{"extract", extract_command, "Cut operators out as a test of their own"},

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "cli/model_flags.h"
+#include "cli/outcome.h"
 #include "cli/tosaref/commands.h"
 #include "cli/tosaref/given_data_set.h"
 #include "cli/tosaref/progress.h"
@@ -55,18 +56,20 @@ void print_results(const Model& model, const DataSetRun& run) {
     print("input", model.inputs(), inputs);
     return inputs;
   };
-  run_batch(model, batch);
+  warn(run_batch(model, batch).warnings());
 }
 
 void save_results(const Model& model, DataSetRun run) {
   const Index count = count_samples(run);
   const Stopwatch watch;
   std::vector<Path> results;
+  Overflows overflows;
   {
     Progress progress;
     run.on_progress = [&](Index total) { progress.advance(total); };
-    results = run_data_set(model, run);
+    results = run_data_set(model, run, overflows);
   }
+  warn(overflows.warnings());
   fmt::print("{} in {:.2f} s\n", counted(count, "sample"), watch.seconds());
   for (const Path& path : results) fmt::print("  {}\n", printable(path.string()));
 }
@@ -81,7 +84,7 @@ int run_command(const Words& words) {
       random_flags({{"save_tests", "DIR", "Keep each as a test, with its results"}, mlir_flag()});
   const Flags flags(run_help,
                     {own, sequence_flags(), random, variable_flags(), device_flags(),
-                     engine_flags(), graph_flags(), limit_flags()},
+                     datapath_flags(), engine_flags(), graph_flags(), limit_flags()},
                     words);
   if (flags.answer_help()) return 0;
 

@@ -95,10 +95,16 @@ RunOptions run_options_from(const Flags& flags) {
                      .model = options_from(flags),
                      .keep_dir = flags.text("keep_dir"),
                      .repeat_command = "tosaref conform"};
+  options.datapath = std::exchange(options.model.datapath, nullptr);
+  if (options.datapath && options.bit_exact == options.device.is_none())
+    fail(flags_valid, "--datapath {}. It takes both a device and --bit_exact, or neither",
+         options.bit_exact ? "and --bit_exact without a device"
+                           : "and a device without --bit_exact");
   options.model.offered = all_features;
   options.model.threads = 1;
-  options.repeat_command += repeated_flags(
-      flags, {"tosa_version", "tosa_level", "custom_op_lib_path", "engine", "instruction_set"});
+  options.repeat_command +=
+      repeated_flags(flags, {"tosa_version", "tosa_level", "custom_op_lib_path", "engine",
+                             "instruction_set", "datapath"});
   if (options.device.is_target())
     options.failures_dir = flags.has("report_dir")
                                ? Path(flags.text("report_dir")) / failures_folder
@@ -202,7 +208,8 @@ int conform_command(const Words& words) {
        {"engine", "NAME", "fast (the default), reference or check"},
        {"instruction_set", "NAME", "portable, avx2, avxvnni, avx512bw, avx512 or dotprod"}}};
   const Flags flags(conform_introduction,
-                    {device, filter_flags(), files, expectation_flags(), model}, words);
+                    {device, filter_flags(), files, expectation_flags(), datapath_flags(), model},
+                    words);
   if (flags.answer_help()) return 0;
 
   const Words paths = flags.operands(1, most, "folders of tests");

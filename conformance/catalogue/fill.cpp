@@ -7,9 +7,9 @@
 #include "conformance/data/dot_product.h"
 #include "core/planes.h"
 #include "ops/decode.h"
+#include "quant/flushing.h"
 #include "quant/number_format.h"
 #include "quant/special_values.h"
-#include "verif/flushing.h"
 
 namespace tosaref {
 namespace {

@@ -6,9 +6,9 @@
 
 #include "conformance/catalogue/fill.h"
 #include "ops/decode.h"
+#include "quant/flushing.h"
 #include "quant/maths.h"
 #include "quant/number_format.h"
-#include "verif/flushing.h"
 
 namespace tosaref {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "quant/flushing.h"
 #include "quant/number_format.h"
-#include "verif/flushing.h"
 #include "verif/tipping.h"
 
 namespace tosaref {

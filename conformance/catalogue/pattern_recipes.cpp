@@ -5,9 +5,9 @@
 #include "conformance/catalogue/draw.h"
 #include "conformance/catalogue/fill.h"
 #include "conformance/catalogue/keep_legal.h"
+#include "quant/flushing.h"
 #include "quant/number_format.h"
 #include "quant/special_values.h"
-#include "verif/flushing.h"
 
 namespace tosaref {
 namespace {

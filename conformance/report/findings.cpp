@@ -5,6 +5,7 @@
 
 #include "conformance/report/claims.h"
 #include "conformance/report/json.h"
+#include "conformance/report/margins.h"
 #include "core/text.h"
 
 namespace tosaref {
@@ -55,6 +56,7 @@ std::string criterion_note(const Results& results) {
 Json findings_json(const Results& results) {
   Json json{{"claims", Json::array()},
             {"groups", Json::array()},
+            {"margins", margins_json(results)},
             {"now_passing", known_but_passing(results)}};
   for (const Claim& claim : claims_of(results))
     json["claims"].push_back({{"name", claim.name},
@@ -72,7 +74,7 @@ Json findings_json(const Results& results) {
 }
 
 std::string findings_text(const Results& results, bool with_claims) {
-  std::string text;
+  std::string text = margins_text(results);
   for (const Claim& claim : with_claims ? claims_of(results) : std::vector<Claim>{})
     text += fmt::format("{:<24} {:<9} {}\n", claim.name, Claim::state_names[claim.state],
                         claim.evidence);

@@ -82,6 +82,8 @@ TestResult result_from(const Json& json) {
         result.needs | (name == draft_name ? draft : parse_feature(name).value_or(Features{}));
   result.fingerprint = json.value("fingerprint", "");
   result.fault = json.value("fault", "");
+  if (json.contains("data_set"))
+    result.margin = {integer_from(json["data_set"]), number_from(json.at("used"))};
   result.known = json.value("known", "");
   return result;
 }
@@ -157,6 +159,8 @@ Json json_of(const TestResult& result) {
   add_if_any("fingerprint", result.fingerprint);
   add_if_any("cause", result.has_failed() ? TestResult::cause_names[result.cause] : "");
   add_if_any("fault", result.fault);
+  if (result.margin)
+    json.update({{"data_set", result.margin->data_set}, {"used", shortened(result.margin->used)}});
   add_if_any("known", result.known);
   add_if_any("message", result.message);
   add_if_any("command", result.command);

@@ -94,7 +94,13 @@ struct TestResult {
   Features needs;           ///< empty if that is not known
   std::string fingerprint;  ///< of the test's files; version 1 has none
   std::string fault;        ///< from the fuzzer: what a failure shares with its duplicates
-  std::string known;        ///< the reason that the known failures give for it
+  /// Of a float dot product on a datapath.
+  struct Margin {
+    Index data_set;
+    double used;  ///< as in a Judgement
+  };
+  std::optional<Margin> margin;
+  std::string known;  ///< the reason that the known failures give for it
 };
 
 /// Why a device has failed a valid test, if it has given no results.

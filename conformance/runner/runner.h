@@ -17,6 +17,8 @@ struct RunOptions {
   Device device;
   /// Asks for the bits of the stored result, or else of this model, in place of the accuracy.
   bool bit_exact = false;
+  /// With a device, whose bits it must have. Without one, it is what is under test.
+  std::shared_ptr<const Datapath> datapath;
   double timeout_seconds = 60;
   Selection selection;
   Options model;

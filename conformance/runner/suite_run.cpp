@@ -12,6 +12,7 @@
 #include "core/random.h"
 #include "core/text.h"
 #include "platform/threads.h"
+#include "schema/datapath/datapath_file.h"
 
 namespace tosaref {
 namespace {
@@ -36,6 +37,14 @@ std::string describe(const std::vector<FoundTest>& tests) {
                      fmt::join(origins, ""), fingerprint);
 }
 
+/// A run does not resume with a datapath whose file has changed.
+std::string device_name(const RunOptions& options) {
+  if (!options.datapath) return options.device.name();
+  return fmt::format("{} with the datapath {} ({:08x})", options.device.name(),
+                     options.datapath->name,
+                     Random(0, one_line(json_of(*options.datapath))).next() >> 32);
+}
+
 class SuiteRunner {
  public:
   SuiteRunner(const std::vector<FoundTest>& tests, const RunOptions& options, const SuiteRun& run,
@@ -44,13 +53,12 @@ class SuiteRunner {
         options_(options),
         run_(run),
         stop_(stop),
-        results_{
-            .identity = {options.device.name(), options.bit_exact, to_string(options.selection),
-                         run.report_dir.empty() ? "" : describe(tests),
-                         std::string(options.model.level.name)},
-            .shard = run.shard,
-            .is_filtered =
-                !options.selection.names.empty() || !options.selection.operators.empty()} {}
+        results_{.identity = {device_name(options), options.bit_exact, to_string(options.selection),
+                              run.report_dir.empty() ? "" : describe(tests),
+                              std::string(options.model.level.name)},
+                 .shard = run.shard,
+                 .is_filtered =
+                     !options.selection.names.empty() || !options.selection.operators.empty()} {}
 
   Results run() {
     if (!options_.keep_dir.empty()) claim_keep_dir();

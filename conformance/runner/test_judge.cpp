@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "conformance/data/dot_product.h"
 #include "core/planes.h"
 #include "core/text.h"
 
@@ -33,7 +34,8 @@ TestJudge::TestJudge(const StoredTest& test, const Trial& trial, bool is_bit_exa
       stored_(ours().size()) {
   for (Index i : range(std::ssize(test.files.descriptor.ofm_name))) {
     const TensorType& type = ours()[i].type;
-    stored_[i] = test.stored_result(i, type).value_or(Tensor{});
+    // A stored result is not the datapath's.
+    if (!trial.options.datapath) stored_[i] = test.stored_result(i, type).value_or(Tensor{});
     const auto entry = test.meta.compliance.find(name_of(i));
     if (!is_bit_exact && entry != test.meta.compliance.end() &&
         entry->second.dtype != value_type(type.dtype))
@@ -66,6 +68,11 @@ void TestJudge::judge(const std::vector<Tensor>& results, TestResult& verdict) {
   for (Index i : range(std::ssize(results))) {
     const auto [judgement, criterion, against] = judge_one(results, i);
     verdict.criterion = std::max(verdict.criterion, criterion);
+    const auto entry = test_.meta.compliance.find(name_of(i));
+    if (!is_bit_exact_ && entry != test_.meta.compliance.end() &&
+        entry->second.accuracy.mode == Accuracy::dot_product &&
+        results[i].type.shape.count() >= min_dot_products)
+      verdict.margin = {entry->second.accuracy.data_set, judgement.used};
     if (judgement.passes()) continue;
     verdict.status = TestResult::failed;
     verdict.cause = TestResult::wrong_result;
@@ -83,7 +90,9 @@ TestJudge::Finding TestJudge::judge_one(const std::vector<Tensor>& results, Inde
   const bool has_stored = !stored.data.empty();
   if (is_bit_exact_) {
     return {compare_bits(found, has_stored ? stored : ours()[result]), TestResult::bits,
-            has_stored ? "the stored result" : "tosaref's result"};
+            has_stored                ? "the stored result"
+            : trial_.options.datapath ? "the datapath's result"
+                                      : "tosaref's result"};
   }
 
   const LoneOperator* sole = judge_.sole_operator(result);

@@ -274,6 +274,7 @@ class TestRun {
       if (options_.device.is_none() && !entries.empty() &&
           entries.begin()->second.accuracy.mode == Accuracy::exact)
         start.options.engine = Engine::reference;
+      if (options_.bit_exact) start.options.datapath = options_.datapath;
       faults = faults_of([&] { judges.emplace_back(test_, start, options_.bit_exact); });
       if (faults.empty() && !first) first = trial(loads_variables);
     }
@@ -289,6 +290,7 @@ class TestRun {
     // Ours come first: a test that turns out unpredictable says nothing of the device.
     std::optional<Trial> own;
     std::vector<TestJudge> starts = judges(own);
+    own->options.datapath = options_.datapath;
     const std::vector<Tensor> results =
         options_.device.is_none() ? run_model(*own) : device_results(starts.front().ours());
     if (results.empty()) return;
@@ -296,6 +298,7 @@ class TestRun {
     for (TestJudge& start : starts) {
       TestResult verdict = unjudged;
       start.judge(results, verdict);
+      if (!options_.datapath) verdict.margin.reset();
       if (&start == &starts.front() || verdict.status == TestResult::passed)
         result_ = std::move(verdict);
       if (result_.status == TestResult::passed) return;

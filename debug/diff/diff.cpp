@@ -10,6 +10,7 @@
 #include "debug/diff/assessment.h"
 #include "debug/diff/device_tensors.h"
 #include "debug/diff/history.h"
+#include "reference_model/plan/deviation.h"
 #include "schema/descriptor/test_meta.h"
 #include "verif/graph_judge.h"
 
@@ -230,6 +231,8 @@ class Comparison {
     if (const auto estimate = allowances_.find(position); estimate != allowances_.end())
       return estimate->second.judge(found, ours);
     if (!moment.computes() || is_control_flow(moment.op())) return judge(found, ours, {}, {});
+    if (is_on_datapath(subject_.model.options(), *moment.region, moment.region->nodes[moment.node]))
+      return compare_bits(found, ours);
 
     const LoneOperator lone = alone(moment);
     std::vector<Tensor> given(moment.results.size());

@@ -16,10 +16,10 @@ namespace {
 
 using simd::ProductJob;
 
-class ProductKernel final : public Kernel {
+class ProductKernel final : public LaneProduct {
  public:
-  ProductKernel(const RegionView& view, const Node& node)
-      : product_(std::get<Product>(view.view_of(node))),
+  ProductKernel(const RegionView& view, const Node& node, Product product)
+      : product_(std::move(product)),
         job_(product_job(view, node, product_)),
         inputs_(node.inputs),
         output_(node.outputs.front()),
@@ -38,6 +38,22 @@ class ProductKernel final : public Kernel {
   }
 
   [[nodiscard]] bool run(Addresses addresses, Machine& machine) const override {
+    return run_in(addresses, machine, nullptr);
+  }
+
+  [[nodiscard]] bool run_in_lanes(Addresses addresses, Machine& machine,
+                                  const simd::LaneOrder& order) const override {
+    return run_in(addresses, machine, &order);
+  }
+
+  [[nodiscard]] bool fetches_itself(ValueId input) const override {
+    return constant_weights_ != nullptr && input == inputs_[product_.weight] &&
+           std::ranges::count(inputs_, input) == 1;
+  }
+
+ private:
+  [[nodiscard]] bool run_in(Addresses addresses, Machine& machine,
+                            const simd::LaneOrder* order) const {
     const auto operand = [&](int position) {
       return position == Product::absent ? nullptr : addresses[inputs_[position]];
     };
@@ -46,7 +62,10 @@ class ProductKernel final : public Kernel {
     job.input = operand(0);
     job.input_scales = operand(product_.input_scale);
     job.weight_scales = operand(product_.weight_scale);
-    job.epilogue.bias = operand(product_.bias);
+    job.order = order;
+    const bool adds_bias =
+        order == nullptr || (order->first_bias == nullptr && order->last_bias == nullptr);
+    job.epilogue.bias = adds_bias ? operand(product_.bias) : nullptr;
     job.output = addresses[output_];
     job.kept = kept_panels(job, machine);
     if (job.kept == nullptr) {
@@ -59,12 +78,6 @@ class ProductKernel final : public Kernel {
                                      : run_dense(job, machine);
   }
 
-  [[nodiscard]] bool fetches_itself(ValueId input) const override {
-    return constant_weights_ != nullptr && input == inputs_[product_.weight] &&
-           std::ranges::count(inputs_, input) == 1;
-  }
-
- private:
   bool append_rescale(const RegionView& view, const Node& node) {
     simd::Epilogue& epilogue = job_.epilogue;
     const auto rescale = std::get<Rescale>(view.view_of(node));
@@ -124,8 +137,19 @@ class ProductKernel final : public Kernel {
 
 }  // namespace
 
+std::unique_ptr<const LaneProduct> make_lane_product(const RegionView& view, const Node& node) {
+  auto product = std::get<Product>(view.view_of(node));
+  if (product.is_depthwise() || product.operation == Operation::transposed_convolution)
+    return nullptr;
+  product.accumulator = DType::Fp32;
+  auto kernel = std::make_unique<ProductKernel>(view, node, product);
+  if (!kernel->is_possible()) return nullptr;
+  return kernel;
+}
+
 std::unique_ptr<const Kernel> make_product(const RegionView& view, Nodes nodes) {
-  auto product = std::make_unique<ProductKernel>(view, view.region.nodes[nodes.front()]);
+  const Node& head = view.region.nodes[nodes.front()];
+  auto product = std::make_unique<ProductKernel>(view, head, std::get<Product>(view.view_of(head)));
   const auto append = [&](NodeId id) { return product->append(view, view.region.nodes[id]); };
   if (!product->is_possible() || !std::all_of(nodes.begin() + 1, nodes.end(), append))
     return nullptr;

@@ -4,6 +4,7 @@
 // instruction set. Every routine returns false to decline.
 
 #include "kernels/simd/chain_job.h"
+#include "kernels/simd/datapath_job.h"
 #include "kernels/simd/jobs.h"
 #include "kernels/simd/products/job.h"
 
@@ -33,6 +34,9 @@ struct Routines {
   void (*from_blocks)(const BlockCastJob& job, Range blocks);
   void (*transpose)(const TransposeJob& job);
   void (*watch_partial_sums)(const PartialSumJob& job);
+  void (*sum_on_datapath)(const DatapathJob& job);
+  void (*widen_floats)(const std::byte* elements, DType dtype, Index count, float* floats);
+  bool has_fused_multiply_add;
 };
 
 // clang-format off

@@ -18,5 +18,7 @@ void to_blocks(const BlockCastJob& job, Range blocks);
 void from_blocks(const BlockCastJob& job, Range blocks);
 void transpose(const TransposeJob& job);
 void watch_partial_sums(const PartialSumJob& job);
+void sum_on_datapath(const DatapathJob& job);
+void widen_floats(const std::byte* elements, DType dtype, Index count, float* floats);
 
 }  // namespace tosaref::simd::TOSAREF_TARGET

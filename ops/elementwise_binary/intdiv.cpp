@@ -31,7 +31,6 @@ Operator define() {
   return {
       .family = Family::elementwise,
       .operation = Operation::divide,
-      .is_monotone = true,
       .inputs = {{"input1", "in_out_t"},
                  {"input2", "in_out_t", any_rank, Role::data, &legal_divisors}},
       .outputs = {{"output", "in_out_t"}},

@@ -2,6 +2,7 @@
 
 #include "ops/common/accuracy.h"
 #include "ops/common/axis.h"
+#include "ops/decode.h"
 #include "quant/arithmetic.h"
 
 namespace tosaref::ops::REDUCE_SUM {
@@ -15,11 +16,7 @@ constexpr auto loops = []<class T, class Acc>(Call& op) {
   });
 };
 
-Accuracy accuracy(const Arguments& op) {
-  const Operand& input = op.input("input");
-  const DType accumulator = input.dtype() == DType::Bf16 ? DType::Fp32 : input.dtype();
-  return dot_product_accuracy(op, accumulator);
-}
+Accuracy accuracy(const Arguments& op) { return dot_product_accuracy(op, accumulator_of(op)); }
 
 }  // namespace
 

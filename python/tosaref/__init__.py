@@ -6,7 +6,15 @@ scores = model.run(picture)["scores"]
 
 from ._analysis import Analysis, Proof
 from ._core import version as __version__
-from ._errors import Diagnostic, Error, GraphError, InternalError, NotRunError, UnpredictableError
+from ._errors import (
+    Diagnostic,
+    Error,
+    GraphError,
+    InternalError,
+    NotRunError,
+    OverflowWarning,
+    UnpredictableError,
+)
 from ._graph import Operator, Region
 from ._model import Model
 from ._tensors import Outputs, TensorInfo, block_scaled, load_npy, save_hex, save_npy
@@ -24,6 +32,7 @@ __all__ = [
     "NotRunError",
     "Operator",
     "Outputs",
+    "OverflowWarning",
     "Proof",
     "Region",
     "TensorInfo",

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NoReturn, TypeAlias
 
 from numpy.typing import NDArray
@@ -60,7 +60,9 @@ def stats(
     against: Plan | None,
     scales: dict[str, float],
 ) -> Report: ...
-def load(source: str | _Bytes, settings: dict[str, str], /) -> LoadedGraph: ...
+def load(
+    source: str | _Bytes, settings: dict[str, str], replacements: Mapping[str, object], /
+) -> LoadedGraph: ...
 def run_batch(
     plan: Plan,
     start: Runner,

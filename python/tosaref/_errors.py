@@ -1,6 +1,7 @@
 """Exceptions, with the diagnostics that the commands print."""
 
 import json
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
@@ -73,6 +74,16 @@ class InternalError(Error):
 
     __module__ = "tosaref"
     verdict = "internal error"
+
+
+class OverflowWarning(RuntimeWarning):
+    """A datapath's accumulator has wrapped or saturated."""
+
+    __module__ = "tosaref"
+
+
+def warn_of_overflow(text: str) -> None:
+    warnings.warn(text.rstrip(), OverflowWarning, stacklevel=4)
 
 
 def from_report(report_json: str, texts: Sequence[str]) -> Error:

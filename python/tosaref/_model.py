@@ -3,14 +3,16 @@
 import functools
 import os
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _batch, _core
 from ._analysis import Analysis, Proof
 from ._graph import Region, regions_of
+from ._replace import Replacement
 from ._tensors import Array, Outputs, TensorInfo, array_of, as_tensor, infos_of, raw_of, shapes_of
 from ._verify import Judgement, joined, judgement_of
 
@@ -48,6 +50,12 @@ def _as_text(setting: object) -> str:
     return os.fsdecode(setting) if isinstance(setting, os.PathLike) else str(setting)
 
 
+def _by_name(values: Mapping[str, Any] | None, rule: str) -> Mapping[str, Any]:
+    if values is not None and not isinstance(values, Mapping):
+        _core.refuse(rule, repr(values), "a dict by the name of the input")
+    return values or {}
+
+
 def _in_order_of(arrays: Inputs, names: list[str], rule: str) -> Sequence[ArrayLike]:
     if isinstance(arrays, Mapping):
         if arrays.keys() != set(names):
@@ -64,8 +72,9 @@ class Model:
     """A TOSA graph that has passed every static check. Threads may share it.
 
     `graph` is a path, or the contents of a file. `outputs` names any tensors to return in place of
-    the graph's own outputs. `input_shapes` is as in specialised(). The other keywords are the
-    commands' flags, with the same defaults.
+    the graph's own outputs. `input_shapes` is as in specialised(). `replace` has functions to
+    run in place of operators, by operator or by result. The other keywords are the commands' flags,
+    with the same defaults.
     """
 
     __module__ = "tosaref"
@@ -90,14 +99,21 @@ class Model:
         max_memory: int | str | None = None,
         max_nesting: int | None = None,
         max_iterations: int | None = None,
+        datapath: str | os.PathLike[str] | None = None,
+        replace: Mapping[str, Callable[..., Any]] | None = None,
     ) -> None:
         settings = {
             name: _as_text(value)
             for name, value in locals().items()
-            if name not in ("self", "graph", "outputs", "input_shapes") and value is not None
+            if name not in ("self", "graph", "outputs", "input_shapes", "replace")
+            and value is not None
         }
         source = os.fsdecode(graph) if isinstance(graph, os.PathLike) else graph
-        self._loaded = _core.load(source, settings)
+        if replace and precise_mode:
+            _core.refuse("run.replacement", "precise mode", "none in precise mode")
+        # The native model only borrows these.
+        self._replacements = {key: Replacement(key, each) for key, each in (replace or {}).items()}
+        self._loaded = _core.load(source, settings, self._replacements)
         self._settings = settings
         self._chosen = _as_tuple(outputs)
         self._jobs = int(threads or 0) or len(os.sched_getaffinity(0))
@@ -121,6 +137,7 @@ class Model:
         with self._state_lock:
             values = {info.name: self.get_variable(info.name) for info in self._variables}
         keywords = {**self._settings, "outputs": self._chosen or None, "input_shapes": self._shapes}
+        keywords["replace"] = {key: each.function for key, each in self._replacements.items()}  # type: ignore[assignment]
         return functools.partial(Model, **keywords), (self._loaded.contents(),), values  # type: ignore[arg-type]
 
     def __setstate__(self, variables: dict[str, Array]) -> None:
@@ -230,8 +247,14 @@ class Model:
             for name, value in locals().items()
             if name not in ("self", "ranges", "data") and value is not None
         }
+        if self._replacements or "datapath" in self._settings:
+            _core.refuse("prove.model", "a datapath, or a replaced operator", "a plain model")
         plan, count, arrays = self._samples(data)
-        ends = {name: (float(least), float(most)) for name, (least, most) in (ranges or {}).items()}
+        ends = {}
+        for name, pair in _by_name(ranges, "prove.range").items():
+            if np.shape(pair) != (2,):
+                _core.refuse("prove.range", f"{pair!r} for {name!r}", "a pair (least, most)")
+            ends[name] = (float(pair[0]), float(pair[1]))
         report, found = _core.prove(plan, ends, settings, count, _batch.reader(arrays))
         names = tuple(info.name for info in self._inputs)
         return Proof(report, None if found is None else Outputs(names, map(array_of, found)))
@@ -249,11 +272,15 @@ class Model:
         The variables start as the graph has them, and a `sequence` carries them.
         """
         plan, count, arrays = self._samples(inputs)
-        floats = None if against is None else against._usual_plan.core
-        scales = {name: float(scale) for name, scale in (input_scale or {}).items()}
+        if not isinstance(against, Model) and (against is not None or input_scale):
+            _core.refuse("stats.against", repr(against), "the Model of the float graph")
+        floats = None if against is None else against._samples(None)[0]
+        scales = {k: float(v) for k, v in _by_name(input_scale, "stats.input_scale").items()}
         return Analysis(_core.stats(plan, count, _batch.reader(arrays), sequence, floats, scales))
 
     def _samples(self, inputs: Inputs | None) -> tuple[_core.Plan, int, list[Array]]:
+        if self._settings.get("precise_mode") == "1":
+            _core.refuse("analysis.model", "a model in precise mode", "one without precise_mode")
         if inputs is None:
             return self._usual_plan.core, 0, []
         count, arrays = _batch.split(self._in_order(inputs), self._inputs)

@@ -206,7 +206,7 @@ std::string sample_name(Index sample, Index count) {
   return fmt::format("{:0{}}", sample, std::to_string(count - 1).size());
 }
 
-std::vector<Path> run_data_set(const Model& given, const DataSetRun& run) {
+std::vector<Path> run_data_set(const Model& given, const DataSetRun& run, Overflows& overflows) {
   const Index count = count_samples(run);
   const SampleSource* naming = naming_input(run.inputs, count);
   // What is fed back may grow from step to step, and then no array can hold it.
@@ -250,7 +250,7 @@ std::vector<Path> run_data_set(const Model& given, const DataSetRun& run) {
     if (run.on_progress) run.on_progress(count);
   });
   try {
-    run_batch(model, batch);
+    overflows = run_batch(model, batch);
   } catch (SampleFailure& failure) {
     name_sample(failure, run);
     throw;

@@ -78,6 +78,6 @@ Batch batch_of(const DataSetRun& run, decltype(Batch::write) write);
 
 /// Writes the outputs in the form of the inputs, and returns their paths: for each, a folder with a
 /// file for each sample, or else one file. They appear together, and only if every sample is valid.
-std::vector<Path> run_data_set(const Model& model, const DataSetRun& run);
+std::vector<Path> run_data_set(const Model& model, const DataSetRun& run, Overflows& overflows);
 
 }  // namespace tosaref

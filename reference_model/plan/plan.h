@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "kernels/kernel.h"
-#include "reference_model/check/checked_graph.h"
+#include "reference_model/plan/deviation.h"
 
 namespace tosaref {
 
@@ -36,9 +36,14 @@ struct Place {
 };
 
 struct Plan {
+  [[nodiscard]] const Deviation* deviation_of(NodeId id) const {
+    return deviations.empty() ? nullptr : deviations[id].get();
+  }
+
   std::vector<ValueId> results;
   /// For each value: whether a run needs its address. A packed constant is expanded only then.
   std::vector<bool> is_read;
+  Deviations deviations;
   std::vector<Step> steps;
   /// Engine::check also tries the kernel of each single node inside a fused step.
   std::vector<std::unique_ptr<const kernels::Kernel>> node_kernels;

@@ -123,6 +123,7 @@ Program::Program(Graph graph, Options options, std::shared_ptr<kernels::WeightSt
     fail(instruction_set_present, "{}; the best here is {}", to_string(wanted),
          to_string(best_instruction_set()));
   }
+  require_replacements_used(checked);
   const DefaultFloatEnvironment rounding;
   for (const Region& region : checked.graph.regions) {
     Plan& plan = plans.emplace_back();
@@ -139,6 +140,7 @@ Program::Program(Graph graph, Options options, std::shared_ptr<kernels::WeightSt
   if (!has_dynamic_inputs(checked.graph)) {
     for (const Region& region : checked.graph.regions) {
       const Index index = checked.index_of(region);
+      plans[index].deviations = plan_deviations(checked, region);
       plan_steps(checked, region, *this->weights, plans[index]);
       if (!checked.options.single_step) plans[index].is_read = addresses_read(region, plans[index]);
       plan_memory(checked, region, plans[index]);

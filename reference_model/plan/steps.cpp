@@ -16,6 +16,7 @@ class StepPlanner {
   StepPlanner(const CheckedGraph& checked, const Region& region, const Plan& plan,
               kernels::WeightStore& weight_store)
       : options_(checked.options),
+        plan_(plan),
         weight_store_(weight_store),
         region_(region),
         checked_(checked.regions[checked.index_of(region)]),
@@ -55,7 +56,13 @@ class StepPlanner {
     const bool may_try = options_.engine != Engine::reference &&
                          !checked_.nodes[nodes.front()].is_checked_in_each_run &&
                          !outputs.empty() && !has_variable(outputs);
-    return may_try ? kernels::make_kernel(view(), nodes) : nullptr;
+    const Deviation* deviation = plan_.deviation_of(nodes.front());
+    if (!may_try || (deviation != nullptr && deviation->replacement != nullptr)) return nullptr;
+    if (deviation == nullptr) return kernels::make_kernel(view(), nodes);
+    const Node& alone = node(nodes.front());
+    if (deviation->sums) return kernels::make_datapath_sum(view(), alone, *deviation->sums);
+    return kernels::make_flushing(view(), alone, kernels::make_kernel(view(), nodes),
+                                  deviation->flush);
   }
 
  private:
@@ -102,11 +109,13 @@ class StepPlanner {
     return has_variable(at.inputs) || has_variable(at.outputs);
   }
 
-  /// Whether the node is a pure function of its inputs, whose only failure is a REQUIRE.
+  /// Whether the node is its operator's pure function of its inputs, whose only failure is a
+  /// REQUIRE.
   [[nodiscard]] bool is_plain(NodeId id) const {
     const Node& at = node(id);
     return !is_control_flow(at.op) && !is_of(at.op, Family::custom) &&
-           !checked_.nodes[id].is_checked_in_each_run && !has_variables(at);
+           !checked_.nodes[id].is_checked_in_each_run && !has_variables(at) &&
+           plan_.deviation_of(id) == nullptr;
   }
 
   [[nodiscard]] bool is_alias(NodeId id) const {
@@ -206,6 +215,7 @@ class StepPlanner {
   }
 
   const Options& options_;
+  const Plan& plan_;
   kernels::WeightStore& weight_store_;
   const Region& region_;
   const CheckedRegion& checked_;

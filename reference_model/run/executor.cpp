@@ -6,6 +6,7 @@
 
 #include "ops/signature.h"
 #include "reference_model/check/graph_rules.h"
+#include "reference_model/run/deviating_loops.h"
 
 namespace tosaref {
 namespace {
@@ -120,6 +121,7 @@ void Executor::run_main(std::span<const Operand> inputs, std::span<const Operand
   bounded_.clear();
   for (const Operand& each : bounds) bounded_.try_emplace(identity(each.value()));
   depth_ = 0;
+  overflows = {};
   variables.begin_run(program_->checked.variables);
   try {
     run(frames_.front(), inputs, outputs);
@@ -262,7 +264,11 @@ bool Executor::run_step(Frame& frame, const Step& step) {
     return true;
   }
   const bool is_checking = program_->checked.options.engine == Engine::check;
-  if (step.kernel && !is_checking && step.kernel->run(frame.addresses, machine_)) return true;
+  machine_.overflowed_sums.store(0, std::memory_order_relaxed);
+  if (step.kernel && !is_checking && step.kernel->run(frame.addresses, machine_)) {
+    overflows.add(frame.region, step.nodes.back(), machine_.overflowed_sums);
+    return true;
+  }
 
   // A kernel that declines leaves the finding of the cause, if there is one, to the loops.
   Detour inner_values(frame.region, frame.addresses);
@@ -332,7 +338,11 @@ void Executor::run_loops(Frame& frame, NodeId id) {
     const Loops loops = program_->checked.options.precise ? row.precise_loops : row.loops;
     if (call_observer.on_call && is_control_flow(node.op))
       call_observer.on_call(frame.region, node);
-    loops(op);
+    if (const Deviation* deviation = frame.plan.deviation_of(id)) {
+      overflows.add(frame.region, id, run_deviating(*deviation, op, loops));
+    } else {
+      loops(op);
+    }
     if (!bounded_.empty() && !is_constant_node(node.op)) compute_bounds(op, loops);
   } catch (Failure& failure) {
     locate(failure, frame.region, id, op);

@@ -6,6 +6,7 @@
 #include "kernels/machine.h"
 #include "reference_model/plan/program.h"
 #include "reference_model/run/observer.h"
+#include "reference_model/run/overflows.h"
 #include "reference_model/run/result_memory.h"
 #include "reference_model/run/variable_store.h"
 
@@ -37,6 +38,7 @@ class Executor final : public Context {
 
   VariableStore variables;
   ResultMemory result_memory;
+  Overflows overflows;  ///< of the last run
   Watchdog watchdog;
   UnwrittenReadHandler on_unwritten_read;
   CallObserver call_observer;

@@ -153,6 +153,36 @@ TEST_CASE("prove: a range allows for what a double loses") {
             .has(0x1p60 + 4096));
 }
 
+TEST_CASE("prove: a SCATTER of constants is no constant") {
+  Layers net;
+  const ValueId ones = net.constant(tensor_of({Int32, {1, 2, 1}}, {1, 0}));
+  const ValueId row = net.constant(tensor_of({Int32, {1, 1, 1}}, {1}));
+  const Graph graph =
+      net.giving(net.add(SCATTER, {ones, net.input({Int32, {1, 1}}, "i"), row}, net.type(ones)));
+  CHECK(!covers(Ranges(list(Int32, {1})), Ranges(list(Int32, {1, 0}))));
+  CHECK(result_range(graph, {{"i", {0, 1}}}) == Interval{0, 1});
+}
+
+TEST_CASE("prove: a window too large for an fp16 count may give NaN") {
+  Layers net;
+  const ValueId zero = net.one(Fp16, 0);
+  const ValueId mean = net.add(
+      AVG_POOL2D, {net.input({Fp16, {1, 256, 256, 1}}, "x"), zero, zero}, {Fp16, {1, 1, 1, 1}},
+      {.kernel = {256, 256}, .stride = {1, 1}, .pad = {0, 0, 0, 0}, .acc_type = Fp16});
+  CHECK(refuted_rule(net.giving(net.cast(mean, Int8)), {{"x", {1000, 2000}}}) ==
+        "CAST.nan_has_no_integer");
+}
+
+TEST_CASE("prove: the ends of int64 are exact") {
+  for (const double addend : {0, 1, -1}) {
+    Layers net;
+    CHECK(is_proven(net.giving(net.with(ADD, net.input({Int64, {1}}), addend))) == (addend == 0));
+  }
+  Layers net;
+  const ValueId x = net.input({Int64, {1}});
+  CHECK(refuted_rule(net.giving(net.add(ABS, {x}, net.type(x)))) == "ABS.no_overflow");
+}
+
 TEST_CASE("prove: a local search finds the one divisor that is zero") {
   Layers net;
   const ValueId x = net.input({Int32, {6}}, "x");
@@ -249,6 +279,7 @@ TEST_CASE("prove: branches that share their subgraphs take no exponential time")
     regions.push_back(net.region);
   }
   CHECK(prove({.regions = regions}, {.level = level_none}, {}).verdict() == Proof::proven);
+  CHECK(rules_broken_by([&] { prove({.regions = regions}, {}, {}); }) == "nesting_within_level");
 }
 
 TEST_CASE("prove: each REQUIRE of an operator names its hazard") {

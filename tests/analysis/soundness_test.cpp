@@ -1,8 +1,5 @@
-// What the analysis says must hold in every run. TOSAREF_TRIALS=N repeats each test with N seeds.
+// What the analysis says must hold in every run.
 
-#include <cstdlib>
-
-#include "analysis/dot_products.h"
 #include "analysis/node_operands.h"
 #include "analysis/prove/input_space.h"
 #include "analysis/prove/prove.h"
@@ -10,6 +7,7 @@
 #include "conformance/catalogue/draw.h"
 #include "conformance/catalogue/fill.h"
 #include "conformance/catalogue/random_graph.h"
+#include "ops/decode.h"
 #include "ops/node.h"
 #include "reference_model/check/check.h"
 #include "tests/support/testing.h"
@@ -18,11 +16,6 @@ namespace tosaref::testing {
 namespace {
 
 using Pick = InputSpace::Pick;
-
-Index seeds() {
-  const char* given = std::getenv("TOSAREF_TRIALS");
-  return given == nullptr ? 1 : std::stoll(given);
-}
 
 /// Those that the inputs span, or parts of those, or their types'.
 std::vector<Interval> some_ranges(const std::vector<Tensor>& inputs, Random& random) {
@@ -135,7 +128,7 @@ struct Tally {
 
 TEST_CASE("soundness: every value of 2000 random graphs is within its range") {
   Tally tally;
-  for (Index trial : range(2000 * seeds())) {
+  for (Index trial : range(2000 * trials())) {
     Random random(trial, "graph");
     tally.add({random_graph(random, 1 + trial % 10), random}, fmt::format("graph {}", trial));
   }
@@ -151,7 +144,7 @@ TEST_CASE("soundness: every operator, on special values and with parameters that
     if (definition.is(Family::custom) || definition.is(Family::constant) ||
         definition.is(Family::shape))
       continue;
-    for (Index trial : range(trials_of_each * seeds())) {
+    for (Index trial : range(trials_of_each * trials())) {
       Random random(trial, to_string(op));
       // The draft's many mixed rows come last.
       const Index rows =
@@ -223,7 +216,7 @@ TEST_CASE("soundness: the verdict on a small graph is that of trying every input
                : std::ranges::any_of(definition.rules, depends_on_data) &&
                      definition.is(Family::elementwise);
   };
-  for (Index trial : range(600 * seeds())) {
+  for (Index trial : range(600 * trials())) {
     INFO("graph ", trial);
     Random random(trial, "small");
     const TestCase test = with_scalar_inputs(random_graph(random, 1 + trial % 5, can_matter));

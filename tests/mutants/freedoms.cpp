@@ -5,8 +5,8 @@
 #include "core/planes.h"
 #include "debug/diff/layout.h"
 #include "debug/diff/mistakes/sums.h"
+#include "quant/flushing.h"
 #include "tests/mutants/mutant.h"
-#include "verif/flushing.h"
 #include "verif/requirement.h"
 
 namespace tosaref::mistakes {

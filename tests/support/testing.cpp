@@ -46,6 +46,11 @@ bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+Index trials() {
+  const char* given = std::getenv("TOSAREF_TRIALS");
+  return given == nullptr ? 1 : std::stoll(given);
+}
+
 Options with_plugin(Options options) {
   static const auto plugin = std::make_shared<Plugin>(Path(TOSAREF_EXAMPLE_PLUGIN));
   options.plugin = plugin;

@@ -55,6 +55,9 @@ std::string rules_broken_by(const std::function<void()>& work);
 
 bool contains(std::string_view text, std::string_view part);
 
+/// How many times its usual number of random cases a test takes: TOSAREF_TRIALS, or 1.
+Index trials();
+
 /// With the example plug-in loaded.
 Options with_plugin(Options options = {});
 

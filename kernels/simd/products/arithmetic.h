@@ -27,7 +27,8 @@ struct FloatStep {
 };
 using Fp32Step = FloatStep<Fp32Format, Fp32Format>;
 
-/// A product of two fp16 values is exact in fp32, so fusing it with the sum changes nothing.
+/// A product of two fp16 values is exact in fp32, so fusing it with the sum changes nothing. A
+/// datapath may ask for it with any type.
 struct ExactProductStep {
   HWY_INLINE static Ints accumulate(Ints sum, Ints input, Ints weight) {
     return bits_of(hn::MulAdd(floats_of(input), floats_of(weight), floats_of(sum)));

@@ -9,8 +9,8 @@
 #include <new>
 
 #include "kernels/simd/products/finisher.h"
+#include "kernels/simd/products/lane_tile.h"
 #include "kernels/simd/products/packing.h"
-#include "kernels/simd/products/tile.h"
 
 namespace tosaref::simd::TOSAREF_TARGET {
 
@@ -183,7 +183,8 @@ class Dense {
       if constexpr (waits_for_memory && std::is_same_v<Reader, WordReader>) {
         panel.data = kept;
       } else if constexpr (waits_for_memory) {
-        if (rows > few_rows || panel.vectors < tile_vectors || (is_float && packer_.has_padding))
+        if (rows > few_rows || job_.order != nullptr || panel.vectors < tile_vectors ||
+            (is_float && packer_.has_padding))
           return unpack_panel(Reader(kept, panel.vectors, job_), packer_.words, room);
         panel.data = kept;
         panel.row_bytes = Reader::form.row_bytes(tile_vectors);
@@ -214,14 +215,24 @@ class Dense {
     ahead_step_ = block_panels_ > 1 ? 0 : smaller(divide_up(bytes, tiles * packer_.words), 64);
   }
 
+  template <class Of>
+  [[nodiscard]] TileMultiplier multiplier_for(const Panel& panel, Index rows) const {
+    if (panel.own_multiplier != nullptr) return panel.own_multiplier;
+    if constexpr (is_float && waits_for_memory) {
+      if (job_.order != nullptr) {
+        return job_.order->is_fused ? lane_multiplier<ExactProductStep>(rows, panel.vectors)
+                                    : lane_multiplier<Fp32Step>(rows, panel.vectors);
+      }
+    }
+    return tile_multiplier<Of>(rows, panel.vectors);
+  }
+
   /// Sums some of the words of each row. Without `sums`, the tiles write the output.
   template <class Of = Step>
   void multiply_words(const Rows& rows, const Panel& panel, Index first, Index words,
                       int32_t* sums) {
     for (Index row = 0; row < rows.count; row += tile_rows, ahead_ += words * ahead_step_) {
-      const TileMultiplier multiplier = panel.own_multiplier != nullptr
-                                            ? panel.own_multiplier
-                                            : tile_multiplier<Of>(rows.count - row, panel.vectors);
+      const TileMultiplier multiplier = multiplier_for<Of>(panel, rows.count - row);
       multiplier({job_,
                   rows.words + row * rows.stride + first,
                   rows.stride,
@@ -244,7 +255,8 @@ class Dense {
   }
 
   bool multiply(const Rows& rows, const Panel& panel) {
-    if (std::is_same_v<Arithmetic, FloatArithmetic<Fp32Format>> && !packer_.has_padding) {
+    if (std::is_same_v<Arithmetic, FloatArithmetic<Fp32Format>> && !packer_.has_padding &&
+        job_.order == nullptr) {
       multiply_words(rows, panel, 0, packer_.words, nullptr);
       return true;
     }
@@ -264,7 +276,9 @@ class Dense {
     }
     if constexpr (keeps_zero_points) add_row_corrections(rows, panel, sums);
     if constexpr (is_float) {
-      if (packer_.has_padding && !mend_padding(rows, panel, sums)) return false;
+      if (packer_.has_padding && !(job_.order != nullptr ? ignores_padding(rows, panel, sums)
+                                                         : mend_padding(rows, panel, sums)))
+        return false;
     }
     for (Index v = 0; v < panel.vectors; ++v)
       panel.finishers[v].finish(sums + v * lanes, tile_columns, rows.first, rows.count);
@@ -340,6 +354,20 @@ class Dense {
       store(sum, sums + at);
     });
     return is_mended;
+  }
+
+  /// On a datapath that skips the padding: whether multiplying it has made no difference.
+  bool ignores_padding(const Rows& rows, const Panel& panel, const int32_t* sums) const {
+    bool is_same = true;
+    for_each_sum(rows, panel, [&](Index row, Index at) {
+      const Floats sum = floats_of(load(sums + at));
+      auto may_differ = hn::IsNaN(sum);
+      if (job_.order->minds_zeros) may_differ = hn::Or(may_differ, hn::Eq(sum, splat(0.0F)));
+      const Index width = smaller(job_.columns - panel.first_column - at % tile_columns, lanes);
+      if (!hn::AllFalse(as_floats, hn::And(may_differ, hn::FirstN(as_floats, width))))
+        is_same = is_same && !packer_.meets_padding(rows.first + row);
+    });
+    return is_same || !job_.order->skips_padding;
   }
 
   // With the zero points left in, sum (a - za)(w - zw) = sum aw - za sum (w - zw) - zw sum a.

@@ -48,6 +48,8 @@ struct KeptPanels {
   const std::int32_t* column_sums;
 };
 
+struct LaneOrder;
+
 /// A convolution or a matrix product. A row is one output position, and a column one channel.
 struct ProductJob {
   OperandType input_type;
@@ -66,6 +68,7 @@ struct ProductJob {
   /// No partial sum of int8 products is larger in magnitude. It may be past int32.
   Index most_sum = 0;
   Epilogue epilogue;
+  const LaneOrder* order = nullptr;  ///< a datapath's, for fp32 sums
 
   const std::byte* input = nullptr;
   const std::byte* weights = nullptr;

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Usage: run.sh PREFIX [VERILATOR_FLAG...]
+# Builds and runs the testbench against the tosaref that is installed in PREFIX.
+set -euo pipefail
+here=$(dirname "$(realpath "$0")")
+prefix=$(realpath "${1:?give the prefix of cmake --install}")
+shift
+library=$(dirname "$(find "$prefix"/lib* -name libtosaref.so -print -quit)")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+verilator --binary -j 0 --Mdir "$work" --top-module testbench "$@" \
+  "$prefix/include/tosaref.sv" "$here/dot_unit.sv" "$here/testbench.sv" \
+  -LDFLAGS "-L$library -Wl,-rpath,$library -ltosaref" >/dev/null
+"$work/Vtestbench" "+graph=$here/dot.mlir" "+datapath=$here/unit.json"
