@@ -35,3 +35,10 @@ if examples/testbench/run.sh "$work/prefix" "-GTruncates=1'b1" &>"$work/log"; th
   exit 1
 fi
 grep 'the unit gives' "$work/log"
+
+examples/datapath/run.sh "$work/prefix" | grep '^50000 sums equal'
+if examples/datapath/run.sh "$work/prefix" -GFractionBits=24 &>"$work/log"; then
+  echo "The testbench passes a unit that keeps a bit less." >&2
+  exit 1
+fi
+grep 'the unit gives' "$work/log"

@@ -3,10 +3,10 @@
 module dot_unit #(
     parameter int FractionBits = 25  // kept below the largest exponent of a block
 ) (
-    input  logic        clock,
-    input  logic        clear,  // start from +0
-    input  logic [15:0] a[4],
-    input  logic [15:0] b[4],
+    input logic clock,
+    input logic clear,  // start from +0
+    input logic [3:0][15:0] a,
+    input logic [3:0][15:0] b,
     output logic [31:0] sum
 );
   // significand * 2^(exponent - 23). A subnormal counts as zero.

@@ -9,7 +9,7 @@ module testbench #(
   localparam int Rounds = 50000;
 
   logic clock = 0, clear;
-  logic [15:0] a[4], b[4];
+  logic [3:0][15:0] a, b;
   logic [31:0] sum;
 
   dot_unit #(.FractionBits(FractionBits)) unit (.*);
@@ -32,10 +32,10 @@ module testbench #(
       automatic int exponent = exponents[$urandom_range(3)];
       logic [31:0] expected;
       for (int k = 0; k < Length; k++) begin
-        a[k%4] = operand(exponent);
-        b[k%4] = operand(exponent);
-        set_input(session, "a", 64'(k), 64'(a[k%4]));
-        set_input(session, "b", 64'(k), 64'(b[k%4]));
+        a = {operand(exponent), a[3:1]};
+        b = {operand(exponent), b[3:1]};
+        set_input(session, "a", 64'(k), 64'(a[3]));
+        set_input(session, "b", 64'(k), 64'(b[3]));
         if (k % 4 == 3) begin
           clear = k == 3;
           #1 clock = 1;

@@ -52,6 +52,10 @@ TEST_CASE_FIXTURE(Tutorial, "tutorial: proving.md and stats.md show what their c
   CHECK(follow("stats.md", {}) == 2);
 }
 
+TEST_CASE_FIXTURE(Tutorial, "tutorial: datapaths.md shows what its commands print") {
+  CHECK(follow("datapaths.md", {}) == 5);
+}
+
 TEST_CASE_FIXTURE(Tutorial, "tutorial: compilers.md shows what its commands print" *
                                 doctest::skip(!std::filesystem::exists("/usr/bin/mlir-opt-22"))) {
   CHECK(follow("compilers.md", {{"run bad.mlir", 2}, {"relu6.mlir wrong.mlir", 1}}) == 9);
