@@ -202,11 +202,12 @@ class DatapathKernel final : public Kernel {
       for (Index c : range(shared.is_native ? 0 : channels)) {
         const auto bias =
             bias_ == Product::absent ? std::nullopt : std::optional(shared.biases.doubles[c]);
+        const auto [total, has_overflowed] = arithmetic_.narrowed({totals[c], overflows[c] != 0});
         arithmetic_.store(shared.output, row * channels + c,
                           products_.operation == Operation::mean
-                              ? arithmetic_.mean(totals[c], inside, output_zp_)
-                              : arithmetic_.output(totals[c], bias));
-        overflowed += overflows[c] != 0 ? 1 : 0;
+                              ? arithmetic_.mean(total, inside, output_zp_)
+                              : arithmetic_.output(total, bias));
+        overflowed += has_overflowed ? 1 : 0;
       }
     }
     return overflowed;

@@ -102,14 +102,23 @@ double DatapathSum::add(double a, double b, bool& has_overflowed) const {
   if (!is_integer())
     return shown(accumulator(sum_rounded_to_odd(a, b, path.rounding)), false, "add", "{} + {}", a,
                  b);
-  const double sum = shown(a + b, true, "add", "{} + {}", a, b);
-  const double half = std::ldexp(1, path.integer_bits - 1);
+  return fitted(shown(a + b, true, "add", "{} + {}", a, b), path.integer_bits, has_overflowed);
+}
+
+double DatapathSum::fitted(double sum, int bits, bool& has_overflowed) const {
+  const double half = std::ldexp(1, bits - 1);
   if (-half <= sum && sum < half) return sum;
   has_overflowed = true;
   if (path.overflow == SumPath::Overflow::saturate)
     return shown(std::clamp(sum, -half, half - 1), true, "saturate", "{}", sum);
   return shown(sum - 2 * half * std::floor((sum + half) / (2 * half)), true, "wrap",
                "the low bits of {}", sum);
+}
+
+DatapathSum::Total DatapathSum::narrowed(Total total) const {
+  if (is_integer() && path.integer_bits > bit_width(types.accumulator))
+    total.value = fitted(total.value, bit_width(types.accumulator), total.has_overflowed);
+  return total;
 }
 
 double DatapathSum::add_product(double sum, Term term, bool& has_overflowed) const {
@@ -195,7 +204,7 @@ DatapathSum::Total DatapathSum::sum(const LanePlan& plan, const Terms& terms,
   }
   double total = waiting.back();
   if (bias && adds_bias(last)) total = add(total, accumulated_bias(*bias), has_overflowed);
-  return {total, has_overflowed};
+  return narrowed({total, has_overflowed});
 }
 
 double DatapathSum::output(double total, std::optional<double> bias) const {
@@ -215,8 +224,8 @@ double DatapathSum::mean(double total, Index count, double output_zp) const {
         apply_scale_32(static_cast<Int32>(total), reciprocal_scale(count), Rounding::SINGLE_ROUND);
     return std::clamp(mean + output_zp, format.lowest, format.highest);
   }
-  const double divisor =
-      Rounder(types.accumulator, FloatRounding::nearest_even, false)(static_cast<double>(count));
+  const double divisor = Rounder(path.accumulator ? DType::Fp32 : types.accumulator,
+                                 FloatRounding::nearest_even, false)(static_cast<double>(count));
   return output(
       shown(static_cast<float>(total / divisor), false, "divide", "{} / {}", total, divisor), {});
 }

@@ -55,6 +55,9 @@ class DatapathSum {
   [[nodiscard]] Total sum(const LanePlan& plan, const Terms& terms,
                           std::optional<double> bias) const;
 
+  /// An integer total that is wider than the operator's accumulator wraps or saturates once more.
+  [[nodiscard]] Total narrowed(Total total) const;
+
   /// That, as an element of the output. An integer stays as it is.
   [[nodiscard]] double output(double total, std::optional<double> bias) const;
   /// The same for the mean of `count` terms.
@@ -79,6 +82,7 @@ class DatapathSum {
 
  private:
   [[nodiscard]] double add(double a, double b, bool& has_overflowed) const;
+  [[nodiscard]] double fitted(double sum, int bits, bool& has_overflowed) const;
   [[nodiscard]] double add_product(double sum, Term term, bool& has_overflowed) const;
   [[nodiscard]] double add_block(double sum, std::span<const Term> terms) const;
   [[nodiscard]] double flushed(double operand, double normal_min) const;

@@ -24,15 +24,16 @@ TYPES = {
     "e4m3": (ml_dtypes.float8_e4m3fn, torch.float8_e4m3fn, "f8E4M3FN"),
     "e5m2": (ml_dtypes.float8_e5m2, torch.float8_e5m2, "f8E5M2"),
 }
+FP8 = ["e4m3", "e5m2"]
 UNITS = [
     ("volta", MMA, "Volta", "m8n8k4.f32.{0}.{0}.f32", 4, ["f16"]),
     ("ampere", MMA, "Ampere", "m16n8k16.f32.{0}.{0}.f32", 16, ["f16", "bf16"]),
     ("ada", MMA, "Ada Lovelace", "m16n8k16.f32.{0}.{0}.f32", 16, ["f16", "bf16"]),
-    ("ada", MMA, "Ada Lovelace", "m16n8k32.f32.{0}.{0}.f32", 32, ["e4m3", "e5m2"]),
+    ("ada", MMA, "Ada Lovelace", "m16n8k32.f32.{0}.{0}.f32", 32, FP8),
     ("hopper", MMA, "Hopper", "m16n8k16.f32.{0}.{0}.f32", 16, ["f16", "bf16"]),
-    ("hopper", WGMMA, "Hopper", "m64n8k32.f32.{0}.{0}", 32, ["e4m3", "e5m2"]),
+    ("hopper", WGMMA, "Hopper", "m64n8k32.f32.{0}.{0}", 32, FP8),
     ("blackwell", MMA, "Blackwell", "m16n8k16.f32.{0}.{0}.f32", 16, ["f16", "bf16"]),
-    ("blackwell", TCGen05MMA, "Blackwell", "m64n8k32.f32.{0}.{0}", 32, ["e4m3", "e5m2"]),
+    ("blackwell", TCGen05MMA, "Blackwell", "m64n8k32.kind::f8f6f4.f32.{0}.{0}", 32, FP8),
 ]
 ROWS, COLUMNS = 400, 250
 
@@ -48,9 +49,11 @@ GRAPH = """func.func @main(%a: {a}, %b: {b}, %c: {c}) -> {d} {{
 
 def operands(random: np.random.Generator, dtype: Any, count: int, length: int) -> NDArray[Any]:
     """Rows of each size, down to subnormals, some with zeros, special values or repeats."""
-    info = ml_dtypes.finfo(dtype)
+    info = ml_dtypes.finfo(dtype)  # type: ignore[no-untyped-call]
     least, most = info.minexp - info.nmant, info.maxexp - 1
-    centres = random.choice([0, 0, least, info.minexp, info.minexp // 2 - 4, most // 2], (count, 1))
+    # Products of two tiny ones lie at the accumulator's last bit.
+    tiny = info.minexp // 2 - 10
+    centres = random.choice([0, 0, least, info.minexp, tiny, tiny, tiny + 4, most // 2], (count, 1))
     spreads = random.choice([1, 4, 16], (count, 1))
     exponents = np.minimum(centres + spreads * random.uniform(-1, 1, (count, length)), most - 1)
     rows = random.uniform(-2, 2, (count, length)) * 2.0 ** np.floor(exponents)
@@ -60,7 +63,7 @@ def operands(random: np.random.Generator, dtype: Any, count: int, length: int) -
     special = random.random(rows.shape) < 0.05 / length
     rows[special] = random.choice([np.inf, -np.inf, np.nan, -0.0, float(info.max)], special.sum())
     with np.errstate(all="ignore"):
-        return rows.astype(dtype)
+        return np.asarray(rows, dtype)
 
 
 def count_differences(preset: str, unit: Any, name: str, step: int) -> int:

@@ -55,6 +55,7 @@ class RangeAnalysis {
   [[nodiscard]] std::vector<DType> types_in(const Region& region,
                                             const std::vector<ValueId>& list) const {
     std::vector<DType> types;
+    types.reserve(checked_.variables.all.size() + list.size());
     for (const Value* each : checked_.variables.all) types.push_back(each->type.dtype);
     for (const Value* each : values_of(region, list)) types.push_back(each->type.dtype);
     return types;
@@ -190,8 +191,8 @@ class RangeAnalysis {
       return result;
     };
     Interval values = state.list[position].hull();
-    for (double step = std::ldexp(1, std::ilogb(values.most - values.least)); step >= 1;
-         step /= 2) {
+    for (int exponent = std::ilogb(values.most - values.least); exponent >= 0; --exponent) {
+      const double step = std::ldexp(1, exponent);
       if (values.most - step >= values.least && !may_go_on({values.most - step + 1, values.most}))
         values.most -= step;
       if (values.least + step <= values.most && !may_go_on({values.least, values.least + step - 1}))

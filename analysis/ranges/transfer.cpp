@@ -95,8 +95,8 @@ std::vector<Ranges> folded(Transfer& op) {
     return {};
   std::vector<Tensor> operands;
   std::vector<TensorType> types;
-  for (const Ranges& each : op.given) operands.push_back(each.known());
-  for (const Operand& each : op.outputs) types.push_back(each.type());
+  std::ranges::transform(op.given, std::back_inserter(operands), &Ranges::known);
+  std::ranges::transform(op.outputs, std::back_inserter(types), &Operand::type);
   if (op.definition.is(Operation::copy) && !op.definition.takes(Role::scale))
     return {Ranges({types.front(), operands.front().data})};
 

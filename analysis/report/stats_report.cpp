@@ -22,6 +22,13 @@ double usual_decibels(DType dtype) {
   return is_floating_point(dtype) ? 6.0 * (format_of(dtype).fraction_bits - 1) : 36;
 }
 
+/// The same where only the arithmetic differs: the noise of one rounding to the type.
+double rounding_decibels(DType dtype) {
+  return std::min(
+      Noise::most_decibels,
+      6.0 * (is_floating_point(dtype) ? format_of(dtype).fraction_bits + 2 : bit_width(dtype)));
+}
+
 std::map<ValueId, Fidelity> fidelities_in(const Stats& stats) {
   std::map<ValueId, Fidelity> found;
   if (!stats.twin) return found;
@@ -40,8 +47,8 @@ std::map<ValueId, Fidelity> fidelities_in(const Stats& stats) {
       arriving[output] = compared == found.end() ? decibels : compared->second.decibels;
       if (compared == found.end()) continue;
       const bool is_first = decibels == Noise::most_decibels;
-      const double before =
-          is_first ? usual_decibels(ours.region.values[output].type.dtype) : decibels;
+      const auto at_first = stats.twin->is_same_graph ? rounding_decibels : usual_decibels;
+      const double before = is_first ? at_first(ours.region.values[output].type.dtype) : decibels;
       compared->second.loss = std::max(before - arriving[output], 0.0);
     }
   }
@@ -192,6 +199,7 @@ class StatsWriter {
         "The largest loss is at {} {}: {:.1f} dB, to a signal-to-noise ratio of {:.1f} dB.",
         main.nodes[twin.ours.flow.producer[*worst_]].op, quote(main.values[*worst_].name),
         worst.loss, worst.decibels);
+    if (worst.loss == 0) report_.verdict = "No layer has a loss.";
   }
 
   void lay_out() {

@@ -53,7 +53,8 @@ class LiveMemory {
     for (const ValueId id : node.outputs)
       bytes_ -= uses_[id] == 0 ? stored_bytes(main.values[id].type) : 0;
     for (const ValueId id : node.inputs) {
-      if (uses_[id] != for_ever && --uses_[id] == 0) bytes_ -= stored_bytes(main.values[id].type);
+      if (uses_[id] == for_ever) continue;
+      if (--uses_[id] == 0) bytes_ -= stored_bytes(main.values[id].type);
     }
     return peak;
   }

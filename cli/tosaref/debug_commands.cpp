@@ -15,6 +15,7 @@
 #include "debug/reduce/shrink.h"
 #include "debug/target_dump.h"
 #include "reference_model/files/dump.h"
+#include "reference_model/plan/deviation.h"
 
 namespace tosaref::cli {
 namespace {
@@ -79,6 +80,7 @@ Subject subject_from(const Flags& flags, const GivenTest& test) {
   Subject subject(test.descriptor, options_from(flags),
                   flags.is_on("initialize_variable_tensor_from_numpy"));
   warn(subject.files.input_warnings(subject.model));
+  warn(datapath_warnings(subject.model.options(), subject.graph()));
   return subject;
 }
 

@@ -8,6 +8,7 @@
 #include "harness/test_folder.h"
 #include "platform/threads.h"
 #include "reference_model/files/signedness.h"
+#include "reference_model/plan/deviation.h"
 
 namespace tosaref::cli {
 namespace {
@@ -66,7 +67,9 @@ Model model_without_descriptor(const Flags& flags, const std::string& word, Opti
     fail(flags_valid, "{}, which is a descriptor. Name its graph, {}{}", quote(word),
          quote(given.path.string()), advice);
   options.outputs = outputs_to_compute(flags, given.graph);
-  return concerning_file(given.path, [&] { return Model(std::move(given.graph), options); });
+  Model model = concerning_file(given.path, [&] { return Model(std::move(given.graph), options); });
+  warn(datapath_warnings(model.options(), model.graph()));
+  return model;
 }
 
 GivenDataSet::GivenDataSet(const Flags& flags, const Model& model,

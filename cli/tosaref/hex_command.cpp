@@ -1,6 +1,8 @@
 #include "cli/model_flags.h"
+#include "cli/outcome.h"
 #include "cli/tosaref/commands.h"
 #include "reference_model/files/test_files.h"
+#include "reference_model/plan/deviation.h"
 #include "schema/tensor/hex.h"
 
 namespace tosaref::cli {
@@ -35,6 +37,7 @@ int hex_command(const Words& words) {
   if (flags.has("ofm_name")) files.descriptor.ofm_name = flags.list("ofm_name");
 
   const Model model = files.load_model(options);
+  warn(datapath_warnings(model.options(), model.graph()));
   std::vector<Tensor> tensors = files.read_inputs(model);
   const std::vector<Tensor> outputs =
       concerning_file(files.graph_path(), [&] { return Session(model).run(tensors); });

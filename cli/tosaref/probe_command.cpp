@@ -27,9 +27,9 @@ constexpr Rule some_row_runs{Verdict::not_run, "probe.rows",
 std::string finding_text(const ProbedRow& probed, const std::string& complaint) {
   switch (probed.outcome) {
     case ProbedRow::as_usual:
-      return fmt::format("tosaref's own arithmetic, checked on {} fresh results", probed.checked);
+      return fmt::format("tosaref's own arithmetic, checked on {} results", probed.checked);
     case ProbedRow::fits:
-      return fmt::format("{}, checked on {} fresh results",
+      return fmt::format("{}, checked on {} results",
                          one_line(json_of({.sums = {{{}, probed.sums.path}}})["sums"].front()),
                          probed.checked);
     case ProbedRow::none_fits: return "NO DATAPATH FITS";
@@ -63,11 +63,14 @@ int probe_command(const Words& words) {
 
   const TemporaryFolder work;
   std::string complaint;
+  bool is_first_complaint = true;
   const BlackBox box = [&](const TestCase& test) -> std::optional<Tensor> {
     const DeviceAnswer answer = run_on(device, test, work.path / "run", patience_from(flags), form);
     stop_if_interrupted();
     if (!answer.results.empty()) return answer.results.front();
     complaint = answer.faults.empty() ? answer.outcome.ending : "left no usable output";
+    if (std::exchange(is_first_complaint, false) && !answer.outcome.output.empty())
+      complaint += "\n" + indented(answer.outcome.output, "  | ");
     return {};
   };
   const Features offered = offered_from(flags);

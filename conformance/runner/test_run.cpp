@@ -15,6 +15,7 @@
 #include "reference_model/check/check.h"
 #include "reference_model/check/graph_rules.h"
 #include "reference_model/files/graph_file.h"
+#include "reference_model/plan/deviation.h"
 
 namespace tosaref {
 namespace {
@@ -103,6 +104,13 @@ class TestRun {
                             [](const Diagnostic& each) { return each.breaks(plugin_loaded); })) {
       end(TestResult::skipped,
           "it has a CUSTOM operator, and no --custom_op_lib_path implements that");
+      return true;
+    }
+
+    if (options_.datapath && options_.device.is_none() &&
+        (meta.expected_failure ||
+         (checked.diagnostics.empty() && !describes_any_node(*options_.datapath, checked.graph)))) {
+      end(TestResult::skipped, "the datapath has no part in it");
       return true;
     }
 

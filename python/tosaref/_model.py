@@ -109,7 +109,11 @@ class Model:
             and value is not None
         }
         source = os.fsdecode(graph) if isinstance(graph, os.PathLike) else graph
-        if replace and precise_mode:
+        if isinstance(datapath, os.PathLike):
+            settings["datapath"] = os.path.abspath(datapath)  # never a preset
+        elif not isinstance(datapath, str | None):
+            _core.refuse("datapath.name", type(datapath).__name__, "a preset, or a file's path")
+        if replace and settings["precise_mode"] != "0":
             _core.refuse("run.replacement", "precise mode", "none in precise mode")
         # The native model only borrows these.
         self._replacements = {key: Replacement(key, each) for key, each in (replace or {}).items()}
@@ -136,9 +140,13 @@ class Model:
         """A copy, or a pickle, has variables of its own, with the values that these have now."""
         with self._state_lock:
             values = {info.name: self.get_variable(info.name) for info in self._variables}
-        keywords = {**self._settings, "outputs": self._chosen or None, "input_shapes": self._shapes}
-        keywords["replace"] = {key: each.function for key, each in self._replacements.items()}  # type: ignore[assignment]
-        return functools.partial(Model, **keywords), (self._loaded.contents(),), values  # type: ignore[arg-type]
+        keywords: dict[str, Any] = {
+            **self._settings,
+            "outputs": self._chosen or None,
+            "input_shapes": self._shapes,
+            "replace": {key: each.function for key, each in self._replacements.items()},
+        }
+        return functools.partial(Model, **keywords), (self._loaded.contents(),), values
 
     def __setstate__(self, variables: dict[str, Array]) -> None:
         for name, value in variables.items():

@@ -10,6 +10,14 @@ from . import _core
 from ._tensors import Array, TensorInfo, array_of, infos_of
 
 
+def _parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
+    """A ufunc's keywords are numpy's own, and some built-in functions have no signature."""
+    try:
+        return {} if isinstance(function, np.ufunc) else inspect.signature(function).parameters
+    except ValueError:
+        return {}
+
+
 class Replacement:
     """Calls the function for a node, and checks what it returns."""
 
@@ -18,8 +26,8 @@ class Replacement:
             _core.refuse("run.replacement", f"{function!r} for {name!r}", "a function")
         self.name = name
         self.function = function
-        parameters = inspect.signature(function).parameters if inspect.isfunction(function) else {}
-        self._keywords = {each.name for each in parameters.values() if each.kind == each.KEYWORD_ONLY}
+        parameters = _parameters_of(function)
+        self._keywords = {k for k, each in parameters.items() if each.kind == each.KEYWORD_ONLY}
         self._takes_all = any(each.kind == each.VAR_KEYWORD for each in parameters.values())
 
     def __call__(

@@ -2,6 +2,7 @@
 
 #include "ops/decode.h"
 #include "ops/node.h"
+#include "quant/number_format.h"
 
 namespace tosaref {
 namespace {
@@ -9,6 +10,11 @@ namespace {
 constexpr Index most_terms = 1 << 24;
 constexpr Rule sum_within_limit{Verdict::not_run, "datapath.length",
                                 "at most 16,777,216 terms in a sum that a datapath makes"};
+constexpr Rule datapath_used{
+    Verdict::valid, "datapath.unused",
+    "an entry for its operators and types. Without one, the arithmetic is tosaref's own"};
+constexpr Rule flush_possible{Verdict::not_run, "datapath.flush",
+                              "an elementwise operator other than SELECT, and fp32, fp16 or bf16"};
 constexpr Rule replacement_used{
     Verdict::not_run, "run.replacement",
     "an operator of the graph that computes tensors, or the name of a result of one"};
@@ -43,15 +49,30 @@ kernels::SumRecipe recipe_for(const SumPath& path, const Arguments& op) {
   return {products, {path, sum_types_of(op)}, {path, sizes}};
 }
 
+/// A SELECT only copies bits.
+bool can_flush(const Operator& definition) {
+  return definition.is(Family::elementwise) && !definition.is(Operation::select);
+}
+
 SumPath::Flush flush_for(const Datapath& datapath, const Arguments& op) {
-  // A SELECT only copies bits.
-  if (!op.definition.is(Family::elementwise) || op.definition.is(Operation::select)) return {};
+  if (!can_flush(op.definition)) return {};
   const SumTypes types = sum_types_of(op);
-  if (!is_floating_point(types.input) && !is_floating_point(types.output)) return {};
+  if (!format_of(types.input).may_flush && !format_of(types.output).may_flush) return {};
   for (const auto& [rows, flush] : datapath.elementwise) {
     if (allows(rows, op.node.op, types)) return flush;
   }
   return {};
+}
+
+/// For a question that needs no operand's values.
+template <class Answer>
+Answer ask_of_types(const Region& region, const Node& node, const Datapath& datapath,
+                    Answer (*question)(const Datapath&, const Arguments&)) {
+  std::vector<Operand> inputs;
+  inputs.reserve(node.inputs.size());
+  for (const ValueId input : node.inputs) inputs.emplace_back(region.values[input], nullptr);
+  const Operand output(region.values[node.outputs.front()], nullptr);
+  return question(datapath, {*find_operator(node.op), node, inputs, {&output, 1}});
 }
 
 bool can_be_replaced(const Node& node) {
@@ -87,13 +108,36 @@ SumTypes sum_types_of(const Arguments& op) {
 }
 
 bool is_on_datapath(const Options& options, const Region& region, const Node& node) {
-  if (!options.datapath || !has_dot_products(*find_operator(node.op))) return false;
-  std::vector<Operand> inputs;
-  inputs.reserve(node.inputs.size());
-  for (const ValueId input : node.inputs) inputs.emplace_back(region.values[input], nullptr);
-  const Operand output(region.values[node.outputs.front()], nullptr);
-  return sum_path_for(*options.datapath, {*find_operator(node.op), node, inputs, {&output, 1}}) !=
-         nullptr;
+  return options.datapath && has_dot_products(*find_operator(node.op)) &&
+         ask_of_types(region, node, *options.datapath, sum_path_for) != nullptr;
+}
+
+bool describes_any_node(const Datapath& datapath, const Graph& graph) {
+  return std::ranges::any_of(graph.regions, [&](const Region& region) {
+    return std::ranges::any_of(region.nodes, [&](const Node& node) {
+      return can_be_replaced(node) && !node.inputs.empty() &&
+             (ask_of_types(region, node, datapath, sum_path_for) != nullptr ||
+              ask_of_types(region, node, datapath, flush_for) != SumPath::Flush{});
+    });
+  });
+}
+
+std::vector<Diagnostic> datapath_warnings(const Options& options, const Graph& graph) {
+  if (!options.datapath || describes_any_node(*options.datapath, graph)) return {};
+  return {diagnose(datapath_used, "{} describes no operator of the graph",
+                   quote(options.datapath->name))};
+}
+
+void require_flushes_possible(const Datapath& datapath) {
+  for (const auto& [rows, flush] : datapath.elementwise) {
+    for (const Op op : rows.operators) {
+      if (!can_flush(*find_operator(op))) fail(flush_possible, "{} in elementwise.operators", op);
+    }
+    for (const DType dtype : flush.inputs && !flush.output ? rows.input : rows.output) {
+      if (!format_of(dtype).may_flush && flush.inputs != flush.output)
+        fail(flush_possible, "a flush of {}", dtype);
+    }
+  }
 }
 
 Deviations plan_deviations(const CheckedGraph& checked, const Region& region) {
@@ -107,6 +151,7 @@ Deviations plan_deviations(const CheckedGraph& checked, const Region& region) {
     if (deviation.replacement == nullptr && options.datapath && can_be_replaced(node) &&
         !node.inputs.empty()) {
       std::vector<Operand> inputs;
+      inputs.reserve(node.inputs.size());
       for (const ValueId input : node.inputs)
         inputs.emplace_back(region.values[input],
                             known.is_known(input) ? region.values[input].data.data() : nullptr);

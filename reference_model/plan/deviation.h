@@ -26,4 +26,11 @@ SumTypes sum_types_of(const Arguments& op);
 /// Whether the options' datapath has an entry for the node's sums.
 bool is_on_datapath(const Options& options, const Region& region, const Node& node);
 
+/// The graph must be valid.
+bool describes_any_node(const Datapath& datapath, const Graph& graph);
+std::vector<Diagnostic> datapath_warnings(const Options& options, const Graph& graph);
+
+/// Throws a Failure for an elementwise entry that could have no effect.
+void require_flushes_possible(const Datapath& datapath);
+
 }  // namespace tosaref

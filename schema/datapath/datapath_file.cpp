@@ -15,15 +15,19 @@ constexpr Rule datapath_exists{Verdict::not_run, "datapath.name",
                                "a preset, or the path of a JSON file"};
 
 using Words = StrictObject::Words;
-const Words axis_names{"depth", "height", "width", "channel"};
-const Words join_names{"sequential", "tree", "halves"};
-const Words product_names{"rounded", "fused", "aligned"};
-const Words rounding_names{"nearest_even", "toward_zero", "nearest_away", "up", "down"};
-const Words overflow_names{"ieee", "infinity", "saturate", "wrap"};
-const Words bias_names{"after_rounding", "last", "first"};
-const Words padding_names{"skipped", "multiplied"};
-const Words nan_names{"quiet", "all_ones"};
-const Words format_names{"fp32", "fp16", "bf16"};
+constexpr auto axis_names =
+    std::to_array<std::string_view>({"depth", "height", "width", "channel"});
+constexpr auto join_names = std::to_array<std::string_view>({"sequential", "tree", "halves"});
+constexpr auto product_names = std::to_array<std::string_view>({"rounded", "fused", "aligned"});
+constexpr auto rounding_names =
+    std::to_array<std::string_view>({"nearest_even", "toward_zero", "nearest_away", "up", "down"});
+constexpr auto overflow_names =
+    std::to_array<std::string_view>({"ieee", "infinity", "saturate", "wrap"});
+constexpr auto integer_overflow_names = std::to_array<std::string_view>({"wrap", "saturate"});
+constexpr auto bias_names = std::to_array<std::string_view>({"after_rounding", "last", "first"});
+constexpr auto padding_names = std::to_array<std::string_view>({"skipped", "multiplied"});
+constexpr auto nan_names = std::to_array<std::string_view>({"quiet", "all_ones"});
+constexpr auto format_names = std::to_array<std::string_view>({"fp32", "fp16", "bf16"});
 constexpr std::array named_formats{fp32_format, fp16_format, bf16_format};
 
 constexpr std::array<std::pair<std::string_view, bool SumPath::Flush::*>, 4> flush_places{
@@ -37,9 +41,9 @@ constexpr std::array<std::pair<const char*, std::vector<DType> RowFilter::*>, 4>
      {"acc_type", &RowFilter::acc_type},
      {"output", &RowFilter::output}}};
 
-const Words summing_operators{"CONV2D",    "CONV3D",   "DEPTHWISE_CONV2D", "TRANSPOSE_CONV2D",
-                              "MATMUL",    "MATMUL_T", "AVG_POOL2D",       "AVG_POOL2D_ADAPTIVE",
-                              "REDUCE_SUM"};
+constexpr auto summing_operators = std::to_array<std::string_view>(
+    {"CONV2D", "CONV3D", "DEPTHWISE_CONV2D", "TRANSPOSE_CONV2D", "MATMUL", "MATMUL_T", "AVG_POOL2D",
+     "AVG_POOL2D_ADAPTIVE", "REDUCE_SUM"});
 
 RowFilter filter_from(StrictObject& entry, bool is_of_sums) {
   RowFilter rows;
@@ -60,7 +64,7 @@ RowFilter filter_from(StrictObject& entry, bool is_of_sums) {
   return rows;
 }
 
-SumPath::Flush flush_from(StrictObject& entry, const Words& legal) {
+SumPath::Flush flush_from(StrictObject& entry, const std::vector<std::string_view>& legal) {
   SumPath::Flush flush;
   for (const std::string& place : entry.texts("flush")) {
     if (std::ranges::count(legal, place) == 0)
@@ -113,7 +117,7 @@ void read_order(StrictObject& entry, SumPath& path) {
 void read_floats(StrictObject& entry, StrictObject& accumulator, SumPath& path) {
   path.accumulator = format_from(accumulator, "format");
   accumulator.choose("rounding", rounding_names, path.rounding);
-  accumulator.choose("overflow", {"ieee", "infinity", "saturate"}, path.overflow);
+  accumulator.choose("overflow", Words(overflow_names).first(3), path.overflow);
   entry.choose("products", product_names, path.products);
   const bool is_rounded = path.products == SumPath::Products::rounded;
   if (is_rounded) path.product_format = format_from(entry, "product_format");
@@ -130,8 +134,9 @@ void read_floats(StrictObject& entry, StrictObject& accumulator, SumPath& path) 
   entry.choose("padding", padding_names, path.multiplies_padding);
   entry.choose("output_rounding", rounding_names, path.output_rounding);
   entry.choose("nan", nan_names, path.has_nan_of_ones);
-  path.flush = flush_from(entry, is_rounded ? Words{"inputs", "products", "sums", "output"}
-                                            : Words{"inputs", "sums", "output"});
+  path.flush = flush_from(entry, {"inputs", "products", "sums", "output"});
+  if (path.flush.products && !is_rounded)
+    entry.refuse("flush", "inputs, sums or output, since only a rounded product can be flushed");
 }
 
 Datapath::Sums sums_from(StrictObject entry) {
@@ -144,7 +149,7 @@ Datapath::Sums sums_from(StrictObject entry) {
   if (is_integer) {
     path.integer_bits = static_cast<int>(accumulator.number("bits", 2, 48));
     bool saturates = false;
-    accumulator.choose("overflow", {"wrap", "saturate"}, saturates);
+    accumulator.choose("overflow", integer_overflow_names, saturates);
     path.overflow = saturates ? SumPath::Overflow::saturate : SumPath::Overflow::wrap;
   } else {
     read_floats(entry, accumulator, path);
@@ -187,8 +192,8 @@ Json format_json(FloatFormat format) {
 Json sums_json(const Datapath::Sums& sums) {
   const SumPath& path = sums.path;
   Json json = filter_json(sums.rows);
-  const auto name = [](const Words& names, auto value) { return names[static_cast<int>(value)]; };
-  const auto add_changed = [&](const char* key, const Words& names, auto value) {
+  const auto name = [](Words names, auto value) { return names[static_cast<int>(value)]; };
+  const auto add_changed = [&](const char* key, Words names, auto value) {
     if (static_cast<int>(value) != 0) json[Json::json_pointer(key)] = name(names, value);
   };
   for (const SumPath::Axis axis : path.order) {
@@ -245,11 +250,12 @@ Datapath read_datapath(const std::string& name_or_path) {
   const auto* preset = std::ranges::find(embedded::datapath_presets, lower_case(name_or_path),
                                          [](const auto& each) { return std::string(each.stem); });
   const bool is_preset = preset != embedded::datapath_presets.end();
-  if (!is_preset && !std::filesystem::exists(name_or_path))
+  std::error_code ignored;
+  if (!is_preset && !std::filesystem::exists(name_or_path, ignored))
     fail(datapath_exists, "{}, which is no file, and none of {}", quote(name_or_path),
          fmt::to_string(fmt::join(datapath_presets(), ", ")));
   Datapath datapath = concerning_file(name_or_path, [&] {
-    return datapath_from(is_preset ? Json::parse(preset->text) : read_json(name_or_path));
+    return datapath_from(is_preset ? Json::parse(preset->text) : read_strict_json(name_or_path));
   });
   datapath.name = name_or_path;
   return datapath;
@@ -268,6 +274,7 @@ Json json_of(const Datapath& datapath) {
 
 std::vector<std::string> datapath_presets() {
   std::vector<std::string> names;
+  names.reserve(embedded::datapath_presets.size());
   for (const auto& each : embedded::datapath_presets) names.emplace_back(each.stem);
   return names;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <map>
 
 namespace tosaref {
 namespace {
@@ -12,6 +13,20 @@ namespace {
 }
 
 }  // namespace
+
+Json read_strict_json(const Path& path) {
+  Json json = read_json(path);
+  std::map<int, std::set<std::string>> keys_by_depth;
+  const auto watch = [&](int depth, Json::parse_event_t event, const Json& key) {
+    if (event == Json::parse_event_t::object_start) keys_by_depth[depth + 1].clear();
+    if (event == Json::parse_event_t::key && key != "comment" &&
+        !keys_by_depth[depth].insert(key.get<std::string>()).second)
+      refuse_key(printable(one_line(key)) + " appears twice", "each key once in an object");
+    return false;
+  };
+  std::ignore = Json::parse(as_text(map_file(path)), watch, true, /*ignore_comments=*/true);
+  return json;
+}
 
 StrictObject::StrictObject(const Json* object, std::string where)
     : object_(object), where_(std::move(where)) {
@@ -54,7 +69,7 @@ Index StrictObject::number(const std::string& key, Index least, Index most,
   return static_cast<Index>(given);
 }
 
-Index StrictObject::position(const std::string& key, const Words& names) {
+Index StrictObject::position(const std::string& key, Words names) {
   const Json& value = *find(key);
   const auto found =
       std::ranges::find(names, value.is_string() ? lower_case(value.get<std::string>()) : "");
@@ -79,9 +94,7 @@ void StrictObject::refuse(const std::string& key, std::string_view legal) {
              legal);
 }
 
-std::string StrictObject::listed(const Words& names) {
-  return fmt::to_string(fmt::join(names, ", "));
-}
+std::string StrictObject::listed(Words names) { return fmt::to_string(fmt::join(names, ", ")); }
 
 std::string StrictObject::path_of(const std::string& key) const {
   return where_.empty() ? printable(key) : where_ + "." + printable(key);

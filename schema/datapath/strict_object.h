@@ -6,11 +6,14 @@
 
 namespace tosaref {
 
+/// Like read_json(), but refuses a key that appears twice in an object.
+Json read_strict_json(const Path& path);
+
 /// Reads one object of a datapath's file. A key that nobody asks for is refused, since a misspelt
 /// one would silently change the bits. Only "comment" is free.
 class StrictObject {
  public:
-  using Words = std::vector<std::string_view>;
+  using Words = std::span<const std::string_view>;
 
   /// `object` may be null, and then has no keys.
   StrictObject(const Json* object, std::string where);
@@ -25,7 +28,7 @@ class StrictObject {
 
   /// Sets the member to the position of the key's value among the names, if the key is there.
   template <class Member>
-  void choose(const std::string& key, const Words& names, Member& member) {
+  void choose(const std::string& key, Words names, Member& member) {
     if (find(key) != nullptr) member = static_cast<Member>(position(key, names));
   }
 
@@ -33,11 +36,11 @@ class StrictObject {
   void finish(std::string_view context = "") const;
   [[noreturn]] void refuse(const std::string& key, std::string_view legal);
 
-  static std::string listed(const Words& names);
+  static std::string listed(Words names);
 
  private:
   [[nodiscard]] std::string path_of(const std::string& key) const;
-  Index position(const std::string& key, const Words& names);
+  Index position(const std::string& key, Words names);
 
   const Json* object_;
   std::string where_;

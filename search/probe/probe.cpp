@@ -182,8 +182,7 @@ class RowProbe {
   std::optional<int> accumulator_exponent_;
 };
 
-/// Empty if the black box gives no answer.
-std::optional<SumPath::Flush> flush_in(const BlackBox& box, Op multiplication, const TypeRow& row) {
+ProbedRow probe_flush(const BlackBox& box, Op multiplication, const TypeRow& row) {
   const NumberFormat format = format_of(row.types.front());
   Sketch sketch(multiplication, row);
   Sketch::set(sketch.inputs[0], {2}, {format.normal_min / 2, format.normal_min});
@@ -191,8 +190,15 @@ std::optional<SumPath::Flush> flush_in(const BlackBox& box, Op multiplication, c
   Sketch::set(sketch[Role::shift], {1}, {0});
   sketch.fit_outputs();
   const std::optional<Tensor> output = box(sketch.device_test());
-  if (!output) return {};
-  return SumPath::Flush{.inputs = number_at(*output, 0) == 0, .output = number_at(*output, 1) == 0};
+  if (!output) return {multiplication, &row};
+  const SumPath::Flush flush{.inputs = number_at(*output, 0) == 0,
+                             .output = number_at(*output, 1) == 0};
+  const std::vector types{sketch.dtype()};
+  return {multiplication,
+          &row,
+          flush == SumPath::Flush{} ? ProbedRow::as_usual : ProbedRow::fits,
+          {{.input = types, .output = types}, {.flush = flush}},
+          2};
 }
 
 void add_entry(Datapath& datapath, const Datapath::Sums& sums) {
@@ -232,11 +238,7 @@ Datapath probe(const BlackBox& box, const ProbeOptions& options) {
           (row.is_from_sets && row.types[1] != dtype) ||
           !options.selection.allows_name(row_name(op, row)))
         continue;
-      if (!multiplies) rows.emplace_back(op, &row);
-      const auto flush =
-          multiplies && format_of(dtype).may_flush ? flush_in(box, op, row) : std::nullopt;
-      if (flush && *flush != SumPath::Flush{})
-        datapath.elementwise.push_back({{.input = {dtype}}, *flush});
+      if (!multiplies || format_of(dtype).may_flush) rows.emplace_back(op, &row);
     }
   }
   // A product shows the most, and a pool the least, so the pool can start from what they show.
@@ -244,9 +246,16 @@ Datapath probe(const BlackBox& box, const ProbeOptions& options) {
       rows, [](const auto& each) { return find_operator(each.first)->is(Family::product); });
   std::vector<SumPath> suspects;
   for (const auto& [op, row] : rows) {
-    const ProbedRow probed = probe_row(box, op, *row, suspects, options.seed, options.watchdog);
+    const bool has_sums = has_dot_products(*find_operator(op));
+    const ProbedRow probed =
+        has_sums ? probe_row(box, op, *row, suspects, options.seed, options.watchdog)
+                 : probe_flush(box, op, *row);
     if (options.on_row) options.on_row(probed, std::ssize(rows));
     if (probed.outcome != ProbedRow::fits) continue;
+    if (!has_sums) {
+      datapath.elementwise.push_back({probed.sums.rows, probed.sums.path.flush});
+      continue;
+    }
     add_entry(datapath, probed.sums);
     if (std::ranges::count(suspects, probed.sums.path) == 0) suspects.push_back(probed.sums.path);
   }

@@ -18,7 +18,7 @@ struct ProbedRow {
   Op op;
   const TypeRow* row;
   Outcome outcome = no_answer;
-  Datapath::Sums sums;  ///< if it fits
+  Datapath::Sums sums;  ///< if it fits. Of MUL, only the flush counts
   Index checked = 0;    ///< results on fresh data
 };
 

@@ -40,6 +40,27 @@ TEST_CASE_FIXTURE(Vendor, "datapath: a narrow accumulator gives a valid run, and
                "saturate"));
 }
 
+TEST_CASE_FIXTURE(Vendor, "datapath: a wide accumulator overflows in the output") {
+  write_sums(tensor_of({Int32, {2, 3}}, {INT32_MAX, 5, 0, INT32_MAX, 5, -9}));
+  write_datapath("wide.json", R"({"accumulator": {"bits": 40, "overflow": "saturate"}})");
+  CHECK(contains(run("tosa_reference_model --datapath wide.json").text, "1 sum wrapped"));
+  CHECK(read("sums.npy", {Int32, {2, 1}}) == are({INT32_MAX, INT32_MAX - 4}));
+}
+
+TEST_CASE_FIXTURE(Vendor, "datapath: one that has no effect does not go unnoticed") {
+  write_sums(tensor_of({Fp32, {1, 4}}, {1}));
+  CHECK(contains(run("tosaref run net.tosa --datapath volta").text, "datapath.unused"));
+  CHECK(!contains(run("tosaref run net.tosa --datapath pairwise").text, "datapath.unused"));
+  for (const char* entry : {R"("operators": "REDUCE_SUM")", R"("input": "fp8e4m3")"}) {
+    write(
+        "flush.json",
+        fmt::format(
+            R"({{"format": "tosaref-datapath", "version": 1, "elementwise": [{{"flush": "inputs", {}}}]}})",
+            entry));
+    CHECK(contains(run("tosaref run net.tosa --datapath flush.json").text, "datapath.flush"));
+  }
+}
+
 TEST_CASE_FIXTURE(Vendor, "datapath: diff asks for its bits, and stats shows their cost") {
   // In order, each 1 is lost. Two lanes keep both.
   write_sums(tensor_of({Fp32, {1, 4}}, {0x1p24, 1, 0, 1}));
@@ -67,6 +88,10 @@ TEST_CASE_FIXTURE(Vendor, "datapath: conform judges it, or holds a device to it"
   const Json tests = Json::parse(read("good/results.json"))["tests"];
   CHECK(tests.size() == 6);
   for (const Json& test : tests) CHECK((test["used"] > 0 && test["used"] < 1));
+
+  const Outcome idle = run("tosaref conform suite --datapath volta");
+  CHECK(contains(idle.text, "6 skipped"));
+  CHECK(idle.exit_code != 0);
 
   write_datapath("coarse.json",
                  R"({"accumulator": {"format": {"exponent_bits": 8, "fraction_bits": 16}}})");
@@ -96,6 +121,8 @@ TEST_CASE_FIXTURE(Vendor, "probe: the command writes a file that --datapath read
   write_sums(tensor_of({Fp32, {1, 4}}, {0x1p24, 0, 1, 1}));
   CHECK(contains(run("tosaref run net.tosa x.npy --datapath datapath.json").text, "16777218"));
   CHECK(run(probe).exit_code == 3);
+  CHECK(found["elementwise"][0]["output"] == "fp32");
+  CHECK(run(probe + " --operator MUL flush.json").exit_code == 0);
 }
 
 TEST_CASE_FIXTURE(Vendor, "datapath: a bad file gets its key and the legal values") {
@@ -112,6 +139,9 @@ TEST_CASE_FIXTURE(Vendor, "datapath: a bad file gets its key and the legal value
       {R"({"input": "bfloat"})", "input", "bf16"},
       {R"({"operators": "ADD"})", "operators", "MATMUL"},
       {R"({"order": ["height", "height", "width"]})", "order", "each once"},
+      {R"({"lanes": 2}, {"lanes": 4, "accumulator": {}, "lanes": 2})", "\"lanes\" appears twice",
+       "once"},
+      {R"({"products": "fused", "flush": "products"})", "flush", "only a rounded product"},
       {R"({"flush": true})", "flush", "a list"}};
   for (const auto& [entries, key, legal] : cases) {
     write_datapath("bad.json", entries);

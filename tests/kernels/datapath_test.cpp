@@ -131,6 +131,18 @@ TEST_CASE("datapath: fma is a loop of fmaf") {
   CHECK(Exactly(product.run().front()) == are(wanted));
 }
 
+TEST_CASE("datapath: a pool's count is as wide as its sum") {
+  const Tensor zero = scalar(DType::Fp16, 0);
+  LoneOperator pool(Op::AVG_POOL2D, {tensor_of({DType::Fp16, {1, 1, 2051, 1}}, {1}), zero, zero},
+                    {{DType::Fp16, {1, 1, 1, 1}}}, {});
+  pool.attributes.kernel = {1, 2051};
+  pool.attributes.stride = {1, 1};
+  pool.attributes.pad = {0, 0, 0, 0};
+  pool.attributes.acc_type = DType::Fp16;
+  pool.options.datapath = std::make_shared<const Datapath>(read_datapath("pairwise"));
+  CHECK(Exactly(pool.run().front()) == are({1}));
+}
+
 TEST_CASE("datapath: elementwise operators flush where it says") {
   const auto product = [](SumPath::Flush flush, Engine engine) {
     LoneOperator lone(Op::MUL,

@@ -166,6 +166,26 @@ TEST_CASE("library: precise mode takes the declared type and gives fp64") {
   CHECK(session.output<double>("y") == std::vector{1. / 3, 1. / 7});
 }
 
+TEST_CASE("library: a datapath's overflows are counted") {
+  const std::string file = std::filesystem::temp_directory_path() / "tosaref-library-datapath.json";
+  std::ofstream(file)
+      << R"({"format": "tosaref-datapath", "version": 1, "sums": [{"accumulator": {"bits": 8}}]})";
+  Session session(parse(graph_with(R"("inputs": ["x"], "outputs": ["y"],
+    "tensors": [{"name": "x", "type": "INT32", "shape": [2]},
+                {"name": "y", "type": "INT32", "shape": [1]}],
+    "operators": [{"op": "REDUCE_SUM", "inputs": ["x"], "outputs": ["y"],
+                   "attribute_type": "ReduceSumAttribute", "attribute": {"axis": 0}}])"),
+                        {.settings = {{"datapath", file}}}));
+  std::filesystem::remove(file);
+  session.set_input("x", Ints{100, 100});
+  session.run();
+  CHECK(session.output<std::int32_t>("y") == Ints{-56});
+  CHECK(session.overflowed_sums() == 1);
+  session.set_input("x", Ints{100, 27});
+  session.run();
+  CHECK(session.overflowed_sums() == 0);
+}
+
 TEST_CASE("library: a model does not depend on its file") {
   const std::string path = "library_test_graph.tosa";
   std::filesystem::copy_file(TOSAREF_SOURCE_DIR "/examples/edges/graph.tosa", path,

@@ -1,9 +1,11 @@
 """Datapaths, and functions in place of operators."""
 
 import copy
+import functools
 import gc
 import json
 import weakref
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -59,6 +61,23 @@ def test_a_function_replaces_an_operator_or_one_use_of_it():
     both = tosaref.Model(TWO_EXPS, replace={"EXP": np.negative, "y": np.ones_like})
     assert both.run(x)["z"].tolist() == [-1, -1]
     assert by_kind.stats(x).layers[0]["snr_db"] < 15
+    # One part in a million is about 120 dB, which is a loss only beside the same graph.
+    close = tosaref.Model(TWO_EXPS, replace={"z": lambda x: np.exp(x) * np.float32(1 + 2**-20)})
+    assert close.stats(x).layers[1]["loss_db"] > 20
+
+
+def test_any_callable_gets_the_attributes():
+    def total(x, *, axis=0):
+        return x.sum(axis, keepdims=True)
+
+    model = tosaref.Model(row_sums("fp32"), replace={"REDUCE_SUM": functools.partial(total)})
+    assert model.run(np.ones((2, 4), np.float32))["y"].tolist() == [[4], [4]]
+
+
+def test_a_path_is_never_a_preset_and_nothing_else_is_a_path():
+    for datapath in (Path("fma"), {"sums": []}, "x" * 5000):
+        with pytest.raises(tosaref.NotRunError, match=r"datapath\.name"):
+            tosaref.Model(ADD, datapath=datapath)
 
 
 def test_a_replaced_operator_is_not_fused_away():
