@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "kernels/machine.h"
 #include "kernels/makers.h"
@@ -24,10 +25,22 @@ bool is_plain_fp32(const DatapathSum& arithmetic) {
          !path.has_nan_of_ones && bit_width(arithmetic.types.output) >= 16;
 }
 
+/// A REDUCE_SUM of the last axis has one channel, which would fill one lane of a vector.
+bool wants_turning(const DotProducts& sums) {
+  return sums.operation == Operation::add && sums.channels == 1 && sums.rows > 1;
+}
+
+/// For the transposed input, whose channels are the rows.
+DotProducts turned(DotProducts sums) {
+  sums.channels = sums.input_step = std::exchange(sums.rows, 1);
+  return sums;
+}
+
 class DatapathKernel final : public Kernel {
  public:
   DatapathKernel(const RegionView& view, const Node& node, const SumRecipe& recipe)
-      : products_(recipe.products),
+      : is_turned_(wants_turning(recipe.products)),
+        products_(is_turned_ ? turned(recipe.products) : recipe.products),
         arithmetic_(recipe.arithmetic),
         plan_(recipe.plan),
         inputs_(node.inputs),
@@ -49,8 +62,7 @@ class DatapathKernel final : public Kernel {
       output_zp_ = zero_point(2);
     }
     for (const std::int32_t term : plan_.terms) {
-      places_.push_back({static_cast<std::int32_t>(term / products_.depth),
-                         static_cast<std::int32_t>(term % products_.depth * products_.input_step)});
+      places_.push_back({term / products_.depth, term % products_.depth * products_.input_step});
     }
   }
 
@@ -70,6 +82,9 @@ class DatapathKernel final : public Kernel {
     const float* input = widened.empty()
                              ? reinterpret_cast<const float*>(addresses[inputs_.front()])
                              : widened.data();
+    const std::vector<float> transposed =
+        is_turned_ ? transposed_input(input) : std::vector<float>();
+    if (is_turned_) input = transposed.data();
     for (Index first = 0; first < products_.rows; first += products_.rows_per_matrix()) {
       const Rows shared{order,  is_native,         input, weights_from(addresses, first),
                         biases, addresses[output_]};
@@ -139,6 +154,19 @@ class DatapathKernel final : public Kernel {
     const NumberReader read = number_reader(dtype);
     for (Index i : range(products_.input.count()))
       std::fill_n(&floats[i * copies], copies, static_cast<float>(read(input, i) - input_zp_));
+    return floats;
+  }
+
+  [[nodiscard]] std::vector<float> transposed_input(const float* input) const {
+    const Index channels = products_.channels;
+    const Index depth = products_.depth;
+    std::vector<float> floats(depth * channels);
+    for (Index block = 0; block < channels; block += simd::most_lanes) {
+      for (Index k : range(depth)) {
+        for (Index c : range(block, std::min(block + simd::most_lanes, channels)))
+          floats[k * channels + c] = input[c * depth + k];
+      }
+    }
     return floats;
   }
 
@@ -213,7 +241,8 @@ class DatapathKernel final : public Kernel {
     return overflowed;
   }
 
-  const DotProducts& products_;
+  bool is_turned_;
+  DotProducts products_;
   const DatapathSum& arithmetic_;
   const LanePlan& plan_;
   std::vector<ValueId> inputs_;

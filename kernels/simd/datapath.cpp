@@ -19,8 +19,10 @@ class Operands {
     return tap == nullptr ? nullptr : tap + place.offset;
   }
 
-  [[nodiscard]] HWY_INLINE Floats input(const float* found, Index vector = 0) const {
+  [[nodiscard]] HWY_INLINE Floats input(const float* found, Index vector = 0,
+                                        bool is_whole = false) const {
     if (!job_.is_depthwise) return splat(*found);
+    if (is_whole) return hn::LoadU(as_floats, found + channel_ + vector * lanes);
     return load_before(as_floats, found + channel_ + vector * lanes, found + job_.channels);
   }
 
@@ -54,7 +56,7 @@ void sum_natively(const DatapathJob& job, Index channel) {
       if (found == nullptr) continue;
 #pragma GCC unroll 4
       for (Index v = 0; v < Vectors; ++v) {
-        const Floats x = operands.input(found, v);
+        const Floats x = operands.input(found, v, v + 1 < Vectors);
         const Floats w = operands.weight(term, v);
         sums[v] = IsFused ? hn::MulAdd(x, w, sums[v]) : hn::Add(sums[v], hn::Mul(x, w));
       }

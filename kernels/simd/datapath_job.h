@@ -26,8 +26,8 @@ struct LaneOrder {
 struct DatapathJob {
   /// For each term of the order: its tap, and its input's offset there.
   struct Place {
-    std::int32_t tap;
-    std::int32_t offset;
+    Index tap;
+    Index offset;
   };
 
   const DatapathSum& arithmetic;
