@@ -16,6 +16,8 @@ namespace {
 
 /// If fresh experiments refute a path, they join the evidence, and the search starts again.
 constexpr Index most_rounds = 4;
+/// A specimen of this variant has about 2,000 terms.
+constexpr Index long_variant = 30;
 
 class RowProbe {
  public:
@@ -38,7 +40,8 @@ class RowProbe {
       const std::optional<SumPath> path = best_path(suspects);
       if (!path) break;
       const Index known = std::ssize(evidence_);
-      if (!gather(round, widths_of(*path))) return result_;
+      if (!gather(round + (needs_longer_sums(*path) ? long_variant : 0), widths_of(*path)))
+        return result_;
       const std::vector<Evidence> fresh(evidence_.begin() + known, evidence_.end());
       if (!explains(*path, fresh)) continue;
       count_as_checked(fresh);
@@ -70,6 +73,13 @@ class RowProbe {
     for (const Evidence& each : evidence) result_.checked += std::ssize(each.experiments);
   }
 
+  /// While no lane gets a second block, any greater number of lanes looks the same.
+  [[nodiscard]] bool needs_longer_sums(const SumPath& path) const {
+    return path.products == SumPath::Products::aligned &&
+           (path.lanes == SumPath::lane_for_each_term ||
+            2 * path.lanes * path.block.size > evidence_.front().specimen.length());
+  }
+
   static std::vector<int> widths_of(const SumPath& path) {
     if (!path.accumulator) return {};
     return {path.accumulator->fraction_bits, path.products == SumPath::Products::aligned
@@ -86,8 +96,8 @@ class RowProbe {
     return infer_path(evidence_, accumulator_exponent_, watchdog_);
   }
 
-  bool gather(Index round, const std::vector<int>& suspected_widths) {
-    const Specimen specimen(result_.op, *result_.row, round);
+  bool gather(Index variant, const std::vector<int>& suspected_widths) {
+    const Specimen specimen(result_.op, *result_.row, variant);
     Designer designer(specimen, random_);
     if (!designer.find_range(box_)) return false;
     accumulator_exponent_ = designer.accumulator_exponent;

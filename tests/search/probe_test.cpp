@@ -76,6 +76,15 @@ TEST_CASE("probe: 50 random datapaths are recovered, or ones with the same bits"
   }
 }
 
+TEST_CASE("probe: a lane for each block is told from many lanes") {
+  for (const Index lanes : {SumPath::lane_for_each_term, Index{16}}) {
+    const SumPath hidden{
+        .lanes = lanes, .products = SumPath::Products::aligned, .block = {.size = 32}};
+    CHECK(probe_row(box_with(datapath_with(hidden)), Op::MATMUL, row_for(Op::MATMUL, Fp32), {}, 1)
+              .sums.path.lanes == lanes);
+  }
+}
+
 TEST_CASE("probe: tosaref's own arithmetic is known for what it is") {
   for (const Op op : {Op::MATMUL, Op::AVG_POOL2D}) {
     for (const DType dtype : {Int8, Fp16})
