@@ -1,12 +1,17 @@
-// The most products a second that one core can add up, with every operand in a register.
+// The most products a second that one core can add up, with every operand in a register, and how
+// long a result takes to reach another core.
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
+#include <thread>
+#include <vector>
 
 #include "core/shape.h"
 #include "core/stopwatch.h"
 #include "kernels/instruction_set.h"
+#include "platform/threads.h"
 
 namespace {
 
@@ -36,6 +41,36 @@ void measure(InstructionSet set, const char* name, Index products_in_a_step, voi
              static_cast<double>(12 * products_in_a_step * rounds) / best / 1e9);
 }
 
+double nanoseconds_between_cores() {
+  constexpr Index turns = 200'000;
+  alignas(128) std::atomic<Index> turn = 0;
+  const auto take_turns = [&](Index first) {
+    for (Index mine = first; mine < turns; mine += 2) {
+      while (turn != mine) {
+      }
+      turn = mine + 1;
+    }
+  };
+  const Stopwatch watch;
+  std::thread other(take_turns, 1);
+  take_turns(0);
+  other.join();
+  return 1e9 * watch.seconds() / turns;
+}
+
+/// A virtual machine's cores move about on their host, most of all after a pause.
+void measure_handover() {
+  if (platform::usable_cores() < 2) return;
+  std::vector<double> times(20);
+  for (double& time : times) {
+    platform::sleep_for(0.1);
+    time = nanoseconds_between_cores();
+  }
+  std::ranges::sort(times);
+  fmt::print("A cache line reaches another core in {:.0f} to {:.0f} ns, median {:.0f}\n",
+             times.front(), times.back(), times[times.size() / 2]);
+}
+
 }  // namespace
 
 int main() {
@@ -50,4 +85,5 @@ int main() {
           LOOP("vpmaddwd %%ymm12, %%ymm13, %%ymm14\nvpaddd %%ymm14, %%ymm\\sum, %%ymm\\sum"));
   measure(avx2, "fp32", 8,
           LOOP("vmulps %%ymm12, %%ymm13, %%ymm14\nvaddps %%ymm14, %%ymm\\sum, %%ymm\\sum"));
+  measure_handover();
 }

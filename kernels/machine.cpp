@@ -69,7 +69,7 @@ Machine::Machine(InstructionSet set, int threads)
       scratch_(threads_) {}
 
 Index Machine::parts_for(Index cycles) const {
-  constexpr Index least_worth_sharing = 40'000;
+  constexpr Index least_worth_sharing = 16'000;
   constexpr Index most_without_interruption = 300'000'000;
   return std::max(std::clamp<Index>(cycles / least_worth_sharing, 1, threads_),
                   round_up(cycles / most_without_interruption, threads_));
