@@ -28,7 +28,7 @@ std::string quote_list(const std::vector<std::string>& names) {
   constexpr Index most_shown = 8;
   if (names.empty()) return "none";
   std::string text;
-  for (Index i : range(std::min(std::ssize(names), most_shown))) {
+  for (Index i : range(std::min<Index>(std::ssize(names), most_shown))) {
     text += (i > 0 ? ", " : "") + quote(names[i]);
   }
   const Index rest = std::ssize(names) - most_shown;
@@ -40,6 +40,24 @@ std::string size_text(double bytes) {
   std::size_t unit = 0;
   for (; bytes >= 1024 && unit + 1 < units.size(); ++unit) bytes /= 1024;
   return fmt::format("{:.4g} {}", bytes, bytes == 1 && unit == 0 ? "byte" : units[unit]);
+}
+
+bool comes_before(std::string_view first, std::string_view second) {
+  constexpr std::string_view digits = "0123456789";
+  const std::size_t common = std::ranges::mismatch(first, second).in1 - first.begin();
+  // The two numbers in which the names differ. Either may be empty.
+  const std::size_t start = first.substr(0, common).find_last_not_of(digits) + 1;
+  const auto number_in = [&](std::string_view name) {
+    return name.substr(start, name.find_first_not_of(digits, start) - start);
+  };
+  const std::string_view a = number_in(first);
+  const std::string_view b = number_in(second);
+  if (a.size() == b.size() || a.empty() || b.empty()) return first < second;
+  if (a.front() != '0' && b.front() != '0') return a.size() < b.size();
+  const std::string_view shorter = a.size() < b.size() ? a : b;
+  const bool ends_after_zeros =
+      start + shorter.size() == common && shorter.find_first_not_of('0') == std::string_view::npos;
+  return ends_after_zeros ? a.size() > b.size() : first < second;
 }
 
 std::string lower_case(std::string_view text) {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <string>
 #include <string_view>
@@ -24,6 +25,10 @@ std::string quote_list(const std::vector<std::string>& names);
 /// A number of bytes in the largest unit that suits it, such as "1.5 GiB".
 std::string size_text(double bytes);
 
+/// The order of names in which 2 comes before 10. Digits with a leading zero are a fraction, as for
+/// glibc's strverscmp().
+bool comes_before(std::string_view first, std::string_view second);
+
 std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);
 
@@ -40,6 +45,9 @@ constexpr bool has_text_form = std::is_same_v<T, Shape> || std::is_same_v<T, DTy
                                std::is_same_v<T, TensorType> || std::is_same_v<T, Op>;
 
 }  // namespace tosaref
+
+template <>
+struct fmt::is_range<tosaref::Shape, char> : std::false_type {};
 
 template <class T>
 struct fmt::formatter<T, char, std::enable_if_t<tosaref::has_text_form<T>>> {

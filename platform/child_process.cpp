@@ -14,8 +14,26 @@
 
 #include "platform/system_call.h"
 
+#ifdef __APPLE__
+#include <crt_externs.h>
+#endif
+
 namespace tosaref::platform {
 namespace {
+
+// Threads start children at the same time, and no child may inherit the streams of another.
+// On Linux a stream is marked so as it is made. On macOS the child is, as it is started.
+#ifdef __APPLE__
+constexpr int private_socket = 0;
+constexpr int without_inherited_streams = POSIX_SPAWN_CLOEXEC_DEFAULT;
+int make_private_pipe(int* ends) { return pipe(ends); }
+char** environment() { return *_NSGetEnviron(); }
+#else
+constexpr int private_socket = SOCK_CLOEXEC;
+constexpr int without_inherited_streams = 0;
+int make_private_pipe(int* ends) { return pipe2(ends, O_CLOEXEC); }
+char** environment() { return environ; }
+#endif
 
 bool append_from(int stream, std::string& text, int milliseconds) {
   pollfd waiting{.fd = stream, .events = POLLIN};
@@ -31,11 +49,11 @@ bool append_from(int stream, std::string& text, int milliseconds) {
 ChildProcess::ChildProcess(std::vector<std::string> words, bool converses) {
   std::array sockets{-1, -1};
   if (converses)
-    require_success(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0,
+    require_success(socketpair(AF_UNIX, SOCK_STREAM | private_socket, 0, sockets.data()) == 0,
                     "socketpair");
   socket_ = sockets[0];
   std::array<int, 2> ends{};
-  require_success(pipe2(ends.data(), O_CLOEXEC) == 0, "pipe");
+  require_success(make_private_pipe(ends.data()) == 0, "pipe");
   output_ = ends[0];
 
   posix_spawn_file_actions_t actions;
@@ -46,12 +64,12 @@ ChildProcess::ChildProcess(std::vector<std::string> words, bool converses) {
     posix_spawn_file_actions_adddup2(&actions, ends[1], stream);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | without_inherited_streams);
 
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
   const int error =
-      posix_spawn(&id_, arguments[0], &actions, &attributes, arguments.data(), environ);
+      posix_spawn(&id_, arguments[0], &actions, &attributes, arguments.data(), environment());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
@@ -91,7 +109,8 @@ bool ChildProcess::hear_into(std::string& text, int milliseconds) const {
 std::optional<ChildProcess::Ending> ChildProcess::ending() const {
   siginfo_t info{};
   waitid(P_PID, id_, &info, WEXITED | WNOHANG | WNOWAIT);
-  if (info.si_pid == 0) return std::nullopt;
+  // macOS reports a child that is only stopped too.
+  if (info.si_pid == 0 || info.si_code == CLD_STOPPED) return std::nullopt;
   return Ending{info.si_code == CLD_EXITED, info.si_status};
 }
 
@@ -101,7 +120,8 @@ bool ChildProcess::has_group_ended() {
 }
 
 std::string signal_name(int number) {
-  return number > 0 && number <= SIGSYS ? strsignal(number) : "";
+  constexpr int last_standard_signal = 31;
+  return number > 0 && number <= last_standard_signal ? strsignal(number) : "";
 }
 
 }  // namespace tosaref::platform

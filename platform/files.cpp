@@ -141,10 +141,6 @@ FileLock::FileLock(const Path& path)
 
 FileLock::~FileLock() { close(file_); }
 
-bool comes_before(const std::string& first, const std::string& second) {
-  return strverscmp(first.c_str(), second.c_str()) < 0;
-}
-
 bool matches_wildcards(const std::string& pattern, const std::string& text) {
   return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
 }

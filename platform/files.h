@@ -65,9 +65,6 @@ class FileLock {
   bool is_held_;
 };
 
-/// The order of names in which 2 comes before 10.
-bool comes_before(const std::string& first, const std::string& second);
-
 /// Whether the whole text matches a pattern with the shell's wildcards.
 bool matches_wildcards(const std::string& pattern, const std::string& text);
 

@@ -1,6 +1,6 @@
 #include "platform/processor.h"
 
-#ifdef __aarch64__
+#if defined(__aarch64__) && defined(__linux__)
 #include <sys/auxv.h>
 #endif
 
@@ -28,7 +28,9 @@ bool has_avx512() { return false; }
 bool has_avx512_vnni() { return false; }
 #endif
 
-#ifdef __aarch64__
+#if defined(__aarch64__) && defined(__APPLE__)
+bool has_dot_product() { return true; }  // since the M1
+#elif defined(__aarch64__)
 bool has_dot_product() { return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0; }
 #else
 bool has_dot_product() { return false; }

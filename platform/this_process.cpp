@@ -3,6 +3,11 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <string>
+
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#endif
 
 namespace tosaref::platform {
 
@@ -27,6 +32,16 @@ void survive_file_size_limit() { std::signal(SIGXFSZ, SIG_IGN); }
 
 bool is_standard_error_a_terminal() { return isatty(STDERR_FILENO) != 0; }
 
-std::filesystem::path program_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
+std::filesystem::path program_path() {
+#ifdef __APPLE__
+  std::uint32_t size = 0;
+  _NSGetExecutablePath(nullptr, &size);
+  std::string path(size, '\0');
+  _NSGetExecutablePath(path.data(), &size);
+  return std::filesystem::canonical(path.c_str());
+#else
+  return std::filesystem::read_symlink("/proc/self/exe");
+#endif
+}
 
 }  // namespace tosaref::platform

@@ -45,7 +45,7 @@ void start_threads(std::int64_t count, std::vector<std::jthread>& threads,
       });
     }
   } catch (const std::exception&) {
-    count = std::min(std::ssize(threads) / 2, usable_cores() - 1);
+    count = std::min<std::int64_t>(std::ssize(threads) / 2, usable_cores() - 1);
   }
   kept.set_value(count);
   threads.resize(count);
@@ -54,8 +54,12 @@ void start_threads(std::int64_t count, std::vector<std::jthread>& threads,
 }  // namespace
 
 std::int64_t usable_cores() {
+#ifdef __APPLE__
+  return std::max(std::thread::hardware_concurrency(), 1U);
+#else
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
+#endif
 }
 
 void sleep_for(double seconds) {

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "core/text.h"
-#include "platform/files.h"
 #include "schema/tensor/packing.h"
 
 namespace tosaref {
@@ -40,9 +39,8 @@ std::vector<Path> npy_files_in(const Path& folder) {
   }
   if (files.empty())
     concerning_file(folder, [] { fail(has_samples, "a folder without .npy files"); });
-  std::ranges::sort(files, [](const Path& a, const Path& b) {
-    return platform::comes_before(a.native(), b.native());
-  });
+  std::ranges::sort(
+      files, [](const Path& a, const Path& b) { return comes_before(a.native(), b.native()); });
   return files;
 }
 
@@ -103,7 +101,6 @@ void require_new(const std::vector<Path>& results) {
   }
 }
 
-/// Names the sample by its file, or by its row in an array.
 }  // namespace
 
 SampleSource::SampleSource(const Value& input, const std::vector<Path>& paths)
