@@ -5,9 +5,10 @@ add_executable(faulty_npu debugging/faulty_npu.cpp)
 target_link_libraries(faulty_npu PRIVATE tosaref_reference_model)
 
 # So that the linters know how to read them. Users build them against an installed tosaref.
-foreach(language c cpp)
-  add_executable(edge_scores_${language} EXCLUDE_FROM_ALL c_and_cpp/edge_scores.${language})
-  target_link_libraries(edge_scores_${language} PRIVATE tosaref::tosaref)
+foreach(file edge_scores.c edge_scores.cpp edge_scores_runner.cpp)
+  string(MAKE_C_IDENTIFIER ${file} program)
+  add_executable(${program} EXCLUDE_FROM_ALL c_and_cpp/${file})
+  target_link_libraries(${program} PRIVATE tosaref::tosaref)
 endforeach()
 
 # Writes the examples' graphs, inputs and descriptors, which are kept in the repository.

@@ -102,6 +102,12 @@ tosaref_error* tosaref_session_set_variable(tosaref_session* session, const char
                                             int32_t dtype, const void* data, size_t count);
 tosaref_error* tosaref_session_get_variable(const tosaref_session* session, const char* name,
                                             int32_t dtype, void* data, size_t count);
+/* For callers without pointers, as above. */
+tosaref_error* tosaref_session_set_variable_element(tosaref_session* session, const char* name,
+                                                    int64_t offset, int64_t value);
+tosaref_error* tosaref_session_get_variable_element(const tosaref_session* session,
+                                                    const char* name, int64_t offset,
+                                                    int64_t* value);
 /* Back to what the graph starts them with. */
 tosaref_error* tosaref_session_reset_variables(tosaref_session* session);
 

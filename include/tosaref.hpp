@@ -219,6 +219,9 @@ class Session {
   /// Back to what the graph starts them with.
   void reset_variables() { detail::check(tosaref_session_reset_variables(handle_.get())); }
 
+  /// For the functions of tosaref.h. The session still owns it.
+  [[nodiscard]] tosaref_session* handle() const { return handle_.get(); }
+
  private:
   using Tensors = std::vector<TensorInfo>;
 

@@ -21,6 +21,10 @@ package tosaref;
     chandle session, string name, longint offset, output longint value);
   import "DPI-C" function chandle tosaref_session_get_overflowed_sums(
     chandle session, output longint count);
+  import "DPI-C" function chandle tosaref_session_set_variable_element(
+    chandle session, string name, longint offset, longint value);
+  import "DPI-C" function chandle tosaref_session_get_variable_element(
+    chandle session, string name, longint offset, output longint value);
   import "DPI-C" function chandle tosaref_session_reset_variables(chandle session);
 
   // Ends the simulation, with the diagnostics, if a call has failed.
@@ -55,6 +59,17 @@ package tosaref;
   function automatic longint get_output(chandle session, string name, longint offset);
     longint value;
     check(tosaref_session_get_output_element(session, name, offset, value));
+    return value;
+  endfunction
+
+  // Between runs. The other elements of the variable keep their values.
+  function automatic void set_variable(chandle session, string name, longint offset, longint value);
+    check(tosaref_session_set_variable_element(session, name, offset, value));
+  endfunction
+
+  function automatic longint get_variable(chandle session, string name, longint offset);
+    longint value;
+    check(tosaref_session_get_variable_element(session, name, offset, value));
     return value;
   endfunction
 

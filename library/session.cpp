@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 
 #include "library/model.h"
 #include "quant/element.h"
@@ -67,6 +68,19 @@ std::int64_t stored_form(const tosaref_tensor& tensor, std::int64_t value) {
              : extended;
 }
 
+void set_element(const Tensor& tensor, Index offset, std::int64_t stored) {
+  const Index size = element_size(tensor.type.dtype);
+  std::memcpy(tensor.data.data() + offset * size, &stored, size);
+}
+
+/// An integer with its sign, or a float's bits.
+std::int64_t element_of(const Tensor& tensor, Index offset) {
+  const DType dtype = tensor.type.dtype;
+  return is_floating_point(dtype)
+             ? static_cast<std::int64_t>(bits_at(tensor.data.data(), dtype, offset))
+             : integer_at(tensor.data.data(), dtype, offset);
+}
+
 }  // namespace
 
 struct tosaref_session {
@@ -102,6 +116,17 @@ struct tosaref_session {
     return outputs[index];
   }
 
+  /// A variable is copied once between two runs, however many of its elements are read or set.
+  struct VariableCopy {
+    Tensor value;
+    bool is_edited = false;
+  };
+
+  VariableCopy& variable(const std::string& name) const {
+    if (!variable_copies.contains(name)) variable_copies[name] = {session.variable(name)};
+    return variable_copies[name];
+  }
+
   void run() {
     outputs.clear();
     for (Index i : range(std::ssize(inputs))) {
@@ -112,6 +137,10 @@ struct tosaref_session {
       }
       unset[i].clear();
     }
+    for (const auto& [name, copy] : variable_copies) {
+      if (copy.is_edited) session.set_variable(name, copy.value);
+    }
+    variable_copies.clear();
     outputs = concerning_file(model.file, [&] { return session.run(inputs); });
   }
 
@@ -120,6 +149,7 @@ struct tosaref_session {
   std::vector<Tensor> inputs;
   std::vector<std::vector<bool>> unset;  ///< for each input, by element; empty once all are set
   std::vector<Tensor> outputs;
+  mutable std::map<std::string, VariableCopy> variable_copies;
 };
 
 tosaref_error* tosaref_session_new(const tosaref_model* model, tosaref_session** session) {
@@ -161,9 +191,7 @@ tosaref_error* tosaref_session_set_input_element(tosaref_session* session, const
   return guarded([&] {
     const auto [tensor, index] = required(session, "session")->find(TOSAREF_INPUTS, name);
     require_inside(tensor, offset);
-    const std::int64_t stored = stored_form(tensor, value);
-    const Index size = element_size(tensor.type.dtype);
-    std::memcpy(session->inputs[index].data.data() + offset * size, &stored, size);
+    set_element(session->inputs[index], offset, stored_form(tensor, value));
     if (!session->unset[index].empty()) session->unset[index][offset] = false;
   });
 }
@@ -173,11 +201,7 @@ tosaref_error* tosaref_session_get_output_element(const tosaref_session* session
   return guarded([&] {
     const auto [tensor, index] = required(session, "session")->find(TOSAREF_OUTPUTS, name);
     require_inside(tensor, offset);
-    const std::byte* data = session->output(index).data.data();
-    const DType dtype = tensor.type.dtype;
-    *required(value, "value") = is_floating_point(dtype)
-                                    ? static_cast<std::int64_t>(bits_at(data, dtype, offset))
-                                    : integer_at(data, dtype, offset);
+    *required(value, "value") = element_of(session->output(index), offset);
   });
 }
 
@@ -186,6 +210,7 @@ tosaref_error* tosaref_session_set_variable(tosaref_session* session, const char
   return guarded([&] {
     const auto [tensor, index] = required(session, "session")->find(TOSAREF_VARIABLES, name);
     session->session.set_variable(name, copy_in(tensor, dtype, data, count));
+    session->variable_copies.erase(name);
   });
 }
 
@@ -193,10 +218,34 @@ tosaref_error* tosaref_session_get_variable(const tosaref_session* session, cons
                                             int32_t dtype, void* data, size_t count) {
   return guarded([&] {
     require_match(required(session, "session")->find(TOSAREF_VARIABLES, name).tensor, dtype, count);
-    copy_out(session->session.variable(name), data);
+    copy_out(session->variable(name).value, data);
+  });
+}
+
+tosaref_error* tosaref_session_set_variable_element(tosaref_session* session, const char* name,
+                                                    int64_t offset, int64_t value) {
+  return guarded([&] {
+    const tosaref_tensor& tensor =
+        required(session, "session")->find(TOSAREF_VARIABLES, name).tensor;
+    require_inside(tensor, offset);
+    tosaref_session::VariableCopy& copy = session->variable(name);
+    set_element(copy.value, offset, stored_form(tensor, value));
+    copy.is_edited = true;
+  });
+}
+
+tosaref_error* tosaref_session_get_variable_element(const tosaref_session* session,
+                                                    const char* name, int64_t offset,
+                                                    int64_t* value) {
+  return guarded([&] {
+    require_inside(required(session, "session")->find(TOSAREF_VARIABLES, name).tensor, offset);
+    *required(value, "value") = element_of(session->variable(name).value, offset);
   });
 }
 
 tosaref_error* tosaref_session_reset_variables(tosaref_session* session) {
-  return guarded([&] { required(session, "session")->session.reset_variables(); });
+  return guarded([&] {
+    required(session, "session")->session.reset_variables();
+    session->variable_copies.clear();
+  });
 }

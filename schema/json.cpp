@@ -6,11 +6,15 @@
 
 namespace tosaref {
 
-Json read_json(const Path& path) {
+Json parse_json(std::string_view text) {
   // This refuses what is not JSON, or is too large or too deep, with the better message.
-  read_descriptor(path);
+  parse_descriptor(text);
   // To keep the order of the keys would take time in the square of their number.
-  return nlohmann::json::parse(as_text(map_file(path)), nullptr, true, /*ignore_comments=*/true);
+  return nlohmann::json::parse(text, nullptr, true, /*ignore_comments=*/true);
+}
+
+Json read_json(const Path& path) {
+  return concerning_file(path.string(), [&] { return parse_json(as_text(map_file(path))); });
 }
 
 bool read_own_json(const Path& path, std::string_view format,

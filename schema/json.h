@@ -12,6 +12,7 @@ using Json = nlohmann::ordered_json;
 
 /// A user's file with one object. Its keys come sorted.
 Json read_json(const Path& path);
+Json parse_json(std::string_view text);
 
 /// For a name that someone else's file may have. Returns false if the file lacks this "format", or
 /// a key that `read` asks for.

@@ -1,12 +1,12 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/tests/mutants/|library_test.cpp|/tests/(fuzz|tools)/")
+list(FILTER sources EXCLUDE REGEX "/tests/(fuzz|library|mutants|tools)/")
 add_executable(mutant EXCLUDE_FROM_ALL mutants/main.cpp mutants/faults.cpp mutants/freedoms.cpp)
 target_link_libraries(mutant PRIVATE tosaref_debug)
 target_compile_options(mutant PRIVATE $<$<CONFIG:Release>:-O1>)
 
 add_executable(tosaref_tests EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(tosaref_tests PRIVATE tosaref_cli tosaref_analysis tosaref_conformance tosaref_debug tosaref_search tosaref_manual doctest::doctest
-                      rapidcheck PkgConfig::mpfr PkgConfig::gmpxx)
+                      PkgConfig::mpfr PkgConfig::gmpxx)
 target_compile_options(tosaref_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_precompile_headers(tosaref_tests PRIVATE support/testing.h)
 tosaref_compile_by_folder(tosaref_tests)
@@ -18,8 +18,9 @@ target_compile_definitions(tosaref_tests PRIVATE
   TOSAREF_EXAMPLE_PLUGIN="$<TARGET_FILE:dynamic_stitch>")
 
 # The public C++ names are also those of internal classes, so these tests are a program apart.
-add_executable(library_tests EXCLUDE_FROM_ALL library/library_test.cpp)
-target_link_libraries(library_tests PRIVATE tosaref::tosaref doctest::doctest Threads::Threads)
+add_executable(library_tests EXCLUDE_FROM_ALL library/library_test.cpp library/arm_test.cpp)
+target_link_libraries(library_tests PRIVATE tosaref::tosaref tosaref::tosa_reference_generate_lib
+                      tosaref::tosa_reference_verify_lib doctest::doctest Threads::Threads)
 target_compile_options(library_tests PRIVATE -O0)
 target_compile_definitions(library_tests PRIVATE TOSAREF_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 

@@ -154,8 +154,9 @@ void keep_predictable(Sketch& sketch) {
   if (!is_floating_point(sketch.dtype())) keep_integers_predictable(sketch);
 }
 
-void keep_unambiguous(Sketch& sketch) {
-  const Accuracy::Mode mode = sketch.accuracy().mode;
+void keep_unambiguous(Sketch& sketch) { keep_unambiguous(sketch, sketch.accuracy().mode); }
+
+void keep_unambiguous(Sketch& sketch, Accuracy::Mode mode) {
   const bool is_transform = sketch.is(Family::transform);
   // With mostly zeros as inputs, a local bound can be as small as fp64's sin(pi). No fp32 device
   // meets that.
@@ -183,6 +184,13 @@ void keep_unambiguous(Sketch& sketch) {
         return std::copysign(std::clamp(magnitude, 0.75, 1.25), value);
       return value;
     });
+  }
+}
+
+void keep_impulses(const Sketch& sketch) {
+  for (const Tensor& part : sketch.inputs) {
+    const Index plane = part.type.shape.count(1, part.type.shape.rank());
+    change_each(part, [&](double value, Index i) { return i % plane == 0 ? value : 0; });
   }
 }
 

@@ -33,15 +33,8 @@ void tame_special_values(const StoredTest& test, Sketch& sketch) {
   keep_unambiguous(sketch);
   keep_predictable(sketch);
   for (const auto& [name, compliance] : test.meta.compliance) {
-    if (compliance.accuracy.mode == Accuracy::fp_special && sketch.is(Family::transform)) {
-      // That mode compares signs, which a transform leaves to chance unless its input is an
-      // impulse.
-      for (const Tensor& part : sketch.inputs) {
-        fill_with(part, [&](Index i) {
-          return i % part.type.shape.count(1, 3) == 0 ? number_at(part, i) : 0;
-        });
-      }
-    }
+    if (compliance.accuracy.mode == Accuracy::fp_special && sketch.is(Family::transform))
+      keep_impulses(sketch);
     if (compliance.accuracy.mode != Accuracy::max_relative) continue;
     const Tensor& input = sketch.inputs.front();
     const double most = std::fabs(compliance.accuracy.max);

@@ -14,7 +14,7 @@ class StoredTest {
   explicit StoredTest(const Path& descriptor_path);
 
   /// Takes the names that the descriptor leaves out from the graph, and checks the lists. Call it
-  /// before anything below.
+  /// before inputs(), position_of(), in_graph_order() and stored_result().
   void complete_lists(const Graph& graph);
 
   [[nodiscard]] bool has_tag(std::string_view tag) const;

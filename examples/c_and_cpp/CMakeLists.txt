@@ -10,3 +10,7 @@ target_link_libraries(edge_scores_c PRIVATE tosaref::tosaref)
 add_executable(edge_scores_cpp edge_scores.cpp)
 target_compile_features(edge_scores_cpp PRIVATE cxx_std_17)
 target_link_libraries(edge_scores_cpp PRIVATE tosaref::tosaref)
+
+add_executable(edge_scores_runner edge_scores_runner.cpp)
+target_compile_features(edge_scores_runner PRIVATE cxx_std_17)
+target_link_libraries(edge_scores_runner PRIVATE tosaref::tosaref)

@@ -110,19 +110,20 @@ class DescriptorParser : public nlohmann::json_sax<SortedJson> {
 
 }  // namespace
 
+Descriptor parse_descriptor(std::string_view text, const Limits& limits) {
+  if (std::ssize(text) > max_descriptor_bytes)
+    fail(descriptor_size, "{}", size_text(static_cast<double>(text.size())));
+  if (text.find("TOSA") == 4 && text[3] == '\0')
+    fail(descriptor_is_json, "a graph file, in place of the descriptor that names one");
+  DescriptorParser parser(limits);
+  SortedJson::sax_parse(text, &parser, SortedJson::input_format_t::json, /*strict=*/true,
+                        /*ignore_comments=*/true);
+  return parser.descriptor;
+}
+
 Descriptor read_descriptor(const Path& path, const Limits& limits) {
-  return concerning_file(path.string(), [&] {
-    const Buffer file = map_file(path);
-    if (file.size() > max_descriptor_bytes) {
-      fail(descriptor_size, "{}", size_text(static_cast<double>(file.size())));
-    }
-    if (as_text(file).find("TOSA") == 4 && as_text(file)[3] == '\0')
-      fail(descriptor_is_json, "a graph file, in place of the descriptor that names one");
-    DescriptorParser parser(limits);
-    SortedJson::sax_parse(as_text(file), &parser, SortedJson::input_format_t::json, /*strict=*/true,
-                          /*ignore_comments=*/true);
-    return parser.descriptor;
-  });
+  return concerning_file(path.string(),
+                         [&] { return parse_descriptor(as_text(map_file(path)), limits); });
 }
 
 }  // namespace tosaref

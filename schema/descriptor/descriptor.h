@@ -37,5 +37,6 @@ struct Descriptor {
 
 /// Ignores keys that it does not know.
 Descriptor read_descriptor(const Path& path, const Limits& limits = {});
+Descriptor parse_descriptor(std::string_view text, const Limits& limits = {});
 
 }  // namespace tosaref

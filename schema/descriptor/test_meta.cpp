@@ -14,6 +14,8 @@ namespace {
 constexpr Rule mode_exists{Verdict::not_run, "compliance.mode", "a compliance mode of TOSA"};
 constexpr Rule parameters_known{Verdict::not_run, "compliance.parameters",
                                 "finite numbers for the parameters of that mode, and no others"};
+constexpr Rule names_are_utf8{Verdict::not_run, "descriptor.json",
+                              "names in UTF-8, since JSON can hold no others"};
 
 /// Such as "ulp_info" for "ULP".
 std::string info_key(std::string_view name) { return lower_case(name) + "_info"; }
@@ -136,7 +138,20 @@ std::vector<std::string> arm_names_of(Features features) {
   return names;
 }
 
-std::string text_of(const Json& json) { return json.dump(2) + "\n"; }
+KeyReader entry_of(const Json& section, const std::string& tensor) {
+  KeyReader entry = KeyReader(&section, "")["tensors"][tensor];
+  if (!entry.exists()) fail(meta_valid, "no entry for {} under tensors", quote(tensor));
+  return entry;
+}
+
+/// Not indented_json(): a name with replaced bytes would no longer match the graph's.
+std::string text_of(const Json& json) {
+  try {
+    return json.dump(2) + "\n";
+  } catch (const Json::type_error&) {
+    fail(names_are_utf8, "a tensor or a file whose name is not UTF-8");
+  }
+}
 
 void put_files(const Descriptor& files, Json& json) {
   json["tosa_file"] = files.tosa_file;
@@ -146,6 +161,25 @@ void put_files(const Descriptor& files, Json& json) {
 }
 
 }  // namespace
+
+Compliance parse_compliance(std::string_view json, const std::string& tensor) {
+  const Json section = parse_json(json);
+  const KeyReader entry = entry_of(section, tensor);
+  Compliance compliance = read_compliance(entry);
+  if (!is_supported(compliance.dtype)) entry.refuse("data_type");
+  return compliance;
+}
+
+std::map<std::string, DataGen> parse_data_gen(std::string_view json, const std::string& tensor) {
+  const Json section = parse_json(json);
+  std::ignore = entry_of(section, tensor);
+  std::map<std::string, DataGen> entries;
+  KeyReader(&section, "")["tensors"].for_each_object(
+      [&](const std::string& name, const KeyReader& entry) {
+        entries[name] = read_data_gen(entry);
+      });
+  return entries;
+}
 
 Accuracy parse_accuracy(const std::string& mode, const std::string& parameters) {
   const Json given = Json::parse(parameters, nullptr, /*allow_exceptions=*/false);

@@ -77,6 +77,11 @@ struct TestMeta {
 
 TestMeta read_test_meta(const Path& descriptor_path);
 
+/// The entry of one tensor, from the text of the object meta.compliance.
+Compliance parse_compliance(std::string_view json, const std::string& tensor);
+/// All the entries in the text of meta.data_gen, of which `tensor` must be one.
+std::map<std::string, DataGen> parse_data_gen(std::string_view json, const std::string& tensor);
+
 /// From a mode's name, and a JSON object with its parameters and nothing else.
 Accuracy parse_accuracy(const std::string& mode, const std::string& parameters);
 

@@ -119,6 +119,34 @@ TEST_CASE("library: variables persist in their own session, and can be set and r
   CHECK(session.variable<std::int32_t>("total") == Ints{1, 2});
 }
 
+TEST_CASE("library: a variable is read and set by element") {
+  Session session(parse(accumulator()));
+  const auto set = [&](std::int64_t offset, std::int64_t value) {
+    detail::check(tosaref_session_set_variable_element(session.handle(), "total", offset, value));
+  };
+  const auto get = [&](std::int64_t offset) {
+    std::int64_t value = 0;
+    detail::check(tosaref_session_get_variable_element(session.handle(), "total", offset, &value));
+    return value;
+  };
+  set(1, -7);
+  CHECK(session.variable<std::int32_t>("total") == Ints{1, -7});
+  session.set_input("x", Ints{10, 20});
+  session.run();
+  CHECK(get(0) == 11);
+  CHECK(get(1) == 13);
+  set(0, 100);
+  session.set_variable("total", Ints{5, 6});
+  CHECK(get(0) == 5);
+  set(0, 100);
+  session.reset_variables();
+  session.run();
+  CHECK(get(0) == 11);
+  CHECK(rule_broken_by([&] { set(2, 0); }) == "library.offset");
+  CHECK(rule_broken_by([&] { return get(-1); }) == "library.offset");
+  CHECK(rule_broken_by([&] { set(0, std::int64_t{1} << 32); }) == "library.value");
+}
+
 TEST_CASE("library: a failed run explains itself, keeps the variables and leaves no outputs") {
   Session session(parse(accumulator()));
   session.set_input("x", Ints{0, 0});
