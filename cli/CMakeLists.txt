@@ -18,3 +18,10 @@ tosaref_compile_by_folder(tosaref)
 install(TARGETS tosa_reference_model tosa_verify tosaref)
 configure_file(infer_shapes ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/infer_shapes COPYONLY)
 install(PROGRAMS infer_shapes TYPE BIN)
+
+foreach(program tosaref tosa_reference_model tosa_verify)
+  install(FILES completions/tosaref.bash RENAME ${program}
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+endforeach()
+install(FILES completions/_tosaref DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
+install(FILES completions/tosaref.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)

@@ -10,21 +10,36 @@ bool is_truth(const std::string& word) {
   return word == "0" || word == "1" || word == "true" || word == "false";
 }
 
+std::string long_name(const Flag& flag) {
+  return "--" + flag.names.substr(flag.names.find(',') + 1);
+}
+
+/// One thing has one flag in all commands. Where a command has a name of its own for it, it takes
+/// both.
+Words aliases_of(const Flag& flag) {
+  static const std::map<std::string, Words> common_names{{"report_dir", {"--output_dir"}},
+                                                         {"ofm_name", {"--tensor"}},
+                                                         {"random", {"--count"}},
+                                                         {"runs", {"--count"}},
+                                                         {"threads", {"-j", "--jobs"}}};
+  const auto found = common_names.find(flag.names);
+  return found == common_names.end() ? Words{} : found->second;
+}
+
 /// Writes each flag that we know as --name=value, the one form in which cxxopts takes all that
 /// Arm's users type: a switch with or without a value, as in "-p 1", and "-d=ALL".
 Words in_long_form(const std::vector<FlagGroup>& groups, const Words& words) {
   std::map<std::string, const Flag*> known;
-  const auto long_name = [](const Flag& flag) {
-    return "--" + flag.names.substr(flag.names.find(',') + 1);
-  };
   for (const FlagGroup& group : groups) {
     for (const Flag& flag : group.flags) {
       known[long_name(flag)] = &flag;
+      for (const std::string& alias : aliases_of(flag)) known.emplace(alias, &flag);
       if (flag.names[1] == ',') known[{'-', flag.names[0]}] = &flag;
     }
   }
 
   Words changed;
+  Words last_operands;
   for (auto word = words.begin(); word != words.end(); ++word) {
     const std::size_t end = word->starts_with("--") ? word->find('=') : 2;
     const auto found = known.find(word->substr(0, end));
@@ -46,8 +61,16 @@ Words in_long_form(const std::vector<FlagGroup>& groups, const Words& words) {
     }
     if (is_switch && !is_truth(value))
       fail(flags_valid, "{}={}, where only 0 or 1 will do", found->first, printable(value));
-    changed.push_back(long_name(*found->second) + "=" + value);
+    if (!found->second->gives_operands) {
+      changed.push_back(long_name(*found->second) + "=" + value);
+      continue;
+    }
+    Settings given;
+    given.add("", value);
+    const Words items = found->second->value == "LIST" ? given.list("") : Words{value};
+    last_operands.insert(last_operands.end(), items.begin(), items.end());
   }
+  changed.insert(changed.end(), last_operands.begin(), last_operands.end());
   return changed;
 }
 
@@ -70,10 +93,15 @@ Flags::Flags(std::string introduction, const std::vector<FlagGroup>& groups, con
     for (const Flag& flag : flags) {
       const auto value =
           flag.value.empty() ? cxxopts::value<bool>() : cxxopts::value<std::string>();
-      options.add_options(title)(flag.names, flag.help, value, flag.value);
+      const Words aliases = aliases_of(flag);
+      const std::string also =
+          aliases.empty() ? "" : fmt::format(". Also {}", fmt::join(aliases, " or "));
+      options.add_options(title)(flag.names, flag.help + also, value, flag.value);
+      has_own_version_ |= long_name(flag) == "--version";
     }
   }
   options.add_options(groups.back().title)("h,help", "Print this page");
+  if (!has_own_version_) options.add_options(groups.back().title)("version", "Print the version");
 
   const Words joined = in_long_form(groups, words);
   std::vector<const char*> arguments{""};
@@ -90,6 +118,10 @@ Flags::Flags(std::string introduction, const std::vector<FlagGroup>& groups, con
 Flags::~Flags() = default;
 
 bool Flags::answer_help() const {
+  if (has("version") && !has_own_version_) {
+    fmt::print("tosaref {}\n", TOSAREF_VERSION);
+    return true;
+  }
   if (!has("help")) return false;
   const std::string flags = parsed_->options.help(parsed_->titles, /*print_usage=*/false);
   fmt::print("{}\n{}", introduction_, flags.substr(flags.find_first_not_of('\n')));

@@ -21,7 +21,8 @@ struct Flag {
   /// What --help calls the value. Empty for a switch, which may still be followed by 0 or 1.
   std::string value;
   std::string help;
-  bool takes_flags = false;  ///< its value may start with --
+  bool takes_flags = false;     ///< its value may start with --
+  bool gives_operands = false;  ///< its values are taken as the last of the operands
 };
 
 struct FlagGroup {
@@ -29,14 +30,15 @@ struct FlagGroup {
   std::vector<Flag> flags;
 };
 
-/// A parsed command line. Every command has -h and --help. A repeated flag adds to a list.
+/// A parsed command line. Every command has -h, --help and --version. A repeated flag adds to a
+/// list.
 class Flags : public Settings {
  public:
   /// `introduction` starts the help: the usage, and examples.
   Flags(std::string introduction, const std::vector<FlagGroup>& groups, const Words& words);
   ~Flags();
 
-  /// Prints the help if it is asked for, and says whether it was.
+  /// Prints the help or the version if it is asked for, and says whether it was.
   [[nodiscard]] bool answer_help() const;
 
   /// The words that are not flags. Throws on an unknown flag, and unless there are from `least` to
@@ -46,6 +48,7 @@ class Flags : public Settings {
  private:
   struct Parsed;
   std::string introduction_;
+  bool has_own_version_ = false;
   std::unique_ptr<Parsed> parsed_;
 };
 

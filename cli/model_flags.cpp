@@ -11,6 +11,11 @@ FlagGroup graph_flags() {
           {{"function", "NAME", "Of an MLIR file; the default is main, or the only public one"}}};
 }
 
+FlagGroup output_file_flags() {
+  return {"Result",
+          {{"output", "FILE", "The same as the last operand", false, /*gives_operands=*/true}}};
+}
+
 Flag mlir_flag(std::string help) { return {"mlir", "SYNTAX", std::move(help)}; }
 
 std::optional<mlir::Syntax> syntax_from(const Flags& flags) {

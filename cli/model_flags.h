@@ -9,6 +9,9 @@
 namespace tosaref::cli {
 
 FlagGroup graph_flags();
+
+/// --output, for a command whose last operand is the file to write.
+FlagGroup output_file_flags();
 FlagGroup device_flags();
 FlagGroup datapath_flags();
 FlagGroup engine_flags();

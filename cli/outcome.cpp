@@ -23,7 +23,7 @@ void warn(const std::vector<Diagnostic>& warnings) { conclude(warnings); }
 
 int conclude(const std::vector<Diagnostic>& diagnostics) {
   constexpr Index most_shown = 100;
-  for (Index i : range(std::min(std::ssize(diagnostics), most_shown))) {
+  for (Index i : range(std::min<Index>(std::ssize(diagnostics), most_shown))) {
     std::fputs(to_string(diagnostics[i]).c_str(), stderr);
   }
   if (const Index rest = std::ssize(diagnostics) - most_shown; rest > 0) {

@@ -170,8 +170,8 @@ int prove_command(const Words& words) {
        {"output_dir", "DIR", "Where a counterexample is saved, as a test"},
        mlir_flag()}};
   const Flags flags(prove_help,
-                    {own, report_flags(), sequence_flags(), device_flags(), engine_flags(),
-                     graph_flags(), limit_flags()},
+                    {own, report_flags(), sample_flags(), sequence_flags(), device_flags(),
+                     engine_flags(), graph_flags(), limit_flags()},
                     words);
   if (flags.answer_help()) return 0;
   const Words operands = flags.operands(1, std::numeric_limits<Index>::max(), "a graph");
@@ -226,8 +226,8 @@ int stats_command(const Words& words) {
   const FlagGroup random = random_flags();
   const Flags flags(
       stats_help,
-      {own, report_flags(), sequence_flags(), random, variable_flags(), device_flags(),
-       datapath_flags(), engine_flags(), graph_flags(), limit_flags()},
+      {own, report_flags(), sample_flags(), sequence_flags(), random, variable_flags(),
+       device_flags(), datapath_flags(), engine_flags(), graph_flags(), limit_flags()},
       words);
   if (flags.answer_help()) return 0;
   const Words operands =

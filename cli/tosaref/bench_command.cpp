@@ -88,7 +88,7 @@ void print_json(const Measurement& measured) {
                               {"bytes", std::llround(layer.bytes)},
                               {"by_kernel", layer.by_kernel}});
   }
-  fmt::print("{}\n", json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
+  fmt::print("{}", indented_json(json));
 }
 
 void print_tables(const Measurement& measured) {

@@ -2,6 +2,7 @@
 #include "cli/outcome.h"
 #include "cli/tosaref/commands.h"
 #include "cli/tosaref/device_flags.h"
+#include "cli/tosaref/given_data_set.h"
 #include "cli/tosaref/inputs.h"
 #include "cli/tosaref/progress.h"
 #include "harness/test_folder.h"
@@ -94,9 +95,10 @@ int compare_command(const Words& words) {
   const FlagGroup made =
       input_flags({{"random", "N", "How many random inputs (default 16)"},
                    {"extreme", "N", "How many with special values (default 16)"}});
-  const Flags flags(compare_help,
-                    {own, made, device_flags(), engine_flags(), graph_flags(), limit_flags()},
-                    words);
+  const Flags flags(
+      compare_help,
+      {own, sample_flags(), made, device_flags(), engine_flags(), graph_flags(), limit_flags()},
+      words);
   if (flags.answer_help()) return 0;
   const Words operands = flags.operands(2, std::numeric_limits<Index>::max(), "two graphs");
   const Options options = options_from(flags);

@@ -24,7 +24,7 @@ int convert_command(const Words& words) {
       "MLIR",
       {mlir_flag("llvm24 (the default, for tosa-opt and IREE), llvm22, or generic (for all)"),
        {"elide", "N", "For reading: leave out each constant of more than N elements"}}};
-  const Flags flags(convert_help, {own, graph_flags(), limit_flags()}, words);
+  const Flags flags(convert_help, {output_file_flags(), own, graph_flags(), limit_flags()}, words);
   if (flags.answer_help()) return 0;
   const Words operands = flags.operands(2, 2, "a graph, and the file to write");
   const Options options = options_from(flags);

@@ -125,6 +125,10 @@ int diff_command(const Words& words) {
   const Flags flags(diff_introduction, groups, words);
   if (flags.answer_help()) return 0;
   const bool runs_device = flags.has("target") || flags.has("sut");
+  if (runs_device && flags.is_on("initialize_variable_tensor_from_numpy"))
+    fail(flags_valid,
+         "--initialize_variable_tensor_from_numpy with a device, which starts from the graph's own "
+         "variables");
   Words operands = flags.operands(runs_device ? 1 : 2, 2,
                                   "a test descriptor or a graph, and the device's folder");
   const Device device = device_from(flags);
@@ -223,7 +227,6 @@ int reduce_command(const Words& words) {
       fmt::print("The device passes this test, so there is nothing to reduce.\n");
       return 1;
     }
-    const bool has_passed_a_part = examiner.has_ever_passed;
     const Failing smallest = shrink(*reduction, examiner, most_runs);
     write_bug_report(folder, smallest, examiner, rule_of);
 
@@ -238,7 +241,7 @@ int reduce_command(const Words& words) {
     }
     if (!smallest.failure.outcome.output.empty())
       fmt::print("The device printed:\n{}", indented(smallest.failure.outcome.output, "  | "));
-    if (!has_passed_a_part && !examiner.has_ever_passed && !examiner.settings.device.is_target())
+    if (!examiner.has_ever_passed && !examiner.settings.device.is_target())
       fmt::print(
           "It passed no part that was tried, so the fault may lie in the command, not in an "
           "operator.\n");

@@ -14,7 +14,7 @@ Patience patience_from(const Flags& flags);
 /// Throws a Failure if the device fails even on trivial graphs, as with a mistyped flag.
 void require_working(const Device& device, const Flags& flags);
 
-/// Starts a target. It is none without either flag.
+/// The device of --sut or --target; a target's adapter starts here. Without either, is_none().
 Device device_from(const Flags& flags);
 
 /// The name of one of our targets stands for the file that we ship for it.

@@ -87,8 +87,11 @@ int fuzz_command(const Words& words) {
       .report_dir = flags.text("report_dir", "fuzz-report"),
       .resumes = flags.is_on("resume"),
       .rule_of = rule_of,
-      .repeat_command = "tosaref conform" + repeated_flags(flags, {"tosa_version"}) +
-                        (flags.is_on("bit_exact") ? " --bit_exact" : "")};
+      // conform gives a command only binary graphs.
+      .repeat_command = flags.has("sut") && flags.has("mlir")
+                            ? "tosaref reduce" + repeated_flags(flags, {"tosa_version", "mlir"})
+                            : "tosaref conform" + repeated_flags(flags, {"tosa_version"}) +
+                                  (flags.is_on("bit_exact") ? " --bit_exact" : "")};
   if (flags.has("sut") && !flags.has("mlir")) require_working(run.examiner.device, flags);
   FuzzSummary summary;
   {

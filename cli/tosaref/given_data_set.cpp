@@ -46,6 +46,12 @@ std::vector<std::vector<Path>> random_paths(const Flags& flags, const Model& mod
 
 }  // namespace
 
+FlagGroup sample_flags() {
+  return {"Sample",
+          {{"input", "LIST", "The same as each INPUT: NAME=PATH, or a path", false,
+            /*gives_operands=*/true}}};
+}
+
 FlagGroup random_flags(std::vector<Flag> own) {
   own.insert(own.begin(), {"random", "N", "Make N samples (default 1, if no input is given)"});
   return input_flags(std::move(own));

@@ -5,6 +5,9 @@
 
 namespace tosaref::cli {
 
+/// --input, for a command whose last operands are inputs.
+FlagGroup sample_flags();
+
 /// --random, --seed and --dynamic_size, with a command's own flags for random inputs.
 FlagGroup random_flags(std::vector<Flag> own = {});
 
@@ -13,7 +16,7 @@ class GivenDataSet {
   /// `inputs` are NAME=PATH or plain paths. Without any, the samples are random.
   GivenDataSet(const Flags& flags, const Model& model, std::span<const std::string> inputs);
 
-  /// Of unsigned files that the graph takes as signed.
+  /// Warns of input files that hold unsigned integers where the graph reads signed ones.
   void warn_of_signs() const;
 
   DataSetRun run;

@@ -39,8 +39,11 @@ int hex_command(const Words& words) {
   const Model model = files.load_model(options);
   warn(datapath_warnings(model.options(), model.graph()));
   std::vector<Tensor> tensors = files.read_inputs(model);
+  warn(files.input_warnings(model));
+  Session session(model);
   const std::vector<Tensor> outputs =
-      concerning_file(files.graph_path(), [&] { return Session(model).run(tensors); });
+      concerning_file(files.graph_path(), [&] { return session.run(tensors); });
+  warn(session.overflows().warnings());
   tensors.insert(tensors.end(), outputs.begin(), outputs.end());
 
   OutputFiles written;

@@ -155,8 +155,7 @@ int info_command(const Words& words) {
   }
   description.lists.emplace_back("Variables", at_none.variables.all);
   if (flags.is_on("json")) {
-    fmt::print("{}\n",
-               description_json(description).dump(2, ' ', false, Json::error_handler_t::replace));
+    fmt::print("{}", indented_json(description_json(description)));
   } else {
     print_text(description);
   }

@@ -1,5 +1,3 @@
-#include <array>
-
 #include "cli/outcome.h"
 #include "cli/reference_model_command.h"
 #include "cli/tosaref/commands.h"
@@ -13,36 +11,48 @@ struct Subcommand {
   std::string_view summary;
 };
 
-constexpr std::array subcommands{
-    Subcommand{"info", info_command,
-               "What a graph takes and gives, and what a device needs to run it"},
-    Subcommand{"infer-shapes", infer_shapes_command,
-               "Write a graph with all its dynamic sizes filled in"},
-    Subcommand{"convert", convert_command, "Write a graph as .tosa, .json or .mlir"},
-    Subcommand{"run", run_command, "Run a graph on many samples, or on random ones"},
-    Subcommand{"compare", compare_command, "Test whether two graphs mean the same"},
-    Subcommand{"prove", prove_command, "Prove that no input overflows, and size the accumulators"},
-    Subcommand{"stats", stats_command,
-               "What a data set shows of each layer, and which loses accuracy"},
-    Subcommand{"bench", bench_command, "The steady time of one inference, by operator"},
-    Subcommand{"generate", generate_command, "Write a conformance suite"},
-    Subcommand{"conform", conform_command, "Run a suite on a device, and report"},
-    Subcommand{"merge", merge_command, "Join the reports of a run in shards"},
-    Subcommand{"fuzz", fuzz_command, "Search for a device's faults with random graphs"},
-    Subcommand{"probe", probe_command, "Infer a device's datapath from its results"},
-    Subcommand{"diff", diff_command, "Find the first operator at which a device diverges"},
-    Subcommand{"explain", explain_command, "Print the arithmetic of one element"},
-    Subcommand{"extract", extract_command, "Cut operators out as a test of their own"},
-    Subcommand{"reduce", reduce_command, "Shrink a graph on which a device fails"},
-    Subcommand{"op", op_command, "Print an operator's page of the manual"},
-    Subcommand{"hex", hex_command, "Write a test's tensors for Verilog's $readmemh"},
-    Subcommand{"where", where_command, "Print the paths of the programs that have Arm's names"},
+struct Task {
+  std::string_view title;
+  std::vector<Subcommand> commands;
 };
+
+std::vector<Task> tasks() {
+  return {
+      {"Run a network",
+       {{"run", run_command, "Run a graph on many samples, or on random ones"},
+        {"info", info_command, "What a graph takes and gives, and what a device needs to run it"},
+        {"bench", bench_command, "The steady time of one inference, by operator"}}},
+      {"Check its arithmetic",
+       {{"prove", prove_command, "Prove that no input overflows, and size the accumulators"},
+        {"stats", stats_command, "What a data set shows of each layer, and which loses accuracy"}}},
+      {"Work on a compiler",
+       {{"convert", convert_command, "Write a graph as .tosa, .json or .mlir"},
+        {"infer-shapes", infer_shapes_command,
+         "Write a graph with all its dynamic sizes filled in"},
+        {"compare", compare_command, "Test whether two graphs mean the same"}}},
+      {"Test a compiler or a chip",
+       {{"generate", generate_command, "Write a conformance suite"},
+        {"conform", conform_command, "Run a suite on a device, and report"},
+        {"merge", merge_command, "Join the reports of a run in shards"},
+        {"fuzz", fuzz_command, "Search for a device's faults with random graphs"},
+        {"probe", probe_command, "Infer a device's datapath from its results"},
+        {"hex", hex_command, "Write a test's tensors for Verilog's $readmemh"}}},
+      {"Find the cause of a wrong result",
+       {{"diff", diff_command, "Find the first operator at which a device diverges"},
+        {"explain", explain_command, "Print the arithmetic of one element"},
+        {"extract", extract_command, "Cut operators out as a test of their own"},
+        {"reduce", reduce_command, "Shrink a graph on which a device fails"}}},
+      {"Look something up",
+       {{"op", op_command, "Print an operator's page of the manual"},
+        {"where", where_command, "Print the paths of the programs that have Arm's names"}}}};
+}
 
 int dispatch(const Words& words) {
   const std::string name = words.empty() ? "--help" : words.front();
-  for (const Subcommand& each : subcommands) {
-    if (each.name == name) return each.run({words.begin() + 1, words.end()});
+  for (const Task& task : tasks()) {
+    for (const Subcommand& each : task.commands) {
+      if (each.name == name) return each.run({words.begin() + 1, words.end()});
+    }
   }
   // For the script that stands for that program in the Python package.
   if (name == "tosa_reference_model")
@@ -52,8 +62,11 @@ int dispatch(const Words& words) {
     return 0;
   }
   if (name != "--help" && name != "-h") fail(flags_valid, "no command is called {}", quote(name));
-  fmt::print("Usage: tosaref COMMAND ...\n\n");
-  for (const Subcommand& each : subcommands) fmt::print("  {:14}{}\n", each.name, each.summary);
+  fmt::print("Usage: tosaref COMMAND ...\n");
+  for (const Task& task : tasks()) {
+    fmt::print("\n{}:\n", task.title);
+    for (const Subcommand& each : task.commands) fmt::print("  {:14}{}\n", each.name, each.summary);
+  }
   fmt::print("\nEach command has --help. To run one test descriptor, use tosa_reference_model.\n");
   return 0;
 }

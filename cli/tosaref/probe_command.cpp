@@ -49,9 +49,10 @@ int probe_command(const Words& words) {
        {"extension", "LIST", "Only rows that need no other extensions, such as EXT-BF16; or none"},
        {"tosa_version", "VERSION", "1.0 (the default) or 1.1"},
        {"seed", "N", "Another gives other experiments (default 1)"}}};
-  const Flags flags(
-      probe_help, {tested_flags({mlir_flag("Give a --sut MLIR: llvm24, llvm22 or generic")}), rows},
-      words);
+  const Flags flags(probe_help,
+                    {tested_flags({mlir_flag("Give a --sut MLIR: llvm24, llvm22 or generic")}),
+                     rows, output_file_flags()},
+                    words);
   if (flags.answer_help()) return 0;
   const Words operands = flags.operands(0, 1, "at most the file to write");
   const Path file = operands.empty() ? "datapath.json" : operands.front();

@@ -82,10 +82,11 @@ int run_command(const Words& words) {
                        {"ofm_name", "LIST", "The tensors to save (default: the graph's outputs)"}}};
   const FlagGroup random =
       random_flags({{"save_tests", "DIR", "Keep each as a test, with its results"}, mlir_flag()});
-  const Flags flags(run_help,
-                    {own, sequence_flags(), random, variable_flags(), device_flags(),
-                     datapath_flags(), engine_flags(), graph_flags(), limit_flags()},
-                    words);
+  const Flags flags(
+      run_help,
+      {own, sample_flags(), sequence_flags(), random, variable_flags(), device_flags(),
+       datapath_flags(), engine_flags(), graph_flags(), limit_flags()},
+      words);
   if (flags.answer_help()) return 0;
 
   const Words operands =

@@ -49,7 +49,7 @@ constexpr const char* merge_introduction = R"(Usage: tosaref merge DIR... --repo
 
 Joins the reports of the shards of one run.
 
-Exit codes: 0 all passed, 1 some did not or a shard is missing, 3 not run.
+Exit codes: 0 all passed, 1 some did not or a shard is missing, 3 not run, or not all judged.
 )";
 
 constexpr Index most = std::numeric_limits<Index>::max();
@@ -150,6 +150,11 @@ void print_findings(const Results& results, bool with_claims, const Path& report
     fmt::print("The report is {}\n", printable((report_dir / page_file).string()));
 }
 
+bool is_only_unjudged(const Results& results) {
+  return results.count(TestResult::not_judged) > 0 &&
+         results.count(TestResult::failed) + results.count(TestResult::invalid) == 0;
+}
+
 }  // namespace
 
 int generate_command(const Words& words) {
@@ -236,10 +241,7 @@ int conform_command(const Words& words) {
   }
   const bool with_claims = !options.device.is_none() && !results.is_filtered && tests.size() > 1;
   print_findings(results, with_claims, run.report_dir);
-  const bool is_only_unjudged =
-      results.count(TestResult::not_judged) > 0 &&
-      results.count(TestResult::failed) + results.count(TestResult::invalid) == 0;
-  if (results.is_complete && !is_only_unjudged) return results.all_passed() ? 0 : 1;
+  if (results.is_complete && !is_only_unjudged(results)) return results.all_passed() ? 0 : 1;
   if (!run.report_dir.empty()) fmt::print("To go on, run the same command with --resume\n");
   return static_cast<int>(Verdict::not_run);
 }
@@ -274,6 +276,7 @@ int merge_command(const Words& words) {
   }
   if (!missing.empty()) fmt::print("Missing or unfinished shards: {}\n", fmt::join(missing, ", "));
   print_findings(whole, /*with_claims=*/true, report_dir);
+  if (whole.is_complete && is_only_unjudged(whole)) return static_cast<int>(Verdict::not_run);
   return whole.all_passed() ? 0 : 1;
 }
 

@@ -1,4 +1,4 @@
-// What `run` and `bench` do with a variable that is read before it has a value.
+// What `run`, `stats` and `bench` do with a variable that is read before it has a value.
 #pragma once
 
 #include "cli/flags.h"

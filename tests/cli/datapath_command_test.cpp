@@ -35,6 +35,8 @@ TEST_CASE_FIXTURE(Vendor, "datapath: a narrow accumulator gives a valid run, and
   CHECK(contains(outcome.text, "2 sums wrapped or saturated"));
   CHECK(read("sums.npy", {Int32, {3, 1}}) == are({127, 3, 127}));
   CHECK(contains(run("tosaref run net.tosa x.npy x.npy --datapath narrow.json").text, "4 sums"));
+  CHECK(contains(run("tosaref hex desc.json --output_dir hex --datapath narrow.json").text,
+                 "2 sums"));
   CHECK(
       contains(run("tosaref explain desc.json --tensor sums --at 0,0 --datapath narrow.json").text,
                "saturate"));

@@ -189,6 +189,23 @@ TEST_CASE_FIXTURE(Folder, "command: variables are loaded and saved") {
   CHECK(read("state.npy", {Fp64, {1}}) == are({0.2}));
 }
 
+TEST_CASE_FIXTURE(Folder, "command: precise mode loads a bf16 variable that it has saved") {
+  const TensorType type{Bf16, {1}};
+  RegionBuilder main;
+  const ValueId state = main.variable("state", type);
+  const ValueId before = main.add(Op::IDENTITY, {state}, type);
+  main.connect(Op::IDENTITY, {main.add(Op::RECIPROCAL, {before}, type)}, {state});
+  main.output(before, "y");
+  write_graph(path / "g.tosa", graph_of(main));
+  write("state.npy", scalar(Bf16, 3));
+  for (const double saved : {1.0 / 3, 3.0}) {
+    CHECK(run("tosa_reference_model -p --tosa_file g.tosa --ofm_file y.npy --variable_name state "
+              "--variable_file state.npy --initialize_variable_tensor_from_numpy")
+              .exit_code == 0);
+    CHECK(read("state.npy", {Fp64, {1}}) == are({saved}));
+  }
+}
+
 TEST_CASE_FIXTURE(Doubler, "tosaref: info and bench") {
   const Outcome info = run("tosaref info desc.json");
   CHECK(info.exit_code == 0);

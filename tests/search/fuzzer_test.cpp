@@ -40,6 +40,13 @@ TEST_CASE_FIXTURE(Folder, "fuzz: it finds a fault, and reduces it once") {
   CHECK(!contains(report, "tosa.maximum"));
 }
 
+TEST_CASE_FIXTURE(Folder, "fuzz: a command that takes MLIR is repeated with MLIR") {
+  CHECK(run("tosaref fuzz --sut 'false {desc} {output_dir}' --mlir generic --count 1").exit_code ==
+        1);
+  const std::string results = read("fuzz-report/results.json");
+  CHECK_MESSAGE(contains(results, "--mlir generic"), results);
+}
+
 TEST_CASE_FIXTURE(Folder, "fuzz: a seed repeats a run, and a run resumes") {
   const std::string fuzz =
       R"x(tosaref fuzz --sut 'cksum <"$(dirname {desc})/test.tosa" >>sums; exit 77 # {output_dir}' )x";

@@ -1,0 +1,71 @@
+#include "schema/json.h"
+#include "tests/support/testing.h"
+
+namespace tosaref::testing {
+namespace {
+
+struct Edges : Folder {
+  Edges() { REQUIRE(run("cp '" TOSAREF_SOURCE_DIR "'/examples/edges/* .").exit_code == 0); }
+};
+
+TEST_CASE_FIXTURE(Edges, "flags: one thing has one flag in all commands") {
+  CHECK(
+      contains(run("tosaref run graph.tosa --count 3 -j 2 --output_dir three").text, "3 samples"));
+  CHECK(Json::parse(run("tosaref bench desc.json --count 4 --jobs=1 --json").text)["runs"] == 4);
+  CHECK(contains(run("tosaref run graph.tosa --tensor nothing").text, "no tensor 'nothing'"));
+  CHECK(run("tosaref conform . --output_dir report && test -f report/results.json").exit_code == 0);
+  CHECK(run("tosaref convert --output g.mlir graph.tosa && test -s g.mlir").exit_code == 0);
+
+  CHECK(contains(run("tosaref run --input picture.npy graph.tosa").text, "0 43 32 32"));
+  for (const std::string command : {"stats", "prove", "compare g.mlir"}) {
+    CHECK(run("tosaref " + command + " graph.tosa --input picture.npy").exit_code == 0);
+    CHECK(contains(run("tosaref " + command + " graph.tosa --input none.npy").text, "none.npy"));
+  }
+}
+
+TEST_CASE_FIXTURE(Folder, "flags: every program has the version of the build") {
+  for (const std::string program :
+       {"tosaref", "tosaref run", "tosa_reference_model", "tosa_verify", "infer_shapes"})
+    CHECK_MESSAGE(contains(run(program + " --version").text, "tosaref " TOSAREF_VERSION), program);
+}
+
+TEST_CASE_FIXTURE(Folder, "flags: bash completes commands and flags") {
+  const auto completed = [&](const std::string& line) {
+    write("try.bash", "source '" TOSAREF_SOURCE_DIR "/cli/completions/tosaref.bash'; COMP_WORDS=(" +
+                          line +
+                          "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _tosaref $COMP_WORDS; "
+                          "echo ${COMPREPLY[*]}");
+    return run("bash try.bash").text;
+  };
+  CHECK(completed("tosaref con") == "convert conform\n");
+  CHECK(completed("tosaref conform suite --re") == "--report_dir --resume\n");
+  CHECK(completed("tosaref fuzz --j") == "--jobs\n");
+  CHECK(completed("tosa_verify --imp") == "--imp_result_file\n");
+  CHECK(completed("tosaref run ne") == "\n");
+}
+
+TEST_CASE_FIXTURE(Edges, "flags: a device cannot be given the descriptor's variables") {
+  const Outcome outcome =
+      run("tosaref diff desc.json --initialize_variable_tensor_from_numpy "
+          "--sut 'tosa_reference_model --test_desc {desc} --output_dir {output_dir}'");
+  CHECK(outcome.exit_code == 3);
+  CHECK(contains(outcome.text, "the graph's own variables"));
+}
+
+TEST_CASE_FIXTURE(Folder,
+                  "commands: a name that JSON cannot hold, or a later version, is refused") {
+  const std::string function = R"(
+    func.func @main(%x: tensor<2xi32> {tosa.tensor_name = "a\FF"}) -> tensor<2xi32> {
+      %y = tosa.bitwise_not %x : (tensor<2xi32>) -> tensor<2xi32>
+      return %y : tensor<2xi32>
+    })";
+  write("odd.mlir", function);
+  const Outcome saved = run("tosaref run odd.mlir --save_tests t");
+  CHECK(saved.exit_code == 3);
+  CHECK(contains(saved.text, "not UTF-8"));
+  write("later.mlir", R"(module attributes {tosa.fbs_version = "2.0.0"} {)" + function + "}");
+  CHECK(contains(run("tosaref info later.mlir").text, "not run: mlir.version"));
+}
+
+}  // namespace
+}  // namespace tosaref::testing
