@@ -6,9 +6,9 @@
 namespace tosaref {
 
 Interval whole_range(DType dtype) {
-  if (is_block_scaled(dtype)) return {-endless, endless, true};
+  if (is_block_scaled(dtype)) return {-unbounded, unbounded, true};
   const NumberFormat format = format_of(dtype);
-  if (format.has_infinity) return {-endless, endless, true};
+  if (format.has_infinity) return {-unbounded, unbounded, true};
   return {format.lowest, format.highest, format.has_nan};
 }
 
@@ -30,8 +30,8 @@ Interval clipped(const Interval& interval, const Interval& limits) {
 
 Interval outwards(Interval integers) {
   if (std::fabs(integers.least) >= 0x1p53)
-    integers.least = std::nextafter(integers.least, -endless);
-  if (std::fabs(integers.most) >= 0x1p53) integers.most = std::nextafter(integers.most, endless);
+    integers.least = std::nextafter(integers.least, -unbounded);
+  if (std::fabs(integers.most) >= 0x1p53) integers.most = std::nextafter(integers.most, unbounded);
   return integers;
 }
 

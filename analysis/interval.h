@@ -9,7 +9,7 @@
 
 namespace tosaref {
 
-inline constexpr double endless = std::numeric_limits<double>::infinity();
+inline constexpr double unbounded = std::numeric_limits<double>::infinity();
 
 /// The numbers from `least` to `most`, which may be infinite, and perhaps NaN. An interval that has
 /// 0 has both zeros. It starts empty.
@@ -46,8 +46,8 @@ struct Interval {
   }
   bool operator==(const Interval&) const = default;
 
-  double least = endless;
-  double most = -endless;
+  double least = unbounded;
+  double most = -unbounded;
   bool has_nan = false;
 };
 

@@ -1,7 +1,7 @@
 // The most products a second that one core can add up, with every operand in a register, and how
 // long a result takes to reach another core.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>

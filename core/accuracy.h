@@ -31,9 +31,9 @@ struct Accuracy {
   /// Where the 1.1 draft's limit differs from that of 1.0.2.
   enum Slack {
     no_slack,
-    exact_copy,     ///< RESIZE's NEAREST may change nothing
+    exact_copy,     ///< RESIZE's NEAREST must be exact
     whole_ulp,      ///< bf16 sums and products may round either way
-    fp32_inputs,    ///< a dot product may be made of three in bf16
+    fp32_inputs,    ///< an fp32 dot product may be made of three in bf16
     narrow_inputs,  ///< an fp32 sum of products of 8-bit operands may drop ten bits
     any_order,      ///< a product may overflow or underflow on the way
   };

@@ -29,6 +29,13 @@ template <>
 inline constexpr std::array<std::string_view, 4> names_of_mode<Rounding>{
     "unset", "SINGLE_ROUND", "INEXACT_ROUND", "DOUBLE_ROUND"};
 
+/// "unset" for a number that has no name.
+template <class Mode>
+constexpr std::string_view name_of_mode(Mode mode) {
+  const auto number = static_cast<std::size_t>(mode);
+  return names_of_mode<Mode>[number < names_of_mode<Mode>.size() ? number : 0];
+}
+
 using Bytes = std::vector<std::byte>;
 
 /// Every attribute of every operator, under the specification's name. An operator's signature says
@@ -66,7 +73,7 @@ struct Attributes {
   Bytes implementation_attrs;
 };
 
-/// Calls `visit(name, member)` on the attribute called `name`, if there is one. The file format
+/// Calls `visit(member)` on the attribute called `name`, if there is one. The file format
 /// uses the same names, so neither its reader nor its writer has code for a single operator.
 template <class MaybeConstAttributes, class Visitor>
 void visit_attribute(MaybeConstAttributes& attributes, std::string_view name, Visitor visit) {

@@ -109,4 +109,10 @@ void vfail(const Rule& rule, fmt::string_view found, fmt::format_args values) {
   throw Failure(vdiagnose(rule, found, values));
 }
 
+bool runs_validly(const std::function<void()>& work) {
+  std::vector<Diagnostic> faults = attempt(work);
+  if (verdict_of(faults) == Verdict::not_run) throw Failure(std::move(faults));
+  return faults.empty();
+}
+
 }  // namespace tosaref

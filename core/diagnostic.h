@@ -50,9 +50,18 @@ struct Diagnostic {
 
 Diagnostic vdiagnose(const Rule& rule, fmt::string_view found, fmt::format_args values);
 
+template <class CheckedFormat>
+fmt::string_view pattern_of(const CheckedFormat& format) {
+#if FMT_VERSION < 100000
+  return format;
+#else
+  return format.get();
+#endif
+}
+
 template <class... Values>
 Diagnostic diagnose(const Rule& rule, fmt::format_string<Values...> found, Values&&... values) {
-  return vdiagnose(rule, found, fmt::make_format_args(values...));
+  return vdiagnose(rule, pattern_of(found), fmt::make_format_args(values...));
 }
 
 /// A few labelled lines, for a terminal or a log.
@@ -92,7 +101,7 @@ template <class... Values>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(
     const Rule& rule, fmt::format_string<const Values&...> found,
     const Values... values) {  // NOLINT(performance-unnecessary-value-param)
-  vfail(rule, found, fmt::make_format_args(values...));
+  vfail(rule, pattern_of(found), fmt::make_format_args(values...));
 }
 
 inline constexpr Rule memory_available{Verdict::not_run, "run.memory",
@@ -103,6 +112,10 @@ inline constexpr Rule system_allows{Verdict::not_run, "run.system",
 /// Runs `work`, and returns the diagnostics of a Failure, or of the system's refusal. Any other
 /// exception is a fault in tosaref, and passes through.
 std::vector<Diagnostic> attempt(const std::function<void()>& work);
+
+/// Whether `work` has a valid verdict. A limit or a watchdog that stops it says nothing of that,
+/// and is thrown again.
+bool runs_validly(const std::function<void()>& work);
 
 /// The same for the edge of a program or a library: it also reports a fault in tosaref.
 std::vector<Diagnostic> outcome_of(const std::function<void()>& work);

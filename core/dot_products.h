@@ -9,7 +9,7 @@ namespace tosaref {
 /// `depth` terms of each tap of the window; an operator without a window has one tap. Where there
 /// are no weights, each is 1. ops/decode.h makes these.
 struct DotProducts {
-  /// Where its terms start.
+  /// One position of the window: the offsets of its first input and its first weight.
   struct Tap {
     Index input;
     Index weight;
@@ -25,7 +25,7 @@ struct DotProducts {
   /// Without those in the padding.
   [[nodiscard]] std::vector<Tap> taps_of(Index row) const;
 
-  /// So many rows in turn share their weights, which start here.
+  /// How many consecutive rows share one matrix of weights, and where that of a row starts.
   [[nodiscard]] Index rows_per_matrix() const;
   [[nodiscard]] Index first_weight(Index row) const;
 

@@ -10,7 +10,7 @@ namespace tosaref {
 /// words whatever they hold. Whatever it has started is killed when it ends.
 DeviceOutcome run_command(std::string_view command, const DeviceJob& job, Patience patience);
 
-/// Returns whether there was any new output.
+/// Appends the child's new output to `text`, and keeps only its end. Returns whether there was any.
 bool keep_end_of_output(const platform::ChildProcess& child, std::string& text, int milliseconds);
 
 /// Sends its group SIGTERM and waits a little, so that it can release its hardware before SIGKILL.

@@ -273,8 +273,8 @@ class Translator {
     return mode.output_unsigned ? truncated(result) : result;
   }
 
-  // The next two repeat their operand's instruction with the step folded in. That is seldom needed
-  // by another, and then it goes.
+  // widened() and clamped_rescale() fold a step into a copy of the instruction that gives its
+  // operand. ChainProgram::end_with() removes the original, unless something else reads it.
 
   Result widened(const simd::Instruction& widening) {
     simd::Instruction before = program_.instructions[widening.a];

@@ -26,12 +26,12 @@ bool is_plain_fp32(const DatapathSum& arithmetic) {
 }
 
 /// A REDUCE_SUM of the last axis has one channel, which would fill one lane of a vector.
-bool wants_turning(const DotProducts& sums) {
+bool wants_transposing(const DotProducts& sums) {
   return sums.operation == Operation::add && sums.channels == 1 && sums.rows > 1;
 }
 
 /// For the transposed input, whose channels are the rows.
-DotProducts turned(DotProducts sums) {
+DotProducts as_transposed(DotProducts sums) {
   sums.channels = sums.input_step = std::exchange(sums.rows, 1);
   return sums;
 }
@@ -39,8 +39,8 @@ DotProducts turned(DotProducts sums) {
 class DatapathKernel final : public Kernel {
  public:
   DatapathKernel(const RegionView& view, const Node& node, const SumRecipe& recipe)
-      : is_turned_(wants_turning(recipe.products)),
-        products_(is_turned_ ? turned(recipe.products) : recipe.products),
+      : is_transposed_(wants_transposing(recipe.products)),
+        products_(is_transposed_ ? as_transposed(recipe.products) : recipe.products),
         arithmetic_(recipe.arithmetic),
         plan_(recipe.plan),
         inputs_(node.inputs),
@@ -83,8 +83,8 @@ class DatapathKernel final : public Kernel {
                              ? reinterpret_cast<const float*>(addresses[inputs_.front()])
                              : widened.data();
     const std::vector<float> transposed =
-        is_turned_ ? transposed_input(input) : std::vector<float>();
-    if (is_turned_) input = transposed.data();
+        is_transposed_ ? transposed_input(input) : std::vector<float>();
+    if (is_transposed_) input = transposed.data();
     for (Index first = 0; first < products_.rows; first += products_.rows_per_matrix()) {
       const Rows shared{order,  is_native,         input, weights_from(addresses, first),
                         biases, addresses[output_]};
@@ -241,7 +241,7 @@ class DatapathKernel final : public Kernel {
     return overflowed;
   }
 
-  bool is_turned_;
+  bool is_transposed_;
   DotProducts products_;
   const DatapathSum& arithmetic_;
   const LanePlan& plan_;

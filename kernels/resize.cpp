@@ -13,12 +13,6 @@ namespace {
 
 using simd::Sample;
 
-float rounded_to(DType dtype, float value) {
-  alignas(float) std::array<std::byte, sizeof(float)> element{};
-  store_number(element.data(), dtype, 0, value);
-  return static_cast<float>(number_at(element.data(), dtype, 0));
-}
-
 /// For NEAREST, the first neighbour of each sample is the nearest one.
 std::vector<Sample> samples_along(const RegionView& view, const Node& node, Index axis) {
   const auto& [dtype, input] = view.input(node, 0);
@@ -38,8 +32,11 @@ std::vector<Sample> samples_along(const RegionView& view, const Node& node, Inde
     if (node.attributes().mode == ResizeMode::NEAREST) {
       sample.offsets[0] = sample.offsets[2 * remainder >= n ? 1 : 0];
     } else if (is_floating_point(dtype)) {
-      const float fraction = rounded_to(dtype, rounded_to(dtype, static_cast<float>(remainder)) /
-                                                   rounded_to(dtype, static_cast<float>(n)));
+      const auto rounded = [&](float value) {
+        return static_cast<float>(rounded_to(dtype, value));
+      };
+      const float fraction =
+          rounded(rounded(static_cast<float>(remainder)) / rounded(static_cast<float>(n)));
       sample.weights[0] = std::bit_cast<std::int32_t>(1 - fraction);
       sample.weights[1] = std::bit_cast<std::int32_t>(fraction);
     }

@@ -13,8 +13,8 @@ struct Scales {
   /// A single scale is repeated `count` times.
   Scales(const Rescale& rescale, DType input, Index count);
 
-  /// Below int48, every multiplier is given as a 32-bit one. For a value beyond what that allows,
-  /// a kernel declines.
+  /// Unless the input is int48, a 16-bit multiplier and its shift are raised by 16 bits where the
+  /// shift stays within 62. A kernel declines a value that apply_scale_32 would then not allow.
   std::vector<std::int32_t> multipliers;
   std::vector<std::int32_t> shifts;
   std::int32_t input_zp = 0;

@@ -22,9 +22,7 @@ constexpr std::string_view block_size_prefix = "BLOCK_SIZE_";
 
 template <class Mode>
 std::string_view case_name(Mode mode) {
-  const auto& names = names_of_mode<Mode>;
-  const std::string_view name =
-      names[static_cast<std::size_t>(mode) < names.size() ? static_cast<std::size_t>(mode) : 0];
+  const std::string_view name = name_of_mode(mode);
   return name == "NEAREST" ? "NEAREST_NEIGHBOR" : name;
 }
 

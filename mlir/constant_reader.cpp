@@ -191,7 +191,7 @@ const Tensor& ConstantReader::read(const Attribute& attribute) {
   return known_[&attribute] = std::move(tensor);
 }
 
-/// A few letters can stand for any number of elements.
+/// Counts a constant against the limits before it is allocated: a short splat can be huge.
 void ConstantReader::charge(const Attribute& attribute, const TensorType& type) {
   Shape factors = type.shape;
   factors.push_back(element_size(type.dtype));

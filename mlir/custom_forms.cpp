@@ -186,8 +186,8 @@ void Parser::read_variable_access(Scanner& in, Statement& statement) {
   read_attributes(in, statement);
   if (in.accept(",")) statement.operands = {read_use(in)};
   in.expect(":");
-  (statement.operands.empty() ? statement.result_types
-                              : statement.operand_types) = {terms_.type(in)};
+  auto& types = statement.operands.empty() ? statement.result_types : statement.operand_types;
+  types = {terms_.type(in)};
 }
 
 }  // namespace tosaref::mlir

@@ -29,7 +29,7 @@ std::vector<std::string> noted_names(const Statement& function, Index count,
   }
   if (std::ssize(names) != count) names.assign(count, "");
   const Attribute* list = find(function.attributes, list_key);
-  for (Index i : range(list == nullptr ? 0 : std::min(count, std::ssize(list->items)))) {
+  for (Index i : range(list == nullptr ? 0 : std::min<Index>(count, std::ssize(list->items)))) {
     if (std::string name = noted_name(*list->items[i].value); !name.empty())
       names[i] = std::move(name);
   }

@@ -67,8 +67,8 @@ void infer_sizes(RegionBuilder& builder, Op op, std::vector<ValueId>& inputs, co
     return;
   const std::vector<Value>& values = builder.region.values;
   Shape sizes = entries_of(values[inputs.back()]);
-  const Index open = std::ranges::count(sizes, -1);
-  if (open == 0 || (open > 1 && !is_slice)) return;
+  const Index to_infer = std::ranges::count(sizes, -1);
+  if (to_infer == 0 || (to_infer > 1 && !is_slice)) return;
 
   const Shape start = entries_of(values[inputs[1]]);
   const bool has_rank = !values[inputs[0]].is_unranked;

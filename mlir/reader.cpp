@@ -55,11 +55,13 @@ std::string exporter_location(std::string_view location) {
 }
 
 /// Arm's translator notes it, as in "1.1.0d".
-Version version_in(const Entries& module_attributes) {
+Version version_in(const Source& source, const Entries& module_attributes) {
   Version version;
   const Attribute* noted = find(module_attributes, "tosa.fbs_version");
   if (noted == nullptr) return version;
   if (noted->text.starts_with("1.1")) return draft_version;
+  if (!noted->text.starts_with("1.0") && !noted->text.starts_with("0.100"))
+    source.fail_at(noted->at, version_is_known, "a TOSA {} file", printable(noted->text));
   if (const std::string_view text = noted->text; text.starts_with("1.0."))
     std::from_chars(text.data() + 4, text.data() + text.size(), version.patch);
   return version;
@@ -76,7 +78,7 @@ class Reader {
   Graph read(const std::string& function_name) {
     const Statement& function = functions_.chosen(function_name);
     const Type& signature = functions_.signature_of(function);
-    graph_ = {version_in(parser_.module_attributes), {Region{}}};
+    graph_ = {version_in(source_, parser_.module_attributes), {Region{}}};
     OpenRegion main("main", nullptr, names_);
     for (const Statement& each : parser_.declarations) {
       if (each.name == "tosa.variable") main.variable_like(declare_variable(each));

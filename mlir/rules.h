@@ -9,6 +9,8 @@ namespace tosaref::mlir {
 /// For brackets, regions and calls. It leaves room for the 256 levels that TOSA allows.
 inline constexpr Index deepest_nesting = 300;
 
+inline constexpr Rule version_is_known{Verdict::not_run, "mlir.version",
+                                       "TOSA 1.0 or 1.1: export the network for one of those"};
 inline constexpr Rule syntax_valid{Verdict::not_run, "mlir.syntax",
                                    "MLIR in the generic form, or as LLVM 22 or 24 prints it. "
                                    "mlir-opt --mlir-print-op-generic gives the generic form"};

@@ -23,7 +23,7 @@ struct Source {
   [[noreturn]] void fail_at(const Position& at, const Rule& rule,
                             fmt::format_string<const Values&...> found,
                             const Values&... values) const {
-    fail_with(at, vdiagnose(rule, found, fmt::make_format_args(values...)));
+    fail_with(at, vdiagnose(rule, pattern_of(found), fmt::make_format_args(values...)));
   }
   [[noreturn]] void fail_with(const Position& at, Diagnostic diagnostic) const;
 

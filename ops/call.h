@@ -49,7 +49,7 @@ class Check : public Arguments {
   template <class... Values>
   [[gnu::cold]] Diagnostic& fail(const Rule& rule, fmt::format_string<const Values&...> found,
                                  const Values&... values) {
-    return record(rule, found, fmt::make_format_args(values...));
+    return record(rule, pattern_of(found), fmt::make_format_args(values...));
   }
 
   /// Whether an error so far makes it unsafe to go on. A level's limit does not.

@@ -1,6 +1,7 @@
 #pragma once
 
-// What an operator can ask of the world outside its own arguments. Model and Session answer.
+// What an operator can ask of the world outside its own arguments. CheckedGraph and Executor
+// implement it.
 
 #include <span>
 #include <string_view>

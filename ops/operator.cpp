@@ -69,7 +69,7 @@ const Argument& argument_at(const std::vector<Argument>& arguments, Index positi
   const Index optional =
       std::ranges::find(arguments, true, &Argument::is_optional) - arguments.begin();
   const bool skips = position >= optional && count < std::ssize(arguments);
-  return arguments[std::min(position + (skips ? 1 : 0), std::ssize(arguments) - 1)];
+  return arguments[std::min<Index>(position + (skips ? 1 : 0), std::ssize(arguments) - 1)];
 }
 
 bool may_be_inexact(const Arguments& op) {

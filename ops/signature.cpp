@@ -216,7 +216,7 @@ Shapes check_rules(Check& op) {
 
 void check_offered(Check& op, const TypeRow& row, Features offered) {
   const Features missing =
-      unmet(op.needs | (needs_draft(offered & draft) ? row.draft_profile : Features{}), offered);
+      unmet(op.needs | ((offered & draft).empty() ? Features{} : row.draft_profile), offered);
   if (!missing.without(ext_dynamic).empty()) {
     op.fail(offered_by_device, "this use of {} needs {}", op.node.op,
             to_string(missing.without(ext_dynamic)));

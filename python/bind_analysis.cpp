@@ -15,7 +15,7 @@ struct NamedReport {
 
 /// read(sample) gives a sample's arrays.
 Stats measure(const Plan& plan, Index count, nb::handle read, bool is_sequence,
-              const StatsOptions& options) {
+              const StatsOptions& options, bool zeroes_variables = false) {
   Options stepping = plan.model.options();
   stepping.single_step = true;
   Batch batch{.count = count,
@@ -23,6 +23,7 @@ Stats measure(const Plan& plan, Index count, nb::handle read, bool is_sequence,
               .is_sequence = is_sequence,
               .threads = 1,
               .watchdog = signal_watchdog()};
+  if (zeroes_variables) batch.on_unwritten_read = [](const Value& /*variable*/) {};
   batch.read = [&](Index sample) {
     const WithGil gil;
     return inputs_of(plan.model.inputs(), nb::cast<nb::list>(read(sample)));
@@ -60,7 +61,8 @@ nb::tuple proof_of(const Plan& plan, const nb::dict& ranges, const nb::dict& val
   const Path folder = settings.text("output_dir");
   if (!folder.empty()) require_empty(folder);
   std::optional<Stats> data;
-  if (count > 0) data = measure(plan, count, read, false, {.measures_values = false});
+  if (count > 0)
+    data = measure(plan, count, read, false, {.measures_values = false}, options.zeroes_variables);
 
   NamedReport named{.graph = plan.file};
   std::optional<std::vector<Tensor>> inputs;

@@ -26,7 +26,7 @@ nb::object attribute_of(const T& member, const AttributeUse& use, DType element)
   } else if constexpr (std::is_same_v<T, DType>) {
     return to_python(to_string(member));
   } else if constexpr (std::is_enum_v<T>) {
-    return to_python(names_of_mode<T>.at(static_cast<std::size_t>(member)));
+    return to_python(name_of_mode(member));
   } else {
     return nb::cast(member);
   }

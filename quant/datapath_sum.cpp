@@ -218,8 +218,8 @@ double DatapathSum::output(double total, std::optional<double> bias) const {
 double DatapathSum::mean(double total, Index count, double output_zp) const {
   if (is_integer()) {
     const NumberFormat format = format_of(types.output);
-    // The operator's own REQUIRE holds for any int32 but in the smallest windows, whose sums are
-    // small.
+    // apply_scale_32's REQUIRE cannot fail: from 3 terms on the shift allows any int32, and a sum
+    // of fewer is far below the limit.
     const Int32 mean =
         apply_scale_32(static_cast<Int32>(total), reciprocal_scale(count), Rounding::SINGLE_ROUND);
     return std::clamp(mean + output_zp, format.lowest, format.highest);

@@ -13,7 +13,7 @@ namespace tosaref {
 struct LanePlan {
   struct Lane {
     std::int32_t end;  ///< in `terms`
-    /// When it is done, so many of the latest results before it are added to it, one by one.
+    /// How many waiting partial sums, latest first, are added to this lane when it ends.
     std::int32_t joins;
   };
 
@@ -58,7 +58,8 @@ class DatapathSum {
   /// An integer total that is wider than the operator's accumulator wraps or saturates once more.
   [[nodiscard]] Total narrowed(Total total) const;
 
-  /// That, as an element of the output. An integer stays as it is.
+  /// Rounds a total to the output's type, and adds a bias that follows the rounding. An integer
+  /// stays as it is.
   [[nodiscard]] double output(double total, std::optional<double> bias) const;
   /// The same for the mean of `count` terms.
   [[nodiscard]] double mean(double total, Index count, double output_zp) const;

@@ -1,6 +1,7 @@
 #include "quant/element.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cstring>
 
 #include "quant/convert.h"
@@ -123,12 +124,21 @@ void store_number(std::byte* data, DType dtype, Index offset, double value) {
   });
 }
 
+double rounded_to(DType dtype, double value) {
+  alignas(double) std::array<std::byte, sizeof(double)> element{};
+  store_number(element.data(), dtype, 0, value);
+  return number_at(element.data(), dtype, 0);
+}
+
 std::string decimal_text(const std::byte* data, DType dtype, Index offset) {
   if (!is_floating_point(dtype)) return std::to_string(integer_at(data, dtype, offset));
-  const double number = number_at(data, dtype, offset);
-  const auto narrow = static_cast<float>(number);
-  return dtype != DType::Fp64 && narrow == number ? fmt::format("{}", narrow)
-                                                  : fmt::format("{}", number);
+  double number = number_at(data, dtype, offset);
+  if (const auto narrow = static_cast<float>(number); dtype != DType::Fp64 && narrow == number) {
+    // Versions of fmt differ in which floats get an exponent, but agree on doubles.
+    const std::string digits = fmt::format("{}", narrow);
+    std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  }
+  return fmt::format("{}", number);
 }
 
 std::string element_text(const std::byte* data, DType dtype, Index offset) {

@@ -37,6 +37,9 @@ std::optional<Diagnostic> find_illegal_element(const Rule& rule, const std::byte
 /// clipped to int64, and then keeps its low bits.
 void store_number(std::byte* data, DType dtype, Index offset, double value);
 
+/// What an element holds once `value` is stored in it. Not for a block-scaled type.
+double rounded_to(DType dtype, double value);
+
 /// The fewest digits that tell the element from its neighbours, a narrow float's in fp32.
 std::string decimal_text(const std::byte* data, DType dtype, Index offset);
 

@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "core/attributes.h"
 #include "core/tensor.h"
 #include "quant/element.h"
 
@@ -37,6 +38,12 @@ void fill_with(const Tensor& tensor, Function value_at) {
 
 /// The values repeat if there are too few.
 Tensor tensor_of(TensorType type, const std::vector<double>& values);
+
+/// One element, as CLAMP's min_val and max_val hold it.
+inline Bytes element_bytes(DType dtype, double value) {
+  const Tensor element = tensor_of({dtype}, {value});
+  return {element.data.bytes().begin(), element.data.bytes().end()};
+}
 
 /// A shape_t.
 Tensor shape_of(const Shape& entries);

@@ -38,8 +38,8 @@ class SampleFailure : public Failure {
   Index sample;
 };
 
-/// Returns those of all samples. Throws a SampleFailure for the lowest sample that fails, whatever
-/// the number of jobs.
+/// Returns the datapath's overflows, summed over all samples. Throws a SampleFailure for the lowest
+/// sample that fails, whatever the number of jobs.
 Overflows run_batch(const Model& model, const Batch& batch);
 
 }  // namespace tosaref

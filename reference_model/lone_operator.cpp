@@ -120,8 +120,7 @@ std::string LoneOperator::attribute_text(const AttributeUse& attribute) const {
     } else if constexpr (std::is_same_v<T, std::string>) {
       text = quote(member);
     } else if constexpr (std::is_enum_v<T> && !std::is_same_v<T, DType>) {
-      const auto number = static_cast<std::size_t>(member);
-      text = names_of_mode<T>[number < names_of_mode<T>.size() ? number : 0];
+      text = name_of_mode(member);
     } else {
       text = fmt::format("{}", member);
     }

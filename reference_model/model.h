@@ -11,8 +11,8 @@ namespace tosaref {
 
 struct Program;
 
-/// A graph that has passed every static check, planned for running. It never changes, so threads
-/// can share it, and copies are cheap.
+/// A graph that has passed every static check, planned for running. Only its kept weights change,
+/// under a lock, so threads can share it. Copies are cheap.
 class Model {
  public:
   /// Throws a Failure that lists all the rules that the graph breaks.

@@ -1,17 +1,5 @@
-# Debian's static FlatBuffers goes into a shared library only beside a static C++ library.
-set(flatbuffers flatbuffers::flatbuffers)
-if(TOSAREF_SANITIZE AND TARGET flatbuffers::flatbuffers_shared)
-  set(flatbuffers flatbuffers::flatbuffers_shared)
-endif()
 tosaref_add_layer(PUBLIC tosaref_quant nlohmann_json::nlohmann_json PRIVATE ${flatbuffers})
 
-# By its name, because a cross-compiled build needs the host's. It must match the headers, and
-# tosa-tools puts another version on the PATH.
-if(NOT CMAKE_CROSSCOMPILING)
-  get_target_property(beside_headers ${flatbuffers} INTERFACE_INCLUDE_DIRECTORIES)
-  list(TRANSFORM beside_headers APPEND /../bin)
-endif()
-find_program(FLATC flatc HINTS ${beside_headers} REQUIRED)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 add_custom_command(
   OUTPUT ${generated}/schema/tosa_generated.h

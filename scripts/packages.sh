@@ -7,7 +7,7 @@ wanted=(
   ccache cmake g++ gcc ninja-build pkg-config
   flatbuffers-compiler libcxxopts-dev libflatbuffers-dev libfmt-dev libhwy-dev
   libsleef-dev nlohmann-json3-dev
-  doctest-dev libgmp-dev libmpfr-dev librapidcheck-dev
+  doctest-dev libgmp-dev libmpfr-dev python3
   "$@"
 )
 

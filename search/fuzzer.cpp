@@ -32,7 +32,8 @@ bool names_its_fault(const Examination& failure) {
          !failure.detail.empty();
 }
 
-/// One mistake seldom spares the other floats, or the other integers.
+/// The key by which duplicates are grouped. It says only "floats" or "integers", because one
+/// mistake usually affects every type of its kind.
 std::string fault_of(const Failing& failing) {
   if (names_its_fault(failing.failure)) return "the device " + failing.failure.description();
   const Region& main = failing.test.graph.regions.front();

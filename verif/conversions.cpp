@@ -7,7 +7,7 @@
 
 namespace tosaref {
 
-Outcome check_conversion(const NumberFormat& format, double result, double input) {
+ElementCheck check_conversion(const NumberFormat& format, double result, double input) {
   if (std::isnan(input)) return {std::isnan(result)};
   const double wanted = std::fabs(input);
   const double found = std::fabs(result);
@@ -27,8 +27,8 @@ Outcome check_conversion(const NumberFormat& format, double result, double input
   return {has_its_sign && (is_near || is_flushed), bound};
 }
 
-Outcome check_scaled_value(const NumberFormat& format, double value, double reference,
-                           double ulps) {
+ElementCheck check_scaled_value(const NumberFormat& format, double value, double reference,
+                                double ulps) {
   // Nothing saturates here: under a scale that is too small, no value is near enough.
   const double bound = ulps * format.ulp(std::min(std::fabs(reference), format.highest));
   return {error_of(value, reference) <= bound, bound};

@@ -5,15 +5,16 @@
 
 namespace tosaref {
 
-struct Outcome {
+struct ElementCheck {
   bool passes;
   double bound = 0;
 };
 
 /// CAST between floats: rounded to nearest or towards zero, with its sign, and without saturation.
-Outcome check_conversion(const NumberFormat& format, double result, double input);
+ElementCheck check_conversion(const NumberFormat& format, double result, double input);
 
 /// The value in tosa_reference_check_scale. `reference` has been divided by the device's own scale.
-Outcome check_scaled_value(const NumberFormat& format, double value, double reference, double ulps);
+ElementCheck check_scaled_value(const NumberFormat& format, double value, double reference,
+                                double ulps);
 
 }  // namespace tosaref

@@ -68,8 +68,8 @@ void require_end(Index steps, const OwnRun& own) {
 
 }  // namespace
 
-// In the precise run and the noisy ones, whatever can tip keeps our result. So they take our path,
-// and show rounding alone.
+// In the precise run and the noisy ones, each step that can tip is forced to tosaref's own result.
+// So they take the same branches as our run, and differ from it only by rounding.
 Estimate::Estimate(const Trial& trial, const Model& model, const OwnRun& own)
     : trial_(trial), model_(model), own_(own), reach_(own.results.size()) {
   run_precisely();
@@ -228,7 +228,8 @@ void Estimate::check_rate(Judgement& judgement, const Tensor& found, Index resul
 }
 
 Judgement Estimate::judge(const Tensor& found, Index result, const Lineage& lineage) {
-  // The ways cannot show every sum of tipped elements, so there they count as noise.
+  // Where tipped elements meet in a sum, a few runs cannot show every combination of them. So the
+  // tipped runs serve as the samples of noise.
   std::vector<Tensor> samples;
   for (const Results& results : lineage.is_mixed&& tipped_.size() > 1 ? tipped_ : noisy_)
     samples.push_back(results[result]);
@@ -238,8 +239,8 @@ Judgement Estimate::judge(const Tensor& found, Index result, const Lineage& line
       lineage.is_mixed ? precise : nearest(found, result, lineage.is_chosen && ways_ <= most_ways);
 
   double most = most_error_in_all(precise, samples);
-  // Behind a cast to a few bits, the noise can excuse a result of zeros. One that is itself mere
-  // noise has no such cap.
+  // After a cast to a narrow type, the noise could excuse a result of all zeros. So the limit is
+  // capped, unless the result is itself far below the noise.
   const double size = error_in_all(precise, tensor_of(precise.type, {0}));
   if (is_float && most < 8 * size) most = std::min(most, size / 4);
   most = std::max(most, most_error_in_all(precise, {own_.results[result]}));
@@ -252,7 +253,10 @@ Judgement Estimate::judge(const Tensor& found, Index result, const Lineage& line
         fmt::format("The RMS error is {:.3g} times its estimated limit", error / most));
   if (!judgement.passes() || lineage.is_mixed) return judgement;
 
-  if (!is_float) return check_rate(judgement, found, result), judgement;
+  if (!is_float) {
+    check_rate(judgement, found, result);
+    return judgement;
+  }
   cap_by_reach(allowance, found, expected, result);
   return allowance.judge(found, expected);
 }

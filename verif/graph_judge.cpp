@@ -48,6 +48,8 @@ class GraphJudge::Basis {
     ValueId value = -1;
     Lineage lineage;
   };
+  /// The operator that gives a result, with its operands, so that its own requirement can judge it.
+  /// Each operand is exact, or is another of the device's results.
   struct Sole {
     LoneOperator lone;
     std::vector<ValueId> outputs;

@@ -38,7 +38,7 @@ class Checker {
     }
   }
 
-  Outcome operator()(double result, double reference, double bounds) {
+  ElementCheck operator()(double result, double reference, double bounds) {
     switch (accuracy_.mode) {
       case Accuracy::exact:
         return {is_floating_point(dtype_) ? within(result, reference, 0).passes
@@ -105,13 +105,13 @@ class Checker {
     return {most_squares, is_centred ? std::sqrt(10 * most_squares) : infinity};
   }
 
-  [[nodiscard]] Outcome within(double result, double reference, double bound) const {
+  [[nodiscard]] ElementCheck within(double result, double reference, double bound) const {
     return within(result, reference, bound, bound);
   }
 
   /// tosa_reference_check_fp_bnd, with a bound away from zero and another towards it.
-  [[nodiscard]] Outcome within(double result, double reference, double outward,
-                               double inward) const {
+  [[nodiscard]] ElementCheck within(double result, double reference, double outward,
+                                    double inward) const {
     if (std::isnan(reference)) return {std::isnan(result) || !format_.has_nan};
     if (!std::isfinite(outward)) return {true, infinity};
     const double cap = reference < 0 ? -format_.lowest : format_.highest;
@@ -154,7 +154,8 @@ class Checker {
 
   /// The draft's check of REDUCE_PRODUCT. `bounds` is the product of the factors of magnitude
   /// above 1.
-  [[nodiscard]] Outcome product_in_any_order(double result, double reference, double bounds) const {
+  [[nodiscard]] ElementCheck product_in_any_order(double result, double reference,
+                                                  double bounds) const {
     if (std::isnan(reference)) return {std::isnan(result)};
     if (!(bounds >= 1)) return {false};
     const auto n = static_cast<double>(accuracy_.n);
@@ -177,7 +178,7 @@ class Checker {
   }
 
   /// The loop's body in tosa_reference_check_dotproduct.
-  Outcome dot_product(double result, double reference, double bounds) {
+  ElementCheck dot_product(double result, double reference, double bounds) {
     if (std::isnan(reference)) return {std::isnan(result)};
     const double half_ulp = format_.ulp(1) / 2;
     const auto abs_bound = static_cast<double>(accuracy_.abs_bound);
@@ -201,9 +202,7 @@ class Checker {
   }
 
   [[nodiscard]] bool overflows(double value) const {
-    alignas(double) std::array<std::byte, sizeof(double)> element{};
-    store_number(element.data(), dtype_, 0, value);
-    return !std::isfinite(number_at(element.data(), dtype_, 0));
+    return !std::isfinite(rounded_to(dtype_, value));
   }
 
   [[nodiscard]] bool has_same_class(double result, double reference, double bounds) const {
@@ -236,7 +235,7 @@ class BlockChecker {
         scales_(DType::Fp8UE8M0, for_scales_) {}
 
   /// tosa_reference_check_scale, unless the mode is EXACT.
-  Outcome operator()(Index offset) {
+  ElementCheck operator()(Index offset) {
     const auto [value, scale] = factors_of(result_, offset);
     const auto [right_value, right_scale] = factors_of(reference_, offset);
     const bool has_good_scale = scales_(scale, right_scale, 0).passes;
@@ -246,9 +245,9 @@ class BlockChecker {
     // A device that has chosen another scale must have divided by that one.
     const double wanted = right_value * right_scale / scale;
     if (accuracy_.follows_specification && std::isnan(scale)) return {false};
-    const Outcome outcome = accuracy_.follows_specification
-                                ? check_scaled_value(format_, value, wanted, accuracy_.ulp)
-                                : values_(value, wanted, 0);
+    const ElementCheck outcome = accuracy_.follows_specification
+                                     ? check_scaled_value(format_, value, wanted, accuracy_.ulp)
+                                     : values_(value, wanted, 0);
     return {has_good_scale && outcome.passes, outcome.bound * right_scale};
   }
 
@@ -327,8 +326,8 @@ Judgement judge_special_values(const Tensor& input, const Tensor& result, const 
   Judgement judgement =
       judge_each(result, reference, false, [&](Index i, double found, double wanted) {
         const double x = number_at(input.data.data(), input.type.dtype, i);
-        return x == 0 || std::isinf(x) ? Outcome{is_identical(found, wanted)}
-                                       : Outcome{true, infinity};
+        return x == 0 || std::isinf(x) ? ElementCheck{is_identical(found, wanted)}
+                                       : ElementCheck{true, infinity};
       });
   judgement.mode = "zero and infinity";
   return judgement;
@@ -341,7 +340,7 @@ Judgement compare_bits(const Tensor& result, const Tensor& expected) {
         const bool has_other_scale =
             is_block_scaled(dtype) && !is_identical(scale_at(result.data.data(), dtype, i),
                                                     scale_at(expected.data.data(), dtype, i));
-        return Outcome{is_identical(found, wanted) && !has_other_scale};
+        return ElementCheck{is_identical(found, wanted) && !has_other_scale};
       });
   judgement.mode = "bit-exact";
   return judgement;

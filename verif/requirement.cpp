@@ -28,8 +28,9 @@ Judgement judge_inexact(const LoneOperator& lone, Accuracy accuracy, const Tenso
   };
   Judgement judgement = judged(results);
 
-  // Two limits are meant for moderate random data. On other data the pseudocode itself can miss
-  // them.
+  // The statistical limits of a dot product, and the limit of REDUCE_PRODUCT, assume moderate
+  // random data. On other data the pseudocode itself can miss them, so there they are dropped or
+  // widened.
   if (!judgement.statistics.empty() &&
       (judgement.type.shape.count() < least_sums || !judged(ours).passes()))
     judgement.statistics.clear();
@@ -79,12 +80,6 @@ Index broadcast_offset(const Shape& output, Index offset, const Shape& input) {
   Shape index = output.index_of(offset);
   for (Index axis : range(input.rank())) index[axis] %= input[axis];
   return input.offset_of(index);
-}
-
-bool runs_validly(const std::function<void()>& work) {
-  std::vector<Diagnostic> faults = attempt(work);
-  if (verdict_of(faults) == Verdict::not_run) throw Failure(std::move(faults));
-  return faults.empty();
 }
 
 Judgement judge_operator(LoneOperator lone, const Tensors& results, const Tensors& ours,

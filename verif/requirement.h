@@ -16,8 +16,4 @@ Judgement judge_operator(LoneOperator lone, const std::vector<Tensor>& results,
 /// The element of an input of this shape that is broadcast to an output's element.
 Index broadcast_offset(const Shape& output, Index offset, const Shape& input);
 
-/// Whether `work` has a valid verdict. A limit or a watchdog that stops it says nothing of that,
-/// and is thrown again.
-bool runs_validly(const std::function<void()>& work);
-
 }  // namespace tosaref

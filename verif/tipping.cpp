@@ -70,7 +70,7 @@ Tipped tip_index(const LoneOperator& lone, const Leeway& leeway, Index way) {
     // The first and the last come first, as they do for other operators.
     if (candidates.size() > 2) std::swap(candidates[1], candidates.back());
     store_number(tipped.result, line, static_cast<double>(candidates[way % candidates.size()]));
-    tipped.ways = std::max(tipped.ways, std::ssize(candidates));
+    tipped.ways = std::max<Index>(tipped.ways, std::ssize(candidates));
   }
   return tipped;
 }

@@ -18,7 +18,7 @@ std::vector<bool> values_behind(const CheckedGraph& checked, const std::vector<V
   return is_behind;
 }
 
-Graph part_for(const CheckedGraph& checked, Place& place) {
+Graph part_for(const CheckedGraph& checked, NodePlace& place) {
   Graph graph = checked.graph;
   Region& main = graph.regions.front();
   if (place.region > 0 || !checked.variables.all.empty() || main.nodes[place.node].outputs.empty())

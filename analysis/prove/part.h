@@ -5,7 +5,7 @@
 
 namespace tosaref {
 
-struct Place {
+struct NodePlace {
   Index region;
   NodeId node;
 };
@@ -15,6 +15,6 @@ std::vector<bool> values_behind(const CheckedGraph& checked, const std::vector<V
 
 /// The graph without the nodes that this one does not depend on. Values keep their numbers, and
 /// `place` becomes the node's new one. With variables, or for a node of a subgraph, all stay.
-Graph part_for(const CheckedGraph& checked, Place& place);
+Graph part_for(const CheckedGraph& checked, NodePlace& place);
 
 }  // namespace tosaref

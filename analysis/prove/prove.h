@@ -38,7 +38,7 @@ struct Proof {
   /// What became of a condition that the ranges left open.
   struct Settlement : Doubt {
     double inputs_tried = 0;  ///< if it holds for all of them, their number
-    double nearest_margin = endless;
+    double nearest_margin = unbounded;
 
     [[nodiscard]] bool is_open() const { return inputs_tried == 0; }
   };

@@ -55,29 +55,27 @@ Search::Search(const CheckedGraph& checked, const Doubt& doubt, const InputSpace
   }
 }
 
-Closeness Search::judge(Attempt attempt, RecordedRun* recording) {
+void Search::judge(Attempt attempt, RecordedRun* recording) {
   watchdog_();
   if (on_run) on_run();
-  Closeness closeness = runs_.run(attempt, recording);
+  const Closeness closeness = runs_.run(attempt, recording);
   if (closeness.breaks_rule) counterexample = attempt;
   if (closeness.margin() <= best_.margin) best_.attempt = std::move(attempt);
   best_.margin = std::min(best_.margin, closeness.margin());
-  return closeness;
 }
 
-const Shape& Search::watched_shape() const {
+ValueId Search::watched() const {
   const Node& node = *runs_.node();
   const bool is_output = condition_.operand == Condition::whole_node;
-  return runs_.main()
-      .values[is_output ? node.outputs.front() : node.inputs[condition_.operand]]
-      .type.shape;
+  return is_output ? node.outputs.front() : node.inputs[condition_.operand];
 }
+
+const Shape& Search::watched_shape() const { return runs_.main().values[watched()].type.shape; }
 
 void Search::push(Index element, double direction) {
   // The slopes of a product of two inputs depend on those inputs, so it takes a few rounds.
   constexpr Index rounds = 3;
   const Region& main = runs_.main();
-  const Node& node = *runs_.node();
   Attempt attempt = copy_of(best_.attempt);
   for (Index round = 0; !counterexample; ++round) {
     RecordedRun recording;
@@ -85,9 +83,7 @@ void Search::push(Index element, double direction) {
     if (counterexample || round == rounds) return;
 
     Slopes slopes(main.values.size());
-    const bool is_output = condition_.operand == Condition::whole_node;
-    std::vector<double>& seed =
-        slopes[is_output ? node.outputs.front() : node.inputs[condition_.operand]];
+    std::vector<double>& seed = slopes[watched()];
     seed.resize(watched_shape().count());
     seed[element] = direction;
     propagate_back(main, recording, slopes, watchdog_);
@@ -150,7 +146,7 @@ void Search::climb(Index steps) {
     // Each step of the climb would take as many.
     if (!counterexample && best_.attempt.runs > 4) {
       best_.attempt.runs = 4;
-      best_.margin = endless;
+      best_.margin = unbounded;
     }
   }
   for (Index step = 0; step < steps && !counterexample && !deciding_.empty(); ++step) {
@@ -174,11 +170,11 @@ void Search::climb(Index steps) {
 }
 
 double Search::count_inputs() const {
-  if (has_variables_) return endless;
+  if (has_variables_) return unbounded;
   double count = 1;
   for (const Index i : deciding_) {
     const auto values = static_cast<double>(space_.all_values(i).size());
-    if (values == 0) return endless;
+    if (values == 0) return unbounded;
     count *= std::pow(values, best_.attempt.inputs[i].type.shape.count());
   }
   return count;

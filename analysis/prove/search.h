@@ -12,7 +12,7 @@ class Search {
   /// What one search leaves for the next on its condition.
   struct Best {
     Attempt attempt;
-    double margin = endless;
+    double margin = unbounded;
     Index enumerated = 0;
     /// The input elements that have a slope, each after its input.
     std::vector<std::pair<Index, Index>> support;
@@ -37,10 +37,11 @@ class Search {
 
  private:
   /// Keeps the attempt, if it is the best so far.
-  Closeness judge(Attempt attempt, RecordedRun* recording = nullptr);
+  void judge(Attempt attempt, RecordedRun* recording = nullptr);
 
   /// Pushes an element of the condition's tensor up, or down for a direction of -1.
   void push(Index element, double direction);
+  [[nodiscard]] ValueId watched() const;
   [[nodiscard]] const Shape& watched_shape() const;
 
   const Condition& condition_;

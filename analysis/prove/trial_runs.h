@@ -9,7 +9,7 @@ namespace tosaref {
 
 /// A condition that the ranges leave open.
 struct Doubt {
-  Place place;
+  NodePlace place;
   Condition condition;
 };
 
@@ -19,7 +19,7 @@ struct Attempt {
 };
 
 struct Closeness {
-  [[nodiscard]] double margin() const { return nearest ? nearest->margin() : endless; }
+  [[nodiscard]] double margin() const { return nearest ? nearest->margin() : unbounded; }
 
   bool breaks_rule = false;  ///< any, at any node
   bool is_complete = true;   ///< false if anything has stopped the run
@@ -43,7 +43,7 @@ class TrialRuns {
  private:
   void observe(const FinishedStep& step, Closeness& closeness) const;
 
-  Place place_;
+  NodePlace place_;
   const Condition& condition_;
   const TransferOptions& options_;
   Model model_;

@@ -3,10 +3,10 @@
 namespace tosaref {
 
 double Condition::margin() const {
-  if (found.has_nan && !allowed.has_nan) return -endless;
+  if (found.has_nan && !allowed.has_nan) return -unbounded;
   if (forbids_zero) return std::max({found.least, -found.most, 0.0}) - 1;
-  return std::min(std::isinf(allowed.least) ? endless : found.least - allowed.least,
-                  std::isinf(allowed.most) ? endless : allowed.most - found.most);
+  return std::min(std::isinf(allowed.least) ? unbounded : found.least - allowed.least,
+                  std::isinf(allowed.most) ? unbounded : allowed.most - found.most);
 }
 
 void keep_worst(std::vector<Condition>& conditions, const Condition& condition) {

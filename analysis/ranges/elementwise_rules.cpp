@@ -56,7 +56,7 @@ Ranges monotone_ranges(Transfer& op) {
     if (!result.has_nan) cell |= result;
     cell.has_nan |= result.has_nan;
     // In a type without infinities, a NaN may stand for an overflow, and hide the numbers below it.
-    if (result.has_nan && whole.most < endless) cell = whole;
+    if (result.has_nan && whole.most < unbounded) cell = whole;
   }
   for (Interval& cell : cells) {
     if (cell.is_empty()) cell |= {0, 0};
@@ -79,7 +79,7 @@ Ranges power_ranges(Transfer& op) {
     const auto slack = [&](double end) { return 2 * format.ulp(std::max(end, format.normal_min)); };
     const double least = std::min(powers.least, format.highest);
     const double most = powers.most + slack(powers.most);
-    return Interval{std::max(least - slack(least), 0.0), most > format.highest ? endless : most};
+    return Interval{std::max(least - slack(least), 0.0), most > format.highest ? unbounded : most};
   });
 }
 
@@ -94,7 +94,7 @@ Interval selection(const Interval& condition, const Interval& a, const Interval&
 }
 
 Interval sinusoid(const Interval& angle, Index /*cell*/) {
-  return {-1, 1, angle.has_nan || angle.magnitude() == endless};
+  return {-1, 1, angle.has_nan || angle.magnitude() == unbounded};
 }
 
 }  // namespace

@@ -104,7 +104,7 @@ Outcome resampled_ranges(Transfer& op) {
     if (op.attributes.mode == ResizeMode::NEAREST) return pixels;
     if (!op.gives_floats()) return pixels * weights;
     Interval mixed = rounded_often(pixels, op.output().dtype(), 12);
-    mixed.has_nan |= pixels.magnitude() == endless;  // a weight may be 0
+    mixed.has_nan |= pixels.magnitude() == unbounded;  // a weight may be 0
     return mixed;
   });
 }

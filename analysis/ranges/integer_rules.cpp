@@ -12,8 +12,8 @@ Interval exactly(Int128 integer) {
   const auto nearest = static_cast<double>(integer);
   const auto held = static_cast<Int128>(nearest);
   if (integer > INT64_MAX) return outwards(Interval::only(nearest));
-  return {held > integer ? std::nextafter(nearest, -endless) : nearest,
-          held < integer ? std::nextafter(nearest, endless) : nearest};
+  return {held > integer ? std::nextafter(nearest, -unbounded) : nearest,
+          held < integer ? std::nextafter(nearest, unbounded) : nearest};
 }
 
 /// The largest int64 is no double, and 2^63 stands for it.

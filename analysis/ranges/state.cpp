@@ -9,7 +9,7 @@ constexpr Index most_rounds = 160;
 
 /// The next power of two above the bound, or 0 above a negative one.
 double threshold_above(double bound) {
-  if (bound <= 0 || bound == endless) return std::max(bound, 0.0);
+  if (bound <= 0 || bound == unbounded) return std::max(bound, 0.0);
   return std::ldexp(1, std::ilogb(bound) + 1);
 }
 

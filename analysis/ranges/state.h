@@ -31,7 +31,7 @@ struct State {
 State operator|(State a, const State& b);
 bool covers(const State& outer, const State& inner);
 
-/// Covers both, and takes each bound that has moved far enough for a sequence of states to end.
+/// Widening: covers both, and moves each growing bound out to a power of two, so that loops end.
 /// `round` counts its states. `types` are those of the variables, and then of the list.
 State widened(const State& before, const State& after, const std::vector<DType>& types,
               Index round);

@@ -45,8 +45,8 @@ inline Interval operator*(const Interval& a, const Interval& b) {
   const auto [least, most] = std::minmax({times(a.least, b.least), times(a.least, b.most),
                                           times(a.most, b.least), times(a.most, b.most)});
   return {least, most,
-          a.has_nan || b.has_nan || (a.magnitude() == endless && b.has(0)) ||
-              (b.magnitude() == endless && a.has(0))};
+          a.has_nan || b.has_nan || (a.magnitude() == unbounded && b.has(0)) ||
+              (b.magnitude() == unbounded && a.has(0))};
 }
 
 }  // namespace tosaref

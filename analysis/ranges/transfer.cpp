@@ -101,9 +101,8 @@ std::vector<Ranges> folded(Transfer& op) {
     return {Ranges({types.front(), operands.front().data})};
 
   std::vector<Tensor> results;
-  const std::vector<Diagnostic> faults = attempt([&] { results = op.run(operands, types); });
-  if (verdict_of(faults) == Verdict::not_run) throw Failure(faults);
-  if (faults.empty() && sums_integers(op)) accumulate_exactly(op);
+  const bool is_valid = runs_validly([&] { results = op.run(operands, types); });
+  if (is_valid && sums_integers(op)) accumulate_exactly(op);
   return {results.begin(), results.end()};
 }
 

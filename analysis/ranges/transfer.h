@@ -42,7 +42,7 @@ class Transfer : public Arguments {
 
   /// The first input with the role. Without one, zeros.
   [[nodiscard]] Ranges of(Role role) const;
-  /// That of any type but int8 is 0, or the graph is in error.
+  /// The zero point with this role. Only an int8 one can be other than 0 in a valid graph.
   [[nodiscard]] Interval zero_point(Role role) const {
     return find_input(role)->dtype() == DType::Int8 ? of(role)[0] : Interval{0, 0};
   }

@@ -132,8 +132,8 @@ LayerReport::Column range_column(std::string title, const std::string& key) {
             if (ends.is_null()) return std::string();
             const auto end = [&](const char* name) {
               return ends[name].is_number() ? ends[name].get<double>()
-                     : ends[name] == "inf"  ? endless
-                                            : -endless;
+                     : ends[name] == "inf"  ? unbounded
+                                            : -unbounded;
             };
             return to_string(Interval{end("least"), end("most"), ends["nan"]});
           }};

@@ -82,7 +82,7 @@ class ProofWriter {
     if (data_ != nullptr) report_.json["samples"] = data_->samples;
   }
 
-  [[nodiscard]] bool is_broken(Place place, const Rule& rule) const {
+  [[nodiscard]] bool is_broken(NodePlace place, const Rule& rule) const {
     if (!proof_.counterexample) return false;
     const Diagnostic& breach = proof_.counterexample->diagnostics.front();
     const Region& region = proof_.checked->graph.regions[place.region];
@@ -90,7 +90,7 @@ class ProofWriter {
            breach.rule == full_name(rule.name, region.nodes[place.node].op);
   }
 
-  Json condition_json(Place place, const Condition& condition, LayerReport::Tone& tone) {
+  Json condition_json(NodePlace place, const Condition& condition, LayerReport::Tone& tone) {
     const Region& region = proof_.checked->graph.regions[place.region];
     const Node& node = region.nodes[place.node];
     const std::string rule = full_name(condition.rule->name, node.op);
@@ -125,7 +125,7 @@ class ProofWriter {
     return json;
   }
 
-  void add_layer(Place place) {
+  void add_layer(NodePlace place) {
     const Region& region = proof_.checked->graph.regions[place.region];
     const NodeBounds& bounds = proof_.bounds[place.region][place.node];
     if (bounds.result.is_empty() && bounds.conditions.empty()) return;

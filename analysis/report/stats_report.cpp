@@ -25,7 +25,7 @@ double usual_decibels(DType dtype) {
 /// The same where only the arithmetic differs: the noise of one rounding to the type.
 double rounding_decibels(DType dtype) {
   return std::min(
-      Noise::most_decibels,
+      SignalToNoise::most_decibels,
       6.0 * (is_floating_point(dtype) ? format_of(dtype).fraction_bits + 2 : bit_width(dtype)));
 }
 
@@ -34,19 +34,19 @@ std::map<ValueId, Fidelity> fidelities_in(const Stats& stats) {
   if (!stats.twin) return found;
   const PairedGraph& ours = stats.twin->ours;
   for (const auto& [id, pair] : stats.twin->pairs) {
-    const Noise& noise = stats.layers.front()[ours.flow.producer[id]].noise;
+    const SignalToNoise& noise = stats.layers.front()[ours.flow.producer[id]].noise;
     found[id] = {noise.decibels(stats.twin->fit_for(id))};
   }
-  std::vector<double> arriving(ours.region.values.size(), Noise::most_decibels);
+  std::vector<double> arriving(ours.region.values.size(), SignalToNoise::most_decibels);
   for (const NodeId id : ours.flow.order) {
     const Node& node = ours.region.nodes[id];
-    double decibels = Noise::most_decibels;
+    double decibels = SignalToNoise::most_decibels;
     for (const ValueId input : node.inputs) decibels = std::min(decibels, arriving[input]);
     for (const ValueId output : node.outputs) {
       const auto compared = found.find(output);
       arriving[output] = compared == found.end() ? decibels : compared->second.decibels;
       if (compared == found.end()) continue;
-      const bool is_first = decibels == Noise::most_decibels;
+      const bool is_first = decibels == SignalToNoise::most_decibels;
       const auto at_first = stats.twin->is_same_graph ? rounding_decibels : usual_decibels;
       const double before = is_first ? at_first(ours.region.values[output].type.dtype) : decibels;
       compared->second.loss = std::max(before - arriving[output], 0.0);
@@ -97,7 +97,7 @@ class StatsWriter {
     return fmt::format("{:.1f}{}", count / std::pow(1e3, thousands), " kMGT"[thousands]);
   }
 
-  void add_layer(Place place) {
+  void add_layer(NodePlace place) {
     const LayerStats& found = stats_.layers[place.region][place.node];
     if (found.runs == 0) return;
     const Region& region = stats_.checked->graph.regions[place.region];
@@ -138,12 +138,12 @@ class StatsWriter {
 
     if (compared == fidelities_.end()) return;
     constexpr std::array evidence{"name", "location", "structure"};
-    const Noise::Fit fit = stats_.twin->fit_for(compared->first);
+    const SignalToNoise::Fit fit = stats_.twin->fit_for(compared->first);
     const Counterpart& pair = stats_.twin->pairs.at(compared->first);
     layer.update({{"counterpart", stats_.twin->float_region().values[pair.id].name},
                   {"paired_by", evidence[pair.evidence]},
                   {"scale", stats_.twin->known_scale(compared->first) * found.noise.scale(fit)},
-                  {"scale_is_fitted", fit != Noise::Fit::nothing},
+                  {"scale_is_fitted", fit != SignalToNoise::Fit::nothing},
                   {"snr_db", to_hundredths(compared->second.decibels)},
                   {"loss_db", to_hundredths(compared->second.loss)}});
   }

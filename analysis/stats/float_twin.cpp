@@ -37,7 +37,7 @@ Model with_shapes_of(const Model& floats, const Model& ours) {
 /// Sets `scale` to the value with the highest score: by powers of two, and then by halving the
 /// step.
 void maximise(double& scale, const std::function<double()>& score) {
-  double best = -endless;
+  double best = -unbounded;
   double best_exponent = 0;
   const auto consider = [&](double exponent) {
     scale = std::exp2(exponent);
@@ -77,15 +77,14 @@ FloatTwin::FloatTwin(const Model& ours_model, const CheckedGraph& checked, const
   // Biases and activation functions make a network agree with its twin at one scale only.
   const auto agreement = [&] {
     double decibels = 0;
-    const std::vector<Diagnostic> faults = attempt([&] {
+    runs_validly([&] {
       for (const auto& [id, pair] : pairing.choose(float_excerpts()))
         decibels += std::min(pair.decibels, 60.0);
     });
-    if (verdict_of(faults) == Verdict::not_run) throw Failure(faults);
     return decibels;
   };
   for (const auto& [id, scale] : pairing.scales) {
-    if (ours.fit_for(id) == Noise::Fit::scale) scales_[id] = scale;
+    if (ours.fit_for(id) == SignalToNoise::Fit::scale) scales_[id] = scale;
   }
   for (InputScale& input : input_scales) {
     const auto implied = scales_.find(ours.region.inputs[input.input]);
@@ -132,12 +131,12 @@ void FloatTwin::match_inputs(const std::map<std::string, double>& scales) {
   for (const auto& [name, scale] : scales) {
     if (std::ranges::count(names, name) == 0)
       fail(scale_has_input, "a scale for {}; such inputs are {}", quote(name), quote_list(names));
-    if (!(scale > 0 && scale < endless)) fail(scale_has_input, "{} for {}", scale, quote(name));
+    if (!(scale > 0 && scale < unbounded)) fail(scale_has_input, "{} for {}", scale, quote(name));
   }
 }
 
-Noise::Fit FloatTwin::fit_for(ValueId id) const {
-  return scales_.contains(id) ? Noise::Fit::nothing : ours.fit_for(id);
+SignalToNoise::Fit FloatTwin::fit_for(ValueId id) const {
+  return scales_.contains(id) ? SignalToNoise::Fit::nothing : ours.fit_for(id);
 }
 
 double FloatTwin::known_scale(ValueId id) const {

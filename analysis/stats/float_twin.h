@@ -23,7 +23,7 @@ class FloatTwin {
                                                           std::span<const Tensor> sample) const;
 
   /// What is left to fit, once a tensor is multiplied by known_scale().
-  [[nodiscard]] Noise::Fit fit_for(ValueId id) const;
+  [[nodiscard]] SignalToNoise::Fit fit_for(ValueId id) const;
   [[nodiscard]] double known_scale(ValueId id) const;
 
   struct InputScale {

@@ -5,7 +5,7 @@
 namespace tosaref {
 
 /// How near a tensor is to its float counterpart, once it is put on the same scale.
-class Noise {
+class SignalToNoise {
  public:
   /// What the graph leaves to be fitted, by least squares.
   enum class Fit { nothing, scale, scale_and_offset };
@@ -15,7 +15,7 @@ class Noise {
   /// `ours` is without its zero point. If it is not finite, all of the reference is lost. A
   /// reference that is not finite is left out.
   void add(double ours, double reference);
-  void operator+=(const Noise& other);
+  void operator+=(const SignalToNoise& other);
 
   /// The reference's power over that of the difference.
   [[nodiscard]] double decibels(Fit fit) const;

@@ -124,7 +124,7 @@ std::vector<Position> positions_in(const PairedGraph& graph, const std::vector<I
 /// tensor has no true counterpart, as before a batch norm that the other graph has folded.
 void drop_recovered(const PairedGraph& graph, std::map<ValueId, Counterpart>& pairs) {
   constexpr double most_regained = 20;
-  std::vector<double> later(graph.region.values.size(), -endless);
+  std::vector<double> later(graph.region.values.size(), -unbounded);
   for (auto id = graph.flow.order.rbegin(); id != graph.flow.order.rend(); ++id) {
     const Node& node = graph.region.nodes[*id];
     if (!is_layer(node, graph.facts)) continue;
@@ -166,10 +166,10 @@ bool PairedGraph::is_comparable(ValueId id) const {
          (before != no_node && is_of(region.nodes[before].op, Family::product));
 }
 
-Noise::Fit PairedGraph::fit_for(ValueId id) const {
-  if (!facts[id].is_quantized) return Noise::Fit::nothing;
+SignalToNoise::Fit PairedGraph::fit_for(ValueId id) const {
+  if (!facts[id].is_quantized) return SignalToNoise::Fit::nothing;
   const bool has_zero = facts[id].coding.zero_point || region.values[id].type.dtype == DType::Int16;
-  return has_zero ? Noise::Fit::scale : Noise::Fit::scale_and_offset;
+  return has_zero ? SignalToNoise::Fit::scale : SignalToNoise::Fit::scale_and_offset;
 }
 
 Excerpts excerpts_of(const PairedGraph& graph, Session& session, std::span<const Tensor> inputs) {
@@ -256,21 +256,22 @@ Pairing::Pairing(const PairedGraph& ours, Excerpts excerpts, const PairedGraph& 
 std::map<ValueId, Counterpart> Pairing::choose(const Excerpts& theirs) const {
   std::map<ValueId, Counterpart> chosen;
   for (const auto& [id, choice] : choices_) {
-    const auto decibels = [&](ValueId other, double scale, Noise::Fit fit) {
-      Noise noise;
+    const auto decibels = [&](ValueId other, double scale, SignalToNoise::Fit fit) {
+      SignalToNoise noise;
       for (Index i : range(std::ssize(excerpts_.tensors[id])))
         noise.add(scale * excerpts_.tensors[id][i], theirs.tensors[other][i]);
       return noise.decibels(fit);
     };
     std::optional<Counterpart> best;
-    double best_score = -endless;
+    double best_score = -unbounded;
     for (Counterpart candidate : choice.candidates) {
       candidate.decibels = decibels(candidate.id, 1, ours_.fit_for(id));
       // Of tensors that differ only in their scale, such as a sum and its mean, the known one
       // decides.
-      const double bonus = scales.contains(id)
-                               ? decibels(candidate.id, scales.at(id), Noise::Fit::nothing) / 100
-                               : 0;
+      const double bonus =
+          scales.contains(id)
+              ? decibels(candidate.id, scales.at(id), SignalToNoise::Fit::nothing) / 100
+              : 0;
       if (candidate.decibels + bonus > best_score)
         std::tie(best, best_score) = std::pair(candidate, candidate.decibels + bonus);
     }

@@ -16,7 +16,7 @@ struct PairedGraph {
   /// Whether the tensor can have a counterpart: it is a layer's result, and no sum on the way to
   /// one, or a mere copy.
   [[nodiscard]] bool is_comparable(ValueId id) const;
-  [[nodiscard]] Noise::Fit fit_for(ValueId id) const;
+  [[nodiscard]] SignalToNoise::Fit fit_for(ValueId id) const;
 
   const Region& region;
   const CheckedRegion& checked;

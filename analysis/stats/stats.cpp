@@ -17,7 +17,7 @@ namespace {
 
 /// The ends of the type, or a CLAMP's own.
 Interval saturation_limits(const Node& node, DType dtype, const Coding& coding) {
-  if (dtype == DType::Bool || is_block_scaled(dtype)) return {-endless, endless};
+  if (dtype == DType::Bool || is_block_scaled(dtype)) return {-unbounded, unbounded};
   if (is_of(node.op, Operation::clip)) {
     const Attributes& bounds = node.attributes();
     return {number_at(bounds.min_val.data(), dtype, 0), number_at(bounds.max_val.data(), dtype, 0)};
@@ -130,9 +130,9 @@ class Collector {
       layer.output_bytes += stored_bytes(step.region.values[id].type);
   }
 
-  static Noise noise_between(const Tensor& ours, const Coding& coding, double scale,
-                             const Tensor& reference) {
-    Noise noise;
+  static SignalToNoise noise_between(const Tensor& ours, const Coding& coding, double scale,
+                                     const Tensor& reference) {
+    SignalToNoise noise;
     const double zero = coding.zero_point.value_or(0);
     const bool is_coded = !is_floating_point(reference.type.dtype);
     for (Index i : range(std::min(ours.type.shape.count(), reference.type.shape.count())))

@@ -22,7 +22,7 @@ struct LayerStats {
   double live_bytes = 0;  ///< the most, in the main region
   Distribution values;    ///< of its first output
   Interval sums;          ///< what its integer accumulator has held
-  Noise noise;
+  SignalToNoise noise;
 };
 
 struct Stats {

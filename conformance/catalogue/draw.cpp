@@ -322,12 +322,8 @@ class Drawing {
     const double reach = is_floating_point(dtype) ? 2 : format_of(dtype).highest;
     std::array bounds{random_.uniform(-reach, reach), random_.uniform(-reach, reach)};
     std::ranges::sort(bounds);
-    const auto bytes_of = [&](double value) {
-      const Tensor element = tensor_of({dtype}, {value});
-      return Bytes(element.data.bytes().begin(), element.data.bytes().end());
-    };
-    attributes_.min_val = bytes_of(bounds[0]);
-    attributes_.max_val = bytes_of(bounds[1]);
+    attributes_.min_val = element_bytes(dtype, bounds[0]);
+    attributes_.max_val = element_bytes(dtype, bounds[1]);
   }
 
   void product_shift() {

@@ -26,10 +26,11 @@ struct Geometry {
 /// How many ways of working the operator's attributes select among, such as NaN modes.
 Index mode_count(Op op, const TypeRow& row);
 
-/// The data inputs hold ones.
+/// A valid use of the operator, with random shapes and attributes. Its data inputs hold ones until
+/// fill() gives them values.
 Sketch draw(Op op, const TypeRow& row, Geometry geometry, Random& random);
 
-/// The part of that for an operator whose first input is a shape.
+/// For draw(): chooses the operands of an operator whose first input is a shape_t.
 void draw_shape_operands(Sketch& sketch, const Geometry& geometry, Random& random);
 
 inline Sketch plain_sketch(Op op, const TypeRow& row) {

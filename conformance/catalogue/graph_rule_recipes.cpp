@@ -9,8 +9,8 @@ namespace tosaref {
 namespace {
 
 /// A graph of one IDENTITY, from value 0 to value 1, for an edit to change.
-struct Draft {
-  Draft() { main.output(main.add(Op::IDENTITY, {main.input(type)}, type), "result-0"); }
+struct EditedGraph {
+  EditedGraph() { main.output(main.add(Op::IDENTITY, {main.input(type)}, type), "result-0"); }
 
   Value& value(ValueId id) { return main.region.values[id]; }
 
@@ -39,35 +39,35 @@ struct Draft {
 
 struct GraphBoundary {
   const Rule& rule;
-  void (*edit)(Draft& draft, Index over);
+  void (*edit)(EditedGraph& edited, Index over);
   bool suits_any_device = true;
   Features needs = any_profile;
 };
 
-void repeat_name(Draft& draft, Index over) {
+void repeat_name(EditedGraph& edited, Index over) {
   const ValueId id =
-      draft.main.constant(tensor_of(draft.type, {1}), over == 1 ? "input-0" : "spare");
-  draft.value(id).is_duplicate = over == 1;
+      edited.main.constant(tensor_of(edited.type, {1}), over == 1 ? "input-0" : "spare");
+  edited.value(id).is_duplicate = over == 1;
 }
 
-void share_variable(Draft& draft, Index over) {
-  draft.main.add(Op::IDENTITY,
-                 {draft.main.variable("state", draft.type, tensor_of(draft.type, {1}).data)},
-                 draft.type);
-  RegionBuilder& branch = draft.add_branch("branch");
+void share_variable(EditedGraph& edited, Index over) {
+  edited.main.add(Op::IDENTITY,
+                  {edited.main.variable("state", edited.type, tensor_of(edited.type, {1}).data)},
+                  edited.type);
+  RegionBuilder& branch = edited.add_branch("branch");
   const TensorType type{DType::Int8, {2 + over}};
   branch.add(Op::IDENTITY, {branch.variable("state", type)}, type);
-  Draft::call(draft.main, "branch");
+  EditedGraph::call(edited.main, "branch");
 }
 
-void declare_variable(Draft& draft, Index times) {
-  const ValueId id = draft.main.variable("state", draft.type, tensor_of(draft.type, {1}).data);
-  for (Index i = 0; i < times; ++i) draft.main.connect(Op::VARIABLE, {id}, {});
+void declare_variable(EditedGraph& edited, Index times) {
+  const ValueId id = edited.main.variable("state", edited.type, tensor_of(edited.type, {1}).data);
+  for (Index i = 0; i < times; ++i) edited.main.connect(Op::VARIABLE, {id}, {});
 }
 
 const std::vector<GraphBoundary>& graph_boundaries() {
   using namespace graph_rules;
-  using D = Draft;
+  using D = EditedGraph;
   static const std::vector<GraphBoundary> table{
       {has_region, [](D& d, Index over) { d.has_regions = over == 0; }, false},
       {region_name_distinct,
@@ -153,15 +153,15 @@ const std::vector<GraphBoundary>& graph_boundaries() {
 }
 
 TestCase make(const GraphBoundary& boundary, Index over) {
-  Draft draft;
-  boundary.edit(draft, over);
-  TestCase test{.options = draft.options};
-  if (!draft.has_regions) return test;
-  test.graph.regions.push_back(draft.main.region);
-  for (const RegionBuilder& other : draft.others) test.graph.regions.push_back(other.region);
+  EditedGraph edited;
+  boundary.edit(edited, over);
+  TestCase test{.options = edited.options};
+  if (!edited.has_regions) return test;
+  test.graph.regions.push_back(edited.main.region);
+  for (const RegionBuilder& other : edited.others) test.graph.regions.push_back(other.region);
 
   // An input at the level's limit of 2 GB is left out: its rule is decided before any run.
-  for (const Value* input : values_of(draft.main.region, draft.main.region.inputs)) {
+  for (const Value* input : values_of(edited.main.region, edited.main.region.inputs)) {
     if (input->type.shape.count() < 1 << 20) test.inputs.push_back(tensor_of(input->type, {3, -4}));
   }
   return test;

@@ -63,12 +63,10 @@ class Chains : public Assembly {
   }
 
   ValueId clamp(ValueId x, double least, double most, NanMode mode) {
-    const auto bytes_of = [&](double value) {
-      const Tensor element = tensor_of({dtype}, {value});
-      return Bytes(element.data.bytes().begin(), element.data.bytes().end());
-    };
     return then(Op::CLAMP, {x},
-                {.min_val = bytes_of(least), .max_val = bytes_of(most), .nan_mode = mode});
+                {.min_val = element_bytes(dtype, least),
+                 .max_val = element_bytes(dtype, most),
+                 .nan_mode = mode});
   }
 
   [[nodiscard]] std::vector<NanMode> nan_modes() const {

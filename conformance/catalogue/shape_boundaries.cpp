@@ -25,11 +25,6 @@ void use_scale16(Sketch& sketch) {
   Sketch::set(sketch["shift"], {1}, {14});
 }
 
-void set_bound(Bytes& bound, DType dtype, double value) {
-  const Tensor element = tensor_of({dtype}, {value});
-  bound.assign(element.data.bytes().begin(), element.data.bytes().end());
-}
-
 }  // namespace
 
 const std::vector<Boundary>& shape_boundaries() {
@@ -118,14 +113,14 @@ const std::vector<Boundary>& shape_boundaries() {
        [](S& s, Index over) { s.attributes.max_val.resize(element_size(s.dtype()) - over); }},
       {"bounds_not_nan",
        [](S& s, Index over) {
-         set_bound(s.attributes.max_val, s.dtype(), over == 1 ? NAN : INFINITY);
+         s.attributes.max_val = element_bytes(s.dtype(), over == 1 ? NAN : INFINITY);
        },
        {},
        {Fp32}},
       {"bounds_ordered",
        [](S& s, Index over) {
-         set_bound(s.attributes.min_val, s.dtype(), past(2, over));
-         set_bound(s.attributes.max_val, s.dtype(), 2);
+         s.attributes.min_val = element_bytes(s.dtype(), past(2, over));
+         s.attributes.max_val = element_bytes(s.dtype(), 2);
        }},
 
       {"unsigned_needs_integer",

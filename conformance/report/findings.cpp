@@ -34,7 +34,7 @@ Names known_but_passing(const Results& results) {
 std::string list_text(std::string_view title, const Names& names) {
   constexpr Index most_listed = 20;
   std::string text = fmt::format("{}: {}\n", title, names.size());
-  for (Index i : range(std::min(std::ssize(names), most_listed)))
+  for (Index i : range(std::min<Index>(std::ssize(names), most_listed)))
     text += "  " + printable(names[i]) + "\n";
   return std::ssize(names) > most_listed ? text + "  ...\n" : text;
 }

@@ -175,7 +175,8 @@ Index Results::count(TestResult::Status status) const {
 }
 
 bool Results::all_passed() const {
-  // A command that does not exist fails each test as expected, and may give any answer.
+  // Known failures and unpredictable tests accept any outcome, even that of a command which does
+  // not exist. So alone they pass only if the device has run some valid graph.
   const bool has_answers = count(TestResult::unpredictable) + count(TestResult::known_failure) > 0;
   return is_complete && std::ranges::none_of(tests, &TestResult::is_bad) &&
          (count(TestResult::passed) > 0 || (has_answers ? has_run_valid_graph : shard.count > 1));

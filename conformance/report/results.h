@@ -57,7 +57,8 @@ struct TestResult {
                                                                 "compiler error",
                                                                 "compiler crash"};
 
-  /// What the results were held to. Of several, the last counts.
+  /// What the results were held to. If a test's outputs have several, it records the last in this
+  /// list.
   enum Criterion { no_criterion, specification, bits, descriptor, estimate };
   static constexpr std::array<std::string_view, 5> criterion_names{"", "specification", "bits",
                                                                    "descriptor", "estimate"};

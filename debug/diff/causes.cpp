@@ -10,7 +10,8 @@
 namespace tosaref {
 namespace {
 
-/// Each trial may run all of them again.
+/// The most suspects in which a mistake is tried one at a time. Each trial may run them all again,
+/// so the cost is quadratic.
 constexpr std::size_t most_tried_alone = 48;
 constexpr std::size_t most_causes = 3;
 
@@ -83,7 +84,7 @@ class Screen {
 
  private:
   std::optional<ChannelSlice> slice_;
-  Tensor channels_last_;  ///< the memory of all the weights, taken so
+  Tensor channels_last_;  ///< the weights' memory, as [rest, output channels]
   Tensor found_;
   double error_ = 0;
 };

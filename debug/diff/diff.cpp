@@ -44,7 +44,7 @@ class Comparison {
     if (!undecided_.empty()) estimate_allowances();
     if (!after_inexact_.empty()) judge_as_a_whole();
     find_ranges();
-    if (options_.finds_causes && diff_.first() != nullptr) explain_divergences();
+    if (diff_.first() != nullptr) explain_divergences();
     diff_.events = std::move(history_.events);
     return std::move(diff_);
   }
@@ -161,13 +161,13 @@ class Comparison {
       undecided_[position] = ours.copy();
     } else {
       decide(row, found, assess_row(moment, position, found.tensor));
-      if (row.status == DiffRow::tolerated && !moment.is_exact && options_.finds_causes)
+      if (row.status == DiffRow::tolerated && !moment.is_exact)
         row.warnings =
             systematic_errors(alone(moment), found.tensor, moment.results, row.link.output);
     }
     if (row.status == DiffRow::diverges && is_constant_node(moment.op()))
       history_.mark_wrong_constant(moment.number);
-    if (row.status == DiffRow::diverges && options_.finds_causes && divergences_++ < most_explained)
+    if (row.status == DiffRow::diverges && divergences_++ < most_explained)
       explain_if_alone(moment, position, found.tensor);
   }
 

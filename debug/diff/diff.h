@@ -11,7 +11,6 @@ namespace tosaref {
 struct DiffOptions {
   Path device_dir;
   Path map;
-  bool finds_causes = true;
 };
 
 /// One tensor that the device has given.

@@ -71,9 +71,9 @@ class PatternFinder {
       if (shape_.count() > 1) add("only at element {}", shape_.index_of(failing_.front()));
       return patterns_;
     }
-    const std::size_t before = patterns_.size();
     for (Index axis : range(shape_.rank())) look_along(axis);
-    if (shape_.rank() == 4 && shape_.count(1, 3) > 1) look_at_border(patterns_.size() > before);
+    if (shape_.rank() == 4 && shape_.count(1, 3) > 1)
+      look_at_border(/*is_explained=*/!patterns_.empty());
     look_at_values();
     look_at_whole();
     return patterns_;

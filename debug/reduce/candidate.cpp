@@ -107,15 +107,16 @@ bool Candidate::fit(const Node& node, const Shape& input) {
 bool Candidate::settle() {
   drop_unused();
   for (Index repairs = 0; repairs <= std::ssize(main().nodes); ++repairs) {
-    // The check derives a dynamic shape.
-    Graph open = test().graph;
+    // Each computed tensor is made unranked, so that the check derives its shape anew.
+    Graph unranked = test().graph;
     for (const Node& node : main().nodes) {
       if (is_constant_node(node.op) || is_control_flow(node.op) || is_of(node.op, Family::custom))
         continue;
       for (const ValueId id : node.outputs)
-        open.regions.front().values[id].is_unranked = main().values[id].type.dtype != DType::Size;
+        unranked.regions.front().values[id].is_unranked =
+            main().values[id].type.dtype != DType::Size;
     }
-    const CheckedGraph checked = check_graph(std::move(open), options_);
+    const CheckedGraph checked = check_graph(std::move(unranked), options_);
     const std::vector<Value>& derived = checked.graph.regions.front().values;
     if (checked.diagnostics.empty()) {
       for (Index id : range(std::ssize(derived))) main().values[id].type = derived[id].type;

@@ -96,7 +96,7 @@ class Reducer {
         if (has_shrunk) parts = is_inverted ? std::max<Index>(parts - 1, 2) : 2;
       }
       if (!has_shrunk && parts == size) break;
-      parts = std::min(has_shrunk ? parts : 2 * parts, std::ssize(events_));
+      parts = std::min<Index>(has_shrunk ? parts : 2 * parts, std::ssize(events_));
     }
   }
 

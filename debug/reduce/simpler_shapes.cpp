@@ -26,8 +26,8 @@ Tensor cut(const Tensor& tensor, Index axis, Index first, Index size) {
   return part;
 }
 
-/// Which axes must agree is the operators' business. So this tries the combinations, the largest
-/// first, and the check says which are valid.
+/// The sets of axes to shorten together: every subset, the smallest first, or for many axes the
+/// whole set and then each alone. The graph check rejects those that break an operator's rules.
 std::vector<LeafAxes> combinations_of(const LeafAxes& axes) {
   constexpr std::size_t most_combined = 8;
   std::vector<LeafAxes> sets;
@@ -53,7 +53,7 @@ std::optional<Index> valid_size(const Candidate& test, const LeafAxes& axes, Ind
   constexpr Index most_tries = 32;
   for (Index size = first; size > 0 && size < before && std::abs(size - first) < most_tries;
        size += step) {
-    // Surplus data does no harm.
+    // Only the shapes matter to the check, so the data is not cut.
     Candidate probe = test;
     for (const auto& [leaf, axis] : axes) probe.main().values[leaf].type.shape[axis] = size;
     if (probe.settle()) return size;

@@ -7,11 +7,12 @@
 
 namespace tosaref::kernels {
 
-/// Without the addresses. A batch of matrices that each have their own weights is `matrices` jobs.
+/// Without the addresses. Where each matrix has its own weights, it is one of matrices_of() jobs.
 simd::ProductJob product_job(const RegionView& view, const Node& node, const Product& product);
 Index matrices_of(const Product& product);
 
-/// Whether the job fits the scratch memory, and no partial sum can overflow whatever the data.
+/// Whether the kernel can take the job, and is quicker than the plain loops. Dense int8 sums that
+/// could overflow are taken, and watched as they grow.
 bool is_within_reach(const simd::ProductJob& job, const Product& product);
 
 }  // namespace tosaref::kernels

@@ -59,7 +59,7 @@ enum class Fold { sum, product, mean, maximum, minimum };
 struct FoldJob {
   Fold fold;
   DType dtype;
-  bool rounds_each_step = false;  ///< to `dtype`; otherwise a float result is rounded at the end
+  bool rounds_each_step = false;  ///< to `dtype`, or fp16 for fp8; or else once, at the end
   bool ignores_nan = false;
   Index batches;
   Axis y;

@@ -36,7 +36,7 @@ HWY_INLINE Doubles polynomial(Doubles x, const double* coefficients) {
   return hn::MulAdd(odd, x, even);
 }
 
-/// e^x - `less`, for a `less` of 0 or 1.
+/// e^x - `less`, for a `less` of -1, 0 or 1.
 HWY_INLINE Doubles exp_less(Doubles x, double less) {
   // Beyond 200, every function here has reached its limit in fp32.
   x = hn::Min(hn::Max(x, splat(-200.0)), splat(200.0));

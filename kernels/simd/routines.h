@@ -1,7 +1,7 @@
 #pragma once
 
 // The interface to the vector code: plain descriptions of work, and a table of functions for each
-// instruction set. Every routine returns false to decline.
+// instruction set. A routine that returns a bool returns false to decline.
 
 #include "kernels/simd/chain_job.h"
 #include "kernels/simd/datapath_job.h"

@@ -58,8 +58,7 @@ void set_attribute(Attributes& attributes, const Line& line, DType element) {
     if constexpr (std::is_same_v<T, Shape>) {
       for (const std::string& each : line.words) member.push_back(std::stol(each));
     } else if constexpr (std::is_same_v<T, Bytes>) {
-      const Tensor value = tensor_of({element, {1}}, line.numbers(0));
-      member.assign(value.data.bytes().begin(), value.data.bytes().end());
+      member = element_bytes(element, line.numbers(0).front());
     } else if constexpr (std::is_same_v<T, std::string>) {
       member = word;
     } else if constexpr (std::is_same_v<T, DType>) {

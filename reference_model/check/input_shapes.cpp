@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "reference_model/check/dynamic_shapes.h"
 #include "schema/tensor/npy.h"
 #include "schema/tensor/packing.h"
 
@@ -26,7 +27,7 @@ void require_allowed(const Value& input, const Shape& shape) {
 bool has_dynamic_inputs(const Graph& graph) {
   if (graph.regions.empty()) return false;
   const Region& main = graph.regions.front();
-  return std::ranges::any_of(main.inputs, [&](ValueId id) { return main.values[id].is_dynamic(); });
+  return any_dynamic(main, main.inputs);
 }
 
 void set_input_shapes(Graph& graph, const InputShapes& shapes) {

@@ -61,7 +61,7 @@ std::optional<Diagnostic> check_size(const TensorType& type, const Options& opti
   return std::nullopt;
 }
 
-/// The count of elements, if an int4 tensor has none.
+/// The offset of an int4 tensor's first -8, or its count of elements if it has no -8.
 Index first_minus_eight(const Value& value) {
   const Index count = value.type.shape.count();
   const auto* bytes = (value.packed ? value.packed->values : value.data).as<const std::uint8_t>();

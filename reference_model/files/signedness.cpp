@@ -60,7 +60,7 @@ std::vector<Diagnostic> signedness_warnings(const Model& model, const std::vecto
     const Value& input = main.values[main.inputs[i]];
     const DType dtype = input.type.dtype;
     if ((dtype != DType::Int8 && dtype != DType::Int16) ||
-        !npy_holds_unsigned(files[i], element_size(dtype)))
+        !npy_holds(files[i], 'u', element_size(dtype)))
       continue;
     if (is_signed.empty()) is_signed = signed_values(main);
     if (!is_signed[main.inputs[i]]) continue;

@@ -48,9 +48,9 @@ const Value& variable_called(const Model& model, const std::string& name) {
 Tensor read_value(const Path& path, const Value& value) {
   try {
     // Precise mode saves a variable in fp64, and must be able to load that.
-    const bool is_saved_wide = value.is_variable && (value.widened_from == DType::Fp32 ||
-                                                     value.widened_from == DType::Fp16);
-    return read_npy(path, {is_saved_wide ? DType::Fp64 : value.declared_dtype(), value.type.shape});
+    const bool is_saved_wide =
+        value.is_variable && value.widened_from != DType::Unknown && npy_holds(path, 'f', 8);
+    return read_npy(path, is_saved_wide ? value.type : value.declared_type());
   } catch (Failure& failure) {
     failure.diagnostics.front().tensor = value.name;
     throw;

@@ -64,15 +64,19 @@ SumPath::Flush flush_for(const Datapath& datapath, const Arguments& op) {
   return {};
 }
 
-/// For a question that needs no operand's values.
-template <class Answer>
-Answer ask_of_types(const Region& region, const Node& node, const Datapath& datapath,
-                    Answer (*question)(const Datapath&, const Arguments&)) {
+/// Asks a question of the node's arguments. With `known`, they have the values of its constants.
+template <class Question>
+auto ask(const Region& region, const Node& node, Question question,
+         const CheckedRegion* known = nullptr) {
   std::vector<Operand> inputs;
   inputs.reserve(node.inputs.size());
-  for (const ValueId input : node.inputs) inputs.emplace_back(region.values[input], nullptr);
+  for (const ValueId id : node.inputs) {
+    const Value& input = region.values[id];
+    inputs.emplace_back(input,
+                        known != nullptr && known->is_known(id) ? input.data.data() : nullptr);
+  }
   const Operand output(region.values[node.outputs.front()], nullptr);
-  return question(datapath, {*find_operator(node.op), node, inputs, {&output, 1}});
+  return question(Arguments(*find_operator(node.op), node, inputs, {&output, 1}));
 }
 
 bool can_be_replaced(const Node& node) {
@@ -89,9 +93,9 @@ bool is_named(const Replacement& replacement, const Region& region, const Node& 
 
 /// One for the node's result comes before one for its operator.
 const Replacement* replacement_for(const Options& options, const Region& region, const Node& node) {
+  if (!can_be_replaced(node)) return nullptr;
   const Replacement* found = nullptr;
   for (const Replacement& each : options.replacements) {
-    if (!can_be_replaced(node)) break;
     if (is_named(each, region, node)) return &each;
     if (each.name == to_string(node.op)) found = &each;
   }
@@ -109,15 +113,17 @@ SumTypes sum_types_of(const Arguments& op) {
 
 bool is_on_datapath(const Options& options, const Region& region, const Node& node) {
   return options.datapath && has_dot_products(*find_operator(node.op)) &&
-         ask_of_types(region, node, *options.datapath, sum_path_for) != nullptr;
+         ask(region, node,
+             [&](const Arguments& op) { return sum_path_for(*options.datapath, op) != nullptr; });
 }
 
 bool describes_any_node(const Datapath& datapath, const Graph& graph) {
+  const auto describes = [&](const Arguments& op) {
+    return sum_path_for(datapath, op) != nullptr || flush_for(datapath, op) != SumPath::Flush{};
+  };
   return std::ranges::any_of(graph.regions, [&](const Region& region) {
     return std::ranges::any_of(region.nodes, [&](const Node& node) {
-      return can_be_replaced(node) && !node.inputs.empty() &&
-             (ask_of_types(region, node, datapath, sum_path_for) != nullptr ||
-              ask_of_types(region, node, datapath, flush_for) != SumPath::Flush{});
+      return can_be_replaced(node) && !node.inputs.empty() && ask(region, node, describes);
     });
   });
 }
@@ -133,9 +139,10 @@ void require_flushes_possible(const Datapath& datapath) {
     for (const Op op : rows.operators) {
       if (!can_flush(*find_operator(op))) fail(flush_possible, "{} in elementwise.operators", op);
     }
-    for (const DType dtype : flush.inputs && !flush.output ? rows.input : rows.output) {
-      if (!format_of(dtype).may_flush && flush.inputs != flush.output)
-        fail(flush_possible, "a flush of {}", dtype);
+    // An entry that flushes both sides may take effect on either, so it needs no check.
+    if (flush.inputs == flush.output) continue;
+    for (const DType dtype : flush.inputs ? rows.input : rows.output) {
+      if (!format_of(dtype).may_flush) fail(flush_possible, "a flush of {}", dtype);
     }
   }
 }
@@ -148,19 +155,14 @@ Deviations plan_deviations(const CheckedGraph& checked, const Region& region) {
   for (Index id : range(std::ssize(region.nodes))) {
     const Node& node = region.nodes[id];
     Deviation deviation{.replacement = replacement_for(options, region, node)};
-    if (deviation.replacement == nullptr && options.datapath && can_be_replaced(node) &&
-        !node.inputs.empty()) {
-      std::vector<Operand> inputs;
-      inputs.reserve(node.inputs.size());
-      for (const ValueId input : node.inputs)
-        inputs.emplace_back(region.values[input],
-                            known.is_known(input) ? region.values[input].data.data() : nullptr);
-      const Operand output(region.values[node.outputs.front()], nullptr);
-      const Arguments op(*find_operator(node.op), node, inputs, {&output, 1});
+    const auto follow_datapath = [&](const Arguments& op) {
       if (const SumPath* path = sum_path_for(*options.datapath, op))
         deviation.sums.emplace(recipe_for(*path, op));
       deviation.flush = flush_for(*options.datapath, op);
-    }
+    };
+    if (deviation.replacement == nullptr && options.datapath && can_be_replaced(node) &&
+        !node.inputs.empty())
+      ask(region, node, follow_datapath, &known);
     if (deviation.sums || deviation.replacement != nullptr || deviation.flush != SumPath::Flush{})
       deviations[id] = std::make_unique<const Deviation>(std::move(deviation));
   }

@@ -79,9 +79,10 @@ std::string json_from_flatbuffer(const Buffer& binary) {
   codec.opts.strict_json = true;
   codec.opts.natural_utf8 = true;
   std::string text;
-  if (!flatbuffers::GenerateText(codec, binary.data(), &text)) {
+  // Earlier versions of FlatBuffers return whether it has worked, and later ones the error or null.
+  const auto result = flatbuffers::GenerateText(codec, binary.data(), &text);
+  if (static_cast<bool>(result) == std::is_pointer_v<decltype(result)>)
     fail(json_matches_schema, "a name that is not UTF-8");
-  }
   return text;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-//
+// Reads a TOSA flatbuffer into a Graph.
 
 #include "core/graph.h"
 

@@ -115,11 +115,11 @@ Tensor read_npy(const Path& path, const TensorType& wanted, FloatWidth width) {
   return concerning_file(path.string(), [&] { return parse_npy(map_file(path), wanted, width); });
 }
 
-bool npy_holds_unsigned(const Path& path, Index element_bytes) {
+bool npy_holds(const Path& path, char kind, Index element_bytes) {
   if (!std::filesystem::is_regular_file(path)) return false;
   const NpyHeader header =
       concerning_file(path, [&] { return parse_npy_header(as_text(map_file(path))); });
-  return header.kind == 'u' && header.item_size == element_bytes;
+  return header.kind == kind && header.item_size == element_bytes;
 }
 
 Shape read_npy_shape(const Path& path, DType dtype) {

@@ -24,8 +24,8 @@ Tensor read_planes(const Path& path, const TensorType& type,
 /// Of a tensor of that type in the file, where the last axis may count bytes.
 Shape read_npy_shape(const Path& path, DType dtype);
 
-/// Whether it is a regular file whose elements are unsigned integers of that size.
-bool npy_holds_unsigned(const Path& path, Index element_bytes);
+/// Whether it is a regular file whose elements have that size, and that kind of numpy's.
+bool npy_holds(const Path& path, char kind, Index element_bytes);
 
 /// Whether an array of this shape is read as a tensor of the other: it is flat, or differs only by
 /// axes of size 1.

@@ -32,9 +32,10 @@ def is_packed(tensor: Tensor) -> bool:
 
 def items_in(file: Path, tensor: Tensor) -> bytes:
     data = np.fromfile(file, np.uint8) if file.exists() else np.empty(0, np.uint8)
-    if is_packed(tensor):
+    # A file that is too short stays so, and is refused for its size.
+    if is_packed(tensor) and 8 * data.size >= tensor.size * tensor.bits:
         return unpacked(data, tensor.bits, tensor.size).tobytes()
-    if tensor.type == "int48":
+    if tensor.type == "int48" and data.size % 8 == 0:
         # IREE goes on with all 64 bits. So a value past 48 is wrong, and must not wrap to be right.
         return np.clip(data.view("<i8"), -(2**47), 2**47 - 1).tobytes()
     return data.tobytes()

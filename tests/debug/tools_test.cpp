@@ -1,5 +1,7 @@
 // Dumps, explain, extract and reduce.
 
+#include <sstream>
+
 #include "conformance/suite.h"
 #include "debug/diff/diff.h"
 #include "debug/excerpt.h"

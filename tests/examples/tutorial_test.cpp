@@ -41,7 +41,49 @@ struct Tutorial : Folder {
     }
     return commands;
   }
+
+  /// Runs the commands of the page's `sh` blocks as one script, but for those that start otherwise
+  /// than ours. Returns their number.
+  Index run_blocks(const std::string& page, const std::string& preparation) const {
+    std::string script = "set -e\nln -s '" TOSAREF_SOURCE_DIR "/examples' '" TOSAREF_SOURCE_DIR "/include' .\n"
+                         "mkdir build; ln -s '" TOSAREF_PROGRAM_DIR "' build/bin\n" + preparation + "\n";
+    bool is_shell = false;
+    Index commands = 0;
+    for (const std::string& line : lines_of(as_text(map_file(TOSAREF_SOURCE_DIR "/docs/" + page)))) {
+      if (line.starts_with("```")) is_shell = line == "```sh";
+      const bool is_ours = std::ranges::any_of(std::array{"tosa", "build/bin/", "cc ", "sut="},
+                                               [&](const char* start) { return line.starts_with(start); });
+      if (is_shell && (is_ours || script.ends_with("\\\n"))) script += line + "\n";
+      commands += is_shell && is_ours ? 1 : 0;
+    }
+    write("guide.sh", script);
+    const Outcome outcome = run("sh -x guide.sh");
+    CHECK_MESSAGE(outcome.exit_code == 0, outcome.text);
+    return commands;
+  }
 };
+
+TEST_CASE_FIXTURE(Tutorial, "guide: installing.md") { CHECK(run_blocks("installing.md", "") == 3); }
+
+TEST_CASE_FIXTURE(Tutorial, "guide: conformance.md") {
+  write("device", "#!/bin/sh\nexec tosa_reference_model --test_desc \"$1\" --output_dir \"$2\"\n");
+  write("known.json", R"({"tests": {}})");
+  CHECK(run_blocks("conformance.md", "chmod +x device") == 9);
+}
+
+TEST_CASE_FIXTURE(Tutorial, "guide: custom-operators.md") {
+  CHECK(run_blocks("custom-operators.md", "cp -RL examples copy; rm examples; mv copy examples") == 2);
+}
+
+TEST_CASE_FIXTURE(Tutorial, "guide: testbench.md") {
+  CHECK(run_blocks("testbench.md", "cp examples/debugging/* .") == 2);
+}
+
+TEST_CASE_FIXTURE(Tutorial, "guide: verifying.md") {
+  CHECK(run_blocks("verifying.md",
+                   "tosaref generate suite --name exp_fp32_random; mv suite/operators/exp/* t\n"
+                   "tosa_reference_model --test_desc t/desc.json --output_dir device") == 2);
+}
 
 TEST_CASE_FIXTURE(Tutorial, "tutorial: debugging.md shows what its commands print") {
   CHECK(follow("debugging.md", {{" diff ", 1}, {" conform ", 1}}) > 10);

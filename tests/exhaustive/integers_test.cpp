@@ -6,8 +6,8 @@
 #include <bitset>
 #include <cmath>
 
+#include "core/random.h"
 #include "quant/scale.h"
-#include "tests/support/property.h"
 #include "tests/support/testing.h"
 
 namespace tosaref::testing {
@@ -163,13 +163,15 @@ TEST_CASE("exact: reciprocal_scale is the quotient of its definition") {
 }
 
 TEST_CASE("exact: reciprocal_scale divides small sums with halves going away from zero") {
-  check_property([] {
-    const auto count = *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(1, 1025));
-    const auto sum = *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0, 255 * count + 1));
+  Random random(1);
+  for (Index trial = 0; trial < 5000; ++trial) {
+    const auto count = static_cast<std::int32_t>(random.between(1, 1024));
+    const auto sum = static_cast<std::int32_t>(random.between(0, 255 * count));
     const auto mean = static_cast<std::int32_t>(nearest(sum, count).get_si());
-    RC_ASSERT(apply_scale_32(sum, reciprocal_scale(count), Rounding::SINGLE_ROUND) == mean);
-    RC_ASSERT(apply_scale_32(-sum, reciprocal_scale(count), Rounding::SINGLE_ROUND) == -mean);
-  });
+    INFO(sum, " / ", count);
+    REQUIRE(apply_scale_32(sum, reciprocal_scale(count), Rounding::SINGLE_ROUND) == mean);
+    REQUIRE(apply_scale_32(-sum, reciprocal_scale(count), Rounding::SINGLE_ROUND) == -mean);
+  }
 }
 
 }  // namespace

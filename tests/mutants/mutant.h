@@ -25,10 +25,6 @@ struct Mutant {
 std::vector<Mutant> faults();
 std::vector<Mutant> freedoms();
 
-inline double rounded_to(DType dtype, double value) {
-  return number_at(tensor_of({dtype}, {value}), 0);
-}
-
 /// The neighbour of an exact value that `round` picks, given the value in ULPs.
 template <class Round>
 double narrowed(DType dtype, double exact, Round round) {

@@ -43,6 +43,13 @@ def test_variables_grow_from_run_to_run():
     assert proof.json["counterexample"]["runs"] == 2**10
 
 
+def test_zero_variables_holds_for_the_data_too():
+    tensors = [tensor(name, "int32", [1]) for name in "xy"]
+    tensors.append(tensor("state", "int32", [1], variable=True))
+    adder = graph(region("main", ["x"], ["y"], tensors, [node("ADD", ["x", "state"], ["y"])]))
+    assert tosaref.Model(adder).prove(zero_variables=True, data=np.int32([[1], [2]]))
+
+
 def test_widths_are_proven_and_reached():
     samples = np.int32([[100, 100, -200], [-1, 0, 0]])
     proof = tosaref.Model(SUM).prove({"x": (-1000, 1000)}, data=samples, accumulator_bits=13)

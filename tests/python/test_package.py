@@ -25,6 +25,15 @@ def test_the_programs_run(tmp_path):
     assert np.load(tmp_path / "output.npy").tolist() == [0, 43, 32, 32]
 
 
+def test_it_has_the_licence_of_each_library():
+    notice = (EXAMPLES.parent / "NOTICE").read_text()
+    named = [line for line in notice.splitlines() if "https://" in line]
+    files = importlib.metadata.files("tosaref")
+    folders = {each.parts[2] for each in files if each.parts[1:2] == ("licenses",) and each.parts[3:]}
+    assert len(folders) == len(named)
+    assert all(name in notice or name == "nlohmann_json" for name in folders)
+
+
 def test_it_is_small_and_keeps_to_its_own_names():
     files = [each for each in importlib.metadata.files("tosaref") if each.suffix != ".pyc"]
     assert sum(Path(each.locate()).stat().st_size for each in files) < 20_000_000

@@ -8,6 +8,10 @@ import numpy as np
 import pytest
 from graphs import EXAMPLES
 
+from tosaref_targets._outcomes import Unusable
+from tosaref_targets._tensors import Tensor
+from tosaref_targets.iree import items_in
+
 IREE = pytest.param(
     "iree", marks=pytest.mark.skipif(not shutil.which("iree-compile"), reason="no IREE")
 )
@@ -88,6 +92,12 @@ def test_each_ending_is_told_apart(tmp_path, body, status, cause):
         assert run(script).returncode != 0
 
 
+def test_merge_exits_as_conform_does_if_tests_are_not_judged(tmp_path):
+    outcome, _ = conform("abs_int32", "--target", adapter(tmp_path, "1 / 0"))
+    assert outcome.returncode == 3
+    assert run("tosaref", "merge", "report", "--report_dir", "merged").returncode == 3
+
+
 def test_a_failure_repeats_after_the_test_has_gone(tmp_path):
     body = "test.call(Stage.RUN, 'cp', test.descriptor, test.output_dir)"
     conform("/abs_fp32_random", "--target", adapter(tmp_path, body))
@@ -116,6 +126,14 @@ def test_one_process_runs_many_tests_and_is_closed(tmp_path):
     ids = (tmp_path / "ids").read_text().split()
     assert len(ids) > 2 and len(set(ids)) == 1
     assert (tmp_path / "closed").exists()
+
+
+@pytest.mark.parametrize("kind", ["int4", "int48"])
+def test_a_short_result_of_iree_is_not_padded(tmp_path, kind):
+    tensor = Tensor(kind, (4,), tmp_path / "y.npy")
+    (tmp_path / "y.bin").write_bytes(b"\x11")
+    with pytest.raises(Unusable):
+        tensor.write(items_in(tmp_path / "y.bin", tensor))
 
 
 def test_a_missing_tool_is_named_before_any_test(tmp_path):

@@ -1,8 +1,8 @@
+#include "core/random.h"
 #include "quant/convert.h"
 #include "quant/number_format.h"
 #include "quant/special_values.h"
 #include "tests/support/oracle.h"
-#include "tests/support/property.h"
 #include "tests/support/testing.h"
 
 namespace tosaref::testing {
@@ -27,12 +27,12 @@ TEST_CASE_TEMPLATE("rounding: every value and every tie of a narrow float", T, t
 
 TEST_CASE_TEMPLATE("rounding: any fp32 to a narrow float", T, tosaref::Fp16, tosaref::Bf16,
                    tosaref::Fp8E4M3, tosaref::Fp8E5M2) {
-  check_property([] {
-    const auto bits = *rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint32_t>());
-    const double x = std::bit_cast<float>(bits);
-    RC_ASSERT(static_cast<bool>(are({value_of(round_to<T>(x))}) ==
-                                are({rounded_by_mpfr(copy, x, dtype_of<T>)})));
-  });
+  Random random(1);
+  for (Index trial = 0; trial < 5000; ++trial) {
+    const double x = std::bit_cast<float>(static_cast<std::uint32_t>(random.next()));
+    INFO(fmt::format("{:a}", x));
+    REQUIRE(are({value_of(round_to<T>(x))}) == are({rounded_by_mpfr(copy, x, dtype_of<T>)}));
+  }
 }
 
 TEST_CASE("rounding: the formats have the specification's limits") {

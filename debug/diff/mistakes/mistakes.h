@@ -13,7 +13,7 @@ struct Mistake {
   /// Completes a report on a device's tensor, such as "equal under DOUBLE_ROUND".
   std::string_view cause;
   /// The operator's first result with that mistake, or nothing if it cannot be made there. It may
-  /// change the lone, but not the memory of its tensors. It may throw a Failure.
+  /// change `lone`, but not the memory of its tensors. It may throw a Failure.
   std::optional<Tensor> (*make)(LoneOperator& lone);
   /// A device can make it in every operator, and still give plausible results.
   bool is_often_everywhere = false;

@@ -15,9 +15,8 @@ Result as_other(LoneOperator& lone, Op one, Op other) {
 Result without_limit(LoneOperator& lone, bool is_upper) {
   if (!lone.is(Operation::clip)) return none;
   const NumberFormat format = format_of(lone.dtype());
-  const Tensor limit = tensor_of({lone.dtype(), {1}}, {is_upper ? format.highest : format.lowest});
-  (is_upper ? lone.attributes.max_val : lone.attributes.min_val)
-      .assign(limit.data.bytes().begin(), limit.data.bytes().end());
+  (is_upper ? lone.attributes.max_val : lone.attributes.min_val) =
+      element_bytes(lone.dtype(), is_upper ? format.highest : format.lowest);
   return result_of(lone);
 }
 
