@@ -12,11 +12,23 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
+# Where the archive has its copy of SLEEF.
+if(NOT SKBUILD)
+  file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set(here $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
+  list(APPEND CMAKE_INSTALL_RPATH ${here}/${bin_to_lib}/tosaref ${here}/tosaref)
+endif()
+
 # A fused multiply-add rounds once where the specification's loops round twice.
 add_compile_options(-ffp-contract=off -fno-math-errno)
 
+# conda brings its own libc++, which has what that of an earlier macOS lacks.
+if(APPLE AND DEFINED ENV{CONDA_PREFIX})
+  add_compile_definitions(_LIBCPP_DISABLE_AVAILABILITY)
+endif()
+
 add_compile_options(-ffunction-sections -fdata-sections)
-add_link_options(LINKER:--gc-sections)
+add_link_options(LINKER:$<IF:$<PLATFORM_ID:Darwin>,-dead_strip,--gc-sections>)
 # GCC would move each function's error paths into a second one, with unwinding tables of its own.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fno-reorder-blocks-and-partition>)
 
@@ -61,6 +73,18 @@ function(tosaref_add_layer)
   target_include_directories(tosaref_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(tosaref_${folder} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   tosaref_compile_by_folder(tosaref_${folder})
+endfunction()
+
+# A shared library or module holds all that it needs, and shows only the C names that start so.
+# Others in the process bring their own C++ library and FlatBuffers.
+function(tosaref_export_only target prefix)
+  if(APPLE)
+    target_link_options(${target} PRIVATE LINKER:-exported_symbol,_${prefix}*)
+  else()
+    set(script ${CMAKE_CURRENT_BINARY_DIR}/${target}.map)
+    file(CONFIGURE OUTPUT ${script} CONTENT "{ global: ${prefix}*; local: *; };\n")
+    target_link_options(${target} PRIVATE LINKER:--version-script=${script})
+  endif()
 endfunction()
 
 # Gives the target a header embedded/NAME.h, in which embedded::NAME lists the files with their text.
