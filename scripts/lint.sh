@@ -6,16 +6,22 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scripts/packages.sh clang-22 clang-format clang-tidy-22 git python3-dev python3-venv shellcheck
-tools=build/python-tools
-[[ -d $tools ]] || python3 -m venv "$tools"
-"$tools/bin/pip" install --quiet 'mypy==1.*' 'ruff==0.12.*' ml_dtypes nanobind 'numpy==2.2.*'
+scripts/packages.sh clang-22 clang-format clang-tidy-22 git python3-dev shellcheck
+tools=$(scripts/python_tool.sh '' 'mypy==1.*' 'ruff==0.12.*' 'mkdocs==1.6.*' ml_dtypes nanobind 'numpy==2.2.*')
 
 scripts/check_layers.py
 git ls-files '*.c' '*.cpp' '*.h' '*.hpp' | xargs clang-format --dry-run --Werror
-git ls-files '*.sh' '*.sbatch' .ci/run cli/infer_shapes python/tosa_reference_model | xargs shellcheck
-"$tools/bin/ruff" check --no-cache .
-git ls-files '*.py' ':!tests' | xargs "$tools/bin/mypy" --strict --cache-dir build/mypy
+git ls-files '*.sh' '*.bash' '*.sbatch' .ci cli/infer_shapes python/tosa_reference_model | xargs shellcheck
+"$tools/ruff" check --no-cache .
+git ls-files '*.py' ':!tests' | xargs "$tools/mypy" --strict --cache-dir build/mypy
+
+# Debian has no actionlint, and conda-forge has.
+if command -v micromamba >/dev/null; then
+  [[ -d build/actionlint ]] || micromamba create --quiet --yes --prefix "$PWD/build/actionlint" --channel conda-forge actionlint
+  build/actionlint/bin/actionlint
+else
+  echo "Without micromamba, the GitHub workflow is not checked." >&2
+fi
 
 # Version 22 skips system headers, which makes it five times as fast as Debian's default.
 by_folder=ON

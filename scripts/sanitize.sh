@@ -10,7 +10,7 @@ case ${1:-} in
   memory) preset=sanitize ;;
   quick)
     preset=sanitize-quick
-    long='^(suite|exhaustive|exact|fusion|kernels|soundness|probe):|^catalogue: every case|^rules: a case just'
+    long='^(suite|exhaustive|exact|fusion|kernels|soundness|probe|guide):|^catalogue: every case|^rules: a case just'
     long+="|^prove: (a loop goes|branches that share)"
     long_tests=(--exclude-regex "$long|^kept weights: (a large|every type)|^diff: another order")
     ;;
