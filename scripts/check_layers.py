@@ -16,7 +16,8 @@ STRANGERS = {"ops": {"schema"}, "kernels": {"schema", "ops", "mlir"},
              "debug": {"conformance"}, "cli": {"library"}, "python": {"library"}}
 
 SYSTEM_HEADERS = ["sys/", "unistd.h", "fcntl.h", "dlfcn.h", "spawn.h", "poll.h", "sched.h",
-                  "pthread.h", "signal.h", "csignal", "thread", "cpuid.h", "mach-o/", "crt_externs.h"]
+                  "pthread.h", "signal.h", "csignal", "thread", "cpuid.h", "mach-o/",
+                  "crt_externs.h"]
 
 # Libraries that belong to some folders alone, by the start of their headers' names.
 LIBRARIES = {

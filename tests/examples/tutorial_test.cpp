@@ -45,14 +45,18 @@ struct Tutorial : Folder {
   /// Runs the commands of the page's `sh` blocks as one script, but for those that start otherwise
   /// than ours. Returns their number.
   Index run_blocks(const std::string& page, const std::string& preparation) const {
-    std::string script = "set -e\nln -s '" TOSAREF_SOURCE_DIR "/examples' '" TOSAREF_SOURCE_DIR "/include' .\n"
-                         "mkdir build; ln -s '" TOSAREF_PROGRAM_DIR "' build/bin\n" + preparation + "\n";
+    std::string script = "set -e\nln -s '" TOSAREF_SOURCE_DIR "/examples' '" TOSAREF_SOURCE_DIR
+                         "/include' .\n"
+                         "mkdir build; ln -s '" TOSAREF_PROGRAM_DIR "' build/bin\n" +
+                         preparation + "\n";
     bool is_shell = false;
     Index commands = 0;
-    for (const std::string& line : lines_of(as_text(map_file(TOSAREF_SOURCE_DIR "/docs/" + page)))) {
+    for (const std::string& line :
+         lines_of(as_text(map_file(TOSAREF_SOURCE_DIR "/docs/" + page)))) {
       if (line.starts_with("```")) is_shell = line == "```sh";
-      const bool is_ours = std::ranges::any_of(std::array{"tosa", "build/bin/", "cc ", "sut="},
-                                               [&](const char* start) { return line.starts_with(start); });
+      const bool is_ours =
+          std::ranges::any_of(std::array{"tosa", "build/bin/", "cc ", "sut="},
+                              [&](const char* start) { return line.starts_with(start); });
       if (is_shell && (is_ours || script.ends_with("\\\n"))) script += line + "\n";
       commands += is_shell && is_ours ? 1 : 0;
     }
@@ -72,7 +76,8 @@ TEST_CASE_FIXTURE(Tutorial, "guide: conformance.md") {
 }
 
 TEST_CASE_FIXTURE(Tutorial, "guide: custom-operators.md") {
-  CHECK(run_blocks("custom-operators.md", "cp -RL examples copy; rm examples; mv copy examples") == 2);
+  CHECK(run_blocks("custom-operators.md", "cp -RL examples copy; rm examples; mv copy examples") ==
+        2);
 }
 
 TEST_CASE_FIXTURE(Tutorial, "guide: testbench.md") {

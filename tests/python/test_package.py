@@ -29,7 +29,7 @@ def test_it_has_the_licence_of_each_library():
     notice = (EXAMPLES.parent / "NOTICE").read_text()
     named = [line for line in notice.splitlines() if "https://" in line]
     files = importlib.metadata.files("tosaref")
-    folders = {each.parts[2] for each in files if each.parts[1:2] == ("licenses",) and each.parts[3:]}
+    folders = {each.parent.name for each in files if each.parent.parent.name == "licenses"}
     assert len(folders) == len(named)
     assert all(name in notice or name == "nlohmann_json" for name in folders)
 
