@@ -17,11 +17,10 @@ std::string long_name(const Flag& flag) {
 /// One thing has one flag in all commands. Where a command has a name of its own for it, it takes
 /// both.
 Words aliases_of(const Flag& flag) {
-  static const std::map<std::string, Words> common_names{{"report_dir", {"--output_dir"}},
-                                                         {"ofm_name", {"--tensor"}},
-                                                         {"random", {"--count"}},
-                                                         {"runs", {"--count"}},
-                                                         {"threads", {"-j", "--jobs"}}};
+  static const std::map<std::string, Words> common_names{
+      {"report_dir", {"--output_dir"}}, {"ofm_name", {"--tensor"}}, {"tensor", {"--ofm_name"}},
+      {"random", {"--count"}},          {"runs", {"--count"}},      {"threads", {"-j", "--jobs"}},
+      {"j,jobs", {"--threads"}}};
   const auto found = common_names.find(flag.names);
   return found == common_names.end() ? Words{} : found->second;
 }

@@ -55,6 +55,6 @@ if(SKBUILD)
   file(WRITE ${PROJECT_BINARY_DIR}/robin-map/LICENSE "${text}")
   tosaref_install_licence(robin-map ${PROJECT_BINARY_DIR}/robin-map/LICENSE)
 else()
-  install(FILES LICENSE NOTICE README.md TYPE DOC)
+  install(FILES LICENSE NOTICE TYPE DOC)
   install(FILES NOTICE TYPE DOC RENAME copyright) # where Debian looks
 endif()

@@ -56,6 +56,7 @@ class IModelRunner {
   GraphStatus initialize(const void* graph, std::size_t size) {
     loaded_.reset();
     return status_ = status_of([&] {
+             if (size == 0) throw std::invalid_argument("IModelRunner: the graph is empty\n");
              tosaref::Options options{
                  {},
                  {{"tosa_level", config_.tosa_level == func_config_t::NONE ? "NONE" : "EIGHTK"},
@@ -124,7 +125,7 @@ class IModelRunner {
     return code_of([&] {
       const tosaref::TensorInfo& output = find(loaded().outputs, name);
       const Bytes bytes = get(output);
-      require(size == bytes.size(), output, "has another size in bytes");
+      require_bytes(output, size);
       std::copy(bytes.begin(), bytes.end(), data);
     });
   }
@@ -177,9 +178,15 @@ class IModelRunner {
     return *loaded_;
   }
 
-  static void require(bool holds, const tosaref::TensorInfo& tensor, const char* otherwise) {
+  static void require(bool holds, const tosaref::TensorInfo& tensor, const std::string& otherwise) {
     if (!holds)
       throw std::invalid_argument("IModelRunner: '" + tensor.name + "' " + otherwise + "\n");
+  }
+
+  static void require_bytes(const tosaref::TensorInfo& tensor, std::size_t size) {
+    const std::size_t wanted = tensor.element_count * tensor.element_size;
+    require(size == wanted, tensor,
+            "has " + std::to_string(wanted) + " bytes, not " + std::to_string(size));
   }
 
   static const tosaref::TensorInfo& find(const Tensors& tensors, const std::string& name) {
@@ -192,7 +199,7 @@ class IModelRunner {
   }
 
   void set(const tosaref::TensorInfo& input, const Bytes& bytes) {
-    require(bytes.size() == input.element_count * input.element_size, input, "has another size");
+    require_bytes(input, bytes.size());
     tosaref::detail::check(tosaref_session_set_input(loaded().session.handle(), input.name.c_str(),
                                                      input.dtype, bytes.data(),
                                                      input.element_count));
@@ -224,7 +231,9 @@ class IModelRunner {
     const bool is_native = tensor.dtype == TOSAREF_FP32 || tensor.dtype == TOSAREF_FP64;
     require(sizeof(T) == tensor.element_size && std::is_floating_point_v<T> == is_native &&
                 !std::is_same_v<T, bool>,
-            tensor, "has another element type");
+            tensor,
+            "has tosaref_dtype " + std::to_string(tensor.dtype) + ", which these elements of " +
+                std::to_string(sizeof(T)) + " bytes do not suit");
   }
 
   template <class T>
@@ -252,7 +261,9 @@ class IModelRunner {
 
   template <class T>
   static Bytes to_bytes(const tosaref::TensorInfo& input, const std::vector<T>& values) {
-    require(values.size() == input.element_count, input, "has another number of elements");
+    require(values.size() == input.element_count, input,
+            "has " + std::to_string(input.element_count) + " elements, not " +
+                std::to_string(values.size()));
     if constexpr (std::is_same_v<T, float>) {
       if (input.dtype == TOSAREF_FP16) return to_bytes(input, cast<std::uint16_t>(values));
     }

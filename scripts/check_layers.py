@@ -78,8 +78,21 @@ def breaches(root: Path) -> Iterator[str]:
                     yield f"{path}:{number}: {name[0]}; ask the operator's description instead"
 
 
+def twin_types(root: Path) -> Iterator[str]:
+    """The linker would silently take two types of one name in one namespace for the same."""
+    homes: dict[str, Path] = {}
+    for path in sorted(path for layer in LAYERS for path in (root / layer).rglob("*.h")):
+        text = path.read_text(encoding="utf-8")
+        namespace = re.search(r"^namespace ([\w:]+) \{", text, re.MULTILINE)
+        for name in re.findall(r"^(?:class|struct|enum|enum class) (\w+) [:{]", text, re.MULTILINE):
+            home = homes.setdefault(f"{namespace[1] if namespace else ''}::{name}", path)
+            if home != path:
+                yield f"{path}: {home} has a type called {name} too"
+
+
 def main() -> int:
-    found = list(breaches(Path(sys.argv[1] if len(sys.argv) > 1 else ".")))
+    root = Path(sys.argv[1] if len(sys.argv) > 1 else ".")
+    found = [*breaches(root), *twin_types(root)]
     print("\n".join(found) or "Every folder keeps to its place in the layout.")
     return 1 if found else 0
 

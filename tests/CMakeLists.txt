@@ -8,6 +8,7 @@ add_executable(tosaref_tests EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(tosaref_tests PRIVATE tosaref_cli tosaref_analysis tosaref_conformance tosaref_debug tosaref_search tosaref_manual doctest::doctest
                       PkgConfig::mpfr PkgConfig::gmpxx)
 target_compile_options(tosaref_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+add_dependencies(tosaref_tests dynamic_stitch)
 target_precompile_headers(tosaref_tests PRIVATE support/testing.h)
 tosaref_compile_by_folder(tosaref_tests)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)

@@ -7,7 +7,7 @@ _tosaref() {
   if [[ ${#command[@]} == 1 && $COMP_CWORD == 1 ]]; then
     choices=$("$1" --help | sed -nE 's/^  ([a-z-]+) .*/\1/p')
   elif [[ $word == -* ]]; then
-    choices=$("$1" "${command[@]}" --help 2>/dev/null | sed -nE 's/^  (-., |    )(--[a-z_]+).*/\2/p')
+    choices=$("$1" "${command[@]}" --help 2>/dev/null | sed -nE '/^  (-., |    )--/,$p' | grep -oE -e '--[a-z_]{2,}' | sort -u)
   fi
   # shellcheck disable=SC2207 # the bash of macOS has no mapfile
   COMPREPLY=($(compgen -W "$choices" -- "$word"))

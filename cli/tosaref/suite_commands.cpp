@@ -159,7 +159,8 @@ bool is_only_unjudged(const Results& results) {
 
 int generate_command(const Words& words) {
   const FlagGroup own{"Suite",
-                      {{"size", "NAME", "quick (the default) or full"},
+                      {{"output_dir", "DIR", "The same as DIR", false, /*gives_operands=*/true},
+                       {"size", "NAME", "quick (the default) or full"},
                        {"seed", "N", "Another gives other shapes and data (default 1)"},
                        {"expected", "", "Also store this model's outputs"},
                        jobs_flag()}};

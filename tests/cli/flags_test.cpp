@@ -14,6 +14,8 @@ TEST_CASE_FIXTURE(Edges, "flags: one thing has one flag in all commands") {
   CHECK(Json::parse(run("tosaref bench desc.json --count 4 --jobs=1 --json").text)["runs"] == 4);
   CHECK(contains(run("tosaref run graph.tosa --tensor nothing").text, "no tensor 'nothing'"));
   CHECK(run("tosaref conform . --output_dir report && test -f report/results.json").exit_code == 0);
+  CHECK(run("tosaref generate --name abs_int32 --threads 1 --output_dir s && test -f s/suite.json")
+            .exit_code == 0);
   CHECK(run("tosaref convert --output g.mlir graph.tosa && test -s g.mlir").exit_code == 0);
 
   CHECK(contains(run("tosaref run --input picture.npy graph.tosa").text, "0 43 32 32"));
@@ -40,6 +42,7 @@ TEST_CASE_FIXTURE(Folder, "flags: bash completes commands and flags") {
   CHECK(completed("tosaref con") == "convert conform\n");
   CHECK(completed("tosaref conform suite --re") == "--report_dir --resume\n");
   CHECK(completed("tosaref fuzz --j") == "--jobs\n");
+  CHECK(completed("tosaref run --cou") == "--count\n");
   CHECK(completed("tosa_verify --imp") == "--imp_result_file\n");
   CHECK(completed("tosaref run ne") == "\n");
 }

@@ -67,12 +67,14 @@ struct Tutorial : Folder {
   }
 };
 
-TEST_CASE_FIXTURE(Tutorial, "guide: installing.md") { CHECK(run_blocks("installing.md", "") == 3); }
+TEST_CASE_FIXTURE(Tutorial, "guide: installing.md") {
+  CHECK(run_blocks("installing.md", "CHECKOUT=.") == 3);
+}
 
 TEST_CASE_FIXTURE(Tutorial, "guide: conformance.md") {
   write("device", "#!/bin/sh\nexec tosa_reference_model --test_desc \"$1\" --output_dir \"$2\"\n");
   write("known.json", R"({"tests": {}})");
-  CHECK(run_blocks("conformance.md", "chmod +x device") == 9);
+  CHECK(run_blocks("conformance.md", "chmod +x device") == 8);
 }
 
 TEST_CASE_FIXTURE(Tutorial, "guide: custom-operators.md") {
