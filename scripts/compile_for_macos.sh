@@ -7,9 +7,10 @@ cd "$(dirname "$0")/.."
 work=build/macos
 mkdir -p "$work/include"
 
-zig=$(scripts/python_tool.sh python-zig 'ziglang==0.15.*')
+zig=$(scripts/python_tool.sh python-zig ziglang)
+read -ra warnings < <(grep -oP '(?<=^add_compile_options\()-Wall[^)]*' cmake/toolchain.cmake)
 compile=("$zig" c++ -target aarch64-macos.13.3 -std=c++20 -O0 -g0 -fno-sanitize=undefined -I .
-  -Wall -Wextra -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers -Werror)
+  "${warnings[@]}" -Werror)
 "${compile[@]}" -shared platform/*.cpp -o "$work/libplatform.dylib"
 echo "platform/ compiles and links for macOS."
 [[ ${1:-} == all ]] || exit 0

@@ -7,7 +7,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 scripts/packages.sh clang-22 clang-format clang-tidy-22 git python3-dev shellcheck
-tools=$(scripts/python_tool.sh '' 'mypy==1.*' 'ruff==0.12.*' 'mkdocs==1.6.*' ml_dtypes nanobind 'numpy==2.2.*')
+tools=$(scripts/python_tool.sh '' mypy ruff mkdocs ml_dtypes nanobind 'numpy==2.2.*')
 
 scripts/check_layers.py
 git ls-files '*.c' '*.cpp' '*.h' '*.hpp' | xargs clang-format --dry-run --Werror

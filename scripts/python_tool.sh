@@ -6,5 +6,5 @@ cd "$(dirname "$0")/.."
 
 tools=$PWD/build/python-tools
 [[ -d $tools ]] || { scripts/packages.sh python3-venv && python3 -m venv "$tools"; }
-"$tools/bin/pip" install --quiet --disable-pip-version-check "${@:2}" >&2
+"$tools/bin/pip" install --quiet --disable-pip-version-check --constraint scripts/python_tools.txt "${@:2}" >&2
 echo "$tools/bin/$1"

@@ -4,4 +4,4 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-PYTHONDONTWRITEBYTECODE=1 "$(scripts/python_tool.sh mkdocs 'mkdocs==1.6.*')" "${1:-build}" --strict
+PYTHONDONTWRITEBYTECODE=1 "$(scripts/python_tool.sh mkdocs mkdocs)" "${1:-build}" --strict

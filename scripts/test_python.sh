@@ -8,6 +8,6 @@ trap 'rm -rf "$work"' EXIT
 
 "$root/scripts/packages.sh" chromium llvm-22-tools mlir-22-tools
 "${PYTHON:-python3}" -m venv "$work"
-"$work/bin/pip" install --quiet "${1:-$root}[iree]" 'iree-base-compiler==3.14.0' 'iree-base-runtime==3.14.0' lit pytest
+"$work/bin/pip" install --quiet --constraint "$root/scripts/python_tools.txt" "${1:-$root}[iree]" lit pytest
 cd "$work"
 PATH=$work/bin:$PATH pytest -p no:cacheprovider "$root/tests/python" "${@:2}"
