@@ -3,6 +3,8 @@
 #include <cxxopts.hpp>
 #include <map>
 
+#include "cli/suggestion.h"
+
 namespace tosaref::cli {
 namespace {
 
@@ -64,9 +66,7 @@ Words in_long_form(const std::vector<FlagGroup>& groups, const Words& words) {
       changed.push_back(long_name(*found->second) + "=" + value);
       continue;
     }
-    Settings given;
-    given.add("", value);
-    const Words items = found->second->value == "LIST" ? given.list("") : Words{value};
+    const Words items = found->second->value == "LIST" ? split_at_commas(value) : Words{value};
     last_operands.insert(last_operands.end(), items.begin(), items.end());
   }
   changed.insert(changed.end(), last_operands.begin(), last_operands.end());
@@ -75,9 +75,13 @@ Words in_long_form(const std::vector<FlagGroup>& groups, const Words& words) {
 
 }  // namespace
 
+void print_version() { fmt::print("tosaref {}\n", TOSAREF_VERSION); }
+
 struct Flags::Parsed {
   cxxopts::Options options{""};
   std::vector<std::string> titles;
+  Words names{"--help", "--version"};
+  Words words;  ///< as cxxopts is given them
   cxxopts::ParseResult result;
 };
 
@@ -96,15 +100,16 @@ Flags::Flags(std::string introduction, const std::vector<FlagGroup>& groups, con
       const std::string also =
           aliases.empty() ? "" : fmt::format(". Also {}", fmt::join(aliases, " or "));
       options.add_options(title)(flag.names, flag.help + also, value, flag.value);
+      parsed_->names.push_back(long_name(flag));
       has_own_version_ |= long_name(flag) == "--version";
     }
   }
   options.add_options(groups.back().title)("h,help", "Print this page");
   if (!has_own_version_) options.add_options(groups.back().title)("version", "Print the version");
 
-  const Words joined = in_long_form(groups, words);
+  parsed_->words = in_long_form(groups, words);
   std::vector<const char*> arguments{""};
-  for (const std::string& word : joined) arguments.push_back(word.c_str());
+  for (const std::string& word : parsed_->words) arguments.push_back(word.c_str());
   try {
     parsed_->result = options.parse(static_cast<int>(arguments.size()), arguments.data());
   } catch (const cxxopts::exceptions::exception& error) {
@@ -118,7 +123,7 @@ Flags::~Flags() = default;
 
 bool Flags::answer_help() const {
   if (has("version") && !has_own_version_) {
-    fmt::print("tosaref {}\n", TOSAREF_VERSION);
+    print_version();
     return true;
   }
   if (!has("help")) return false;
@@ -131,9 +136,16 @@ Words Flags::operands(Index least, Index most, std::string_view what) const {
   const Words& words = parsed_->result.unmatched();
   for (const std::string& word : words) {
     if (!word.starts_with('-') || word == "-") continue;
-    const std::string name = word.substr(0, word.find('='));
-    fail(flags_valid, "no flag is called {}{}", quote(name),
-         name.find('-', 2) == std::string::npos ? "" : ". Flags have _ between their words");
+    // cxxopts takes "-seed" for four flags.
+    const auto whole = std::ranges::find_if(
+        parsed_->words, [&](const std::string& each) { return each.starts_with(word); });
+    const std::string& typed =
+        word.starts_with("--") || whole == parsed_->words.end() ? word : *whole;
+    const std::string name = typed.substr(0, typed.find('='));
+    std::string hint = suggestion_for(name, parsed_->names);
+    if (hint.empty() && name.find('-', 2) != std::string::npos)
+      hint = ". Flags have _ between their words";
+    fail(flags_valid, "no flag is called {}{}", quote(name), hint);
   }
   if (std::ssize(words) >= least && std::ssize(words) <= most) return words;
   Diagnostic diagnostic =

@@ -30,6 +30,8 @@ struct FlagGroup {
   std::vector<Flag> flags;
 };
 
+void print_version();
+
 /// A parsed command line. Every command has -h, --help and --version. A repeated flag adds to a
 /// list.
 class Flags : public Settings {

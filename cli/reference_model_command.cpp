@@ -7,7 +7,6 @@
 #include "cli/run_log.h"
 #include "reference_model/files/dump.h"
 #include "reference_model/files/test_files.h"
-#include "reference_model/plan/deviation.h"
 #include "schema/report/report.h"
 
 namespace tosaref::cli {
@@ -160,7 +159,7 @@ void run(const Flags& flags, bool& may_report) {
 
   OutputFiles written;
   const Model model = files.load_model(options, /*reads_inputs=*/!flags.is_on("validate_only"));
-  warn(datapath_warnings(model.options(), model.graph()));
+  warn(model.warnings());
   if (flags.is_on("validate_only")) return finish(flags, written);
   const bool writes = flags.is_on("eval", true) && flags.is_on("output_tensors", true);
   const std::vector<Tensor> inputs = files.read_inputs(model);

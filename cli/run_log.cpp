@@ -105,8 +105,9 @@ Observer RunLog::observer() {
 
 void RunLog::trace(const FinishedStep& step) const {
   const Node& node = step.region.nodes[step.nodes.front()];
-  fmt::print(file_.get(), "{}, number {} in region {}: {} -> {}\n", node.op, step.nodes.front(),
-             quote(step.region.name), quote_list(names_of(values_of(step.region, node.inputs))),
+  fmt::print(file_.get(), "{}: {} -> {}\n",
+             to_string(Site{node.op, step.nodes.front(), step.region.name}),
+             quote_list(names_of(values_of(step.region, node.inputs))),
              quote_list(names_of(values_of(step.region, node.outputs))));
 }
 

@@ -38,6 +38,10 @@ Diagnostic vdiagnose(const Rule& rule, fmt::string_view found, fmt::format_args 
           .rule_identity = &rule};
 }
 
+std::string to_string(const Site& site) {
+  return fmt::format("{}, number {} in region {}", site.op, site.node, quote(site.region));
+}
+
 std::string to_string(const Diagnostic& diagnostic) {
   std::string text = fmt::format(
       "{}: {}\n", diagnostic.verdict == Verdict::valid ? "warning" : to_string(diagnostic.verdict),
@@ -53,8 +57,7 @@ std::string to_string(const Diagnostic& diagnostic) {
     add_line("line", printable(source->text));
   }
   if (const auto& site = diagnostic.site) {
-    add_line("operator",
-             fmt::format("{}, number {} in region {}", site->op, site->node, quote(site->region)));
+    add_line("operator", to_string(*site));
     add_line("source", printable(site->location));
   }
   if (!diagnostic.tensor.empty()) add_line("tensor", quote(diagnostic.tensor));

@@ -24,6 +24,9 @@ struct Site {
   std::string location;
 };
 
+/// Such as "ADD, number 3 in region 'main'".
+std::string to_string(const Site& site);
+
 /// One breach of one rule. If its verdict is valid, it is only a warning.
 struct Diagnostic {
   Verdict verdict;

@@ -1,11 +1,17 @@
 #pragma once
 
-#include "core/shape.h"
+#include "core/tensor.h"
 
 namespace tosaref {
 
 /// Our own limits, as opposed to a level's. They turn an absurd file into a quick refusal.
 struct Limits {
+  /// For a type that no graph's check has seen.
+  [[nodiscard]] bool allows(const TensorType& type) const {
+    const std::optional<Index> count = type.shape.checked_count();
+    return count && *count <= tensor_bytes / element_size(type.dtype);
+  }
+
   Index tensor_bytes = Index{8} << 30;
   /// For all the tensors that are alive at once. Constants count only if they must be expanded.
   Index memory_bytes = Index{16} << 30;

@@ -65,11 +65,8 @@ Index Settings::size(std::string_view name, Index otherwise) const {
 std::vector<std::string> Settings::list(std::string_view name) const {
   std::vector<std::string> items;
   for (const Entry& entry : entries_) {
-    for (std::size_t start = 0; entry.name == name && start < entry.value.size();) {
-      const std::size_t end = std::min(entry.value.find(',', start), entry.value.size());
-      items.push_back(entry.value.substr(start, end - start));
-      start = end + 1;
-    }
+    if (entry.name == name)
+      std::ranges::move(split_at_commas(entry.value), std::back_inserter(items));
   }
   return items;
 }

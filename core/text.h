@@ -35,6 +35,11 @@ std::string upper_case(std::string_view text);
 /// Each line of the text with `prefix` before it, and a line break after it.
 std::string indented(std::string_view text, std::string_view prefix);
 
+/// The text as one word of a shell command.
+std::string shell_word(std::string_view text);
+
+std::vector<std::string> split_at_commas(std::string_view text);
+
 /// "1 input", "2 inputs".
 std::string counted(Index count, std::string_view noun);
 

@@ -124,7 +124,19 @@ struct Rescale {
   std::vector<Channel> channels;  ///< one for each position on the last axis, or one for all
 };
 
-/// The view of a pool, a product or a RESCALE. Other operators have none.
-using NodeView = std::variant<std::monostate, Window, Product, Rescale>;
+/// Output position o of a RESIZE lies at input position (o * denominator + offset) / numerator.
+struct GridAxis {
+  std::string_view name;
+  Index input_size;
+  Index numerator;
+  Index denominator;
+  Index offset;
+  Index border;
+};
+
+using Grid = std::array<GridAxis, 2>;  ///< height, then width
+
+/// The view of a pool, a product, a RESCALE or a RESIZE. Other operators have none.
+using NodeView = std::variant<std::monostate, Window, Product, Rescale, Grid>;
 
 }  // namespace tosaref

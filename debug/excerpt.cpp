@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/region_builder.h"
+#include "ops/node.h"
 #include "schema/json.h"
 
 namespace tosaref {

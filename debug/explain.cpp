@@ -49,8 +49,7 @@ std::optional<Index> offset_in(const Tensor& tensor, const void* address) {
 
 std::string heading(const Event& event, const LoneOperator& lone) {
   const Node& node = event.region->nodes[event.node];
-  std::string text =
-      fmt::format("{}, number {} in region {}\n", node.op, event.node, quote(event.region->name));
+  std::string text = describe(event) + "\n";
   if (const std::string location = location_text(node.source, node.location); !location.empty())
     text += fmt::format("  {:<15} {}\n", "source", printable(location));
   for (Index i : range(std::ssize(lone.inputs))) {

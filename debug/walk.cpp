@@ -3,8 +3,8 @@
 #include <set>
 #include <unordered_map>
 
-#include "ops/operator.h"
-#include "reference_model/plan/deviation.h"
+#include "ops/node_operands.h"
+#include "reference_model/plan/datapath_entries.h"
 
 namespace tosaref {
 namespace {
@@ -16,8 +16,7 @@ Options stepping(Options options) {
 
 /// A datapath leaves its sums no freedom.
 bool is_exact(const Region& region, const Node& node, const Options& options) {
-  const Operand output(region.values[node.outputs.front()], nullptr);
-  return !may_be_inexact({*find_operator(node.op), node, {}, {&output, 1}}) ||
+  return !may_be_inexact(NodeOperands(region, node).arguments()) ||
          is_on_datapath(options, region, node);
 }
 
@@ -139,7 +138,7 @@ class Walker {
     for (const ValueId id : node.inputs) {
       const Value& value = region.values[id];
       moment.inputs.push_back(value.is_variable ? variables_.at(value.name).contents
-                                                : Tensor::borrow(value.type, step.addresses[id]));
+                                                : step.tensor(id));
       const auto found = written_.find(identity(value));
       const bool is_linked = found != written_.end();
       moment.sources.push_back(is_linked ? std::optional(found->second.last) : std::nullopt);
@@ -147,8 +146,7 @@ class Walker {
       if (!is_control_flow(node.op)) origins.merge(origins_of(value));
     }
     moment.origins.assign(origins.begin(), origins.end());
-    for (const ValueId id : node.outputs)
-      moment.results.push_back(Tensor::borrow(region.values[id].type, step.addresses[id]));
+    moment.results = step.tensors(node.outputs);
     show(moment);
   }
 
@@ -202,6 +200,11 @@ std::vector<const Region*> regions_called_by(const Model& model, const Node& nod
   for (const std::string_view name : regions_run_by(node))
     regions.push_back(model.find_region(name));
   return regions;
+}
+
+std::string describe(const Event& event) {
+  if (event.is_input()) return "an input of the graph";
+  return to_string(Site{event.op(), event.node, event.region->name});
 }
 
 }  // namespace tosaref

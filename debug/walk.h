@@ -73,4 +73,7 @@ void walk(const Subject& subject, const Visitor& visit, const Watchdog& watchdog
 /// The regions that an operator runs.
 std::vector<const Region*> regions_called_by(const Model& model, const Node& node);
 
+/// Its operator, and where that is.
+std::string describe(const Event& event);
+
 }  // namespace tosaref

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/stopwatch.h"
-#include "harness/device_command.h"
+#include "harness/device_process.h"
 #include "platform/this_process.h"
 
 namespace tosaref {

@@ -5,15 +5,13 @@
 
 #include "core/stopwatch.h"
 #include "core/text.h"
+#include "harness/device_process.h"
 #include "platform/threads.h"
 
 namespace tosaref {
 namespace {
 
 using platform::ChildProcess;
-
-constexpr std::size_t kept_output = 1500;
-constexpr double grace_seconds = 3;
 
 /// The placeholders become the shell's own parameters, quoted to suit the quotes around them, so a
 /// path is never part of the script's text.
@@ -64,20 +62,6 @@ DeviceOutcome described(const ChildProcess::Ending& ending, const std::string& o
 
 }  // namespace
 
-bool keep_end_of_output(const ChildProcess& child, std::string& text, int milliseconds) {
-  const bool has_more = child.read_into(text, milliseconds);
-  text.erase(0, text.size() - std::min(text.size(), kept_output));
-  return has_more;
-}
-
-void end_gently(ChildProcess& child, std::string& output) {
-  child.ask_to_end();
-  for (const Stopwatch grace; !child.has_group_ended() && grace.seconds() < grace_seconds;) {
-    if (!keep_end_of_output(child, output, 0)) platform::sleep_for(0.005);
-  }
-  keep_end_of_output(child, output, 0);
-}
-
 DeviceOutcome run_command(std::string_view command, const DeviceJob& job, Patience patience) {
   ChildProcess child({"/bin/sh", "-c", script_of(command), "sh",
                       std::filesystem::absolute(job.descriptor),
@@ -95,17 +79,6 @@ DeviceOutcome run_command(std::string_view command, const DeviceJob& job, Patien
   end_gently(child, output);
   return {DeviceOutcome::timeout, fmt::format("did not finish within {} s", patience.seconds),
           output};
-}
-
-std::string shell_word(std::string_view text) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("_-./=,:+").find(static_cast<char>(letter)) != std::string_view::npos;
-  };
-  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
-  std::string word = "'";
-  for (const char letter : text) word += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return word + "'";
 }
 
 }  // namespace tosaref

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "ops/node.h"
+#include "ops/node_operands.h"
 #include "quant/number_format.h"
 #include "quant/special_values.h"
 #include "quant/tensor_values.h"
@@ -67,13 +68,9 @@ class Demands {
  private:
   void add(const Model& model, const Region& region, const Node& node) {
     const Operator& definition = *find_operator(node.op);
-    std::vector<Operand> inputs;
-    std::vector<Operand> outputs;
-    for (const Value* value : values_of(region, node.inputs))
-      inputs.emplace_back(*value, value->data.data());
-    for (const Value* value : values_of(region, node.outputs))
-      outputs.emplace_back(*value, nullptr);
-    const Arguments op(definition, node, inputs, outputs);
+    const NodeOperands operands = NodeOperands::with_constants(region, node);
+    const Arguments op = operands.arguments();
+    const std::span inputs = op.inputs;
     const Operand* row_count = op.find_input(Role::row_count);
     const bool keeps_values = definition.is(Family::movement) || definition.is(Family::indexed) ||
                               definition.is(Operation::copy) || definition.is(Operation::cast) ||
@@ -88,7 +85,7 @@ class Demands {
         demand.legal = argument.legal->values(op, inputs[i]);
       if (argument.role == Role::row_count) demand.legal = {1, 1};
       tighten(value, demand);
-      if (keeps_values && argument.role == Role::data && outputs.size() == 1 &&
+      if (keeps_values && argument.role == Role::data && op.outputs.size() == 1 &&
           !definition.is(Family::control))
         sources_.emplace(&op.output().value(), value);
     }

@@ -9,25 +9,6 @@
 
 namespace tosaref {
 
-void require_empty(const Path& folder) {
-  static constexpr Rule folder_is_new{
-      Verdict::not_run, "extract.folder",
-      "a folder that is new or empty, so that nothing is overwritten"};
-  if (!is_vacant(folder))
-    concerning_file(folder, [] { fail(folder_is_new, "it exists, and is not an empty folder"); });
-}
-
-Op operator_under_test(const Graph& graph) {
-  if (graph.regions.empty()) return Op::UNKNOWN;
-  Op found = Op::UNKNOWN;
-  for (const Node& node : graph.regions.front().nodes) {
-    if (is_constant_node(node.op)) continue;
-    if (found != Op::UNKNOWN) return Op::UNKNOWN;
-    found = node.op;
-  }
-  return found;
-}
-
 std::map<std::string, Compliance> compliance_for(const Graph& graph, const Accuracy& accuracy) {
   const Region& main = graph.regions.front();
   std::map<std::string, Compliance> entries;

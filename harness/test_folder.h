@@ -21,14 +21,8 @@ struct GraphForm {
   Path existing_file;
 };
 
-/// Throws a Failure unless the folder is new or empty.
-void require_empty(const Path& folder);
-
 /// Writes the graph, the inputs and desc.json.
 Descriptor write_test(const Path& folder, const TestCase& test, const TestMeta& meta,
                       bool with_expected = false, const GraphForm& form = {});
-
-/// The one operator of the main region besides its constants; UNKNOWN if there are several.
-Op operator_under_test(const Graph& graph);
 
 }  // namespace tosaref

@@ -107,31 +107,30 @@ class Translator {
         in_(view.input(node, 0).dtype),
         out_(view.output(node).dtype) {}
 
-  Result translate() {
-    switch (node_.op) {
+  /// Null for an operator that no chain takes.
+  static auto rule_for(Op op) -> Result (Translator::*)() {
+    switch (op) {
       case Op::IDENTITY:
-      case Op::RESHAPE: return input(0);
-      case Op::BITWISE_NOT: return with_constant(Code::bit_xor, input(0), -1);
-      case Op::LOGICAL_NOT: return with_constant(Code::bit_xor, input(0), 1);
-      case Op::SELECT: return program_.emit({Code::select, input(0), input(1), input(2)});
-      case Op::ARITHMETIC_RIGHT_SHIFT:
-        return shift(attributes_.round ? Code::shift_right_rounded : Code::shift_right, input(0));
-      case Op::LOGICAL_LEFT_SHIFT: return truncated(shift(Code::shift_left, input(0)));
-      case Op::LOGICAL_RIGHT_SHIFT:
-        return truncated(shift(Code::shift_right_logical, unsigned_input()));
-      case Op::EXP: return transcendental<maths::exp>(Code::exp);
-      case Op::ERF: return transcendental<maths::erf>(Code::erf);
-      case Op::SIGMOID: return transcendental<maths::sigmoid>(Code::sigmoid);
-      case Op::TANH: return transcendental<maths::tanh>(Code::tanh);
-      case Op::LOG: return transcendental<maths::log>(Code::log);
-      case Op::SIN: return transcendental<maths::sin>(Code::sin);
-      case Op::COS: return transcendental<maths::cos>(Code::cos);
-      case Op::POW: return transcendental<maths::pow>(Code::pow);
-      case Op::CAST: return cast();
-      case Op::CLAMP: return clamp();
-      case Op::RESCALE: return rescale();
-      case Op::TABLE: return table();
-      default: return arithmetic();
+      case Op::RESHAPE: return &Translator::copy;
+      case Op::BITWISE_NOT:
+      case Op::LOGICAL_NOT: return &Translator::invert;
+      case Op::SELECT: return &Translator::select;
+      case Op::ARITHMETIC_RIGHT_SHIFT: return &Translator::shift_right;
+      case Op::LOGICAL_LEFT_SHIFT: return &Translator::shift_left;
+      case Op::LOGICAL_RIGHT_SHIFT: return &Translator::shift_right_logical;
+      case Op::EXP: return &Translator::transcendental<maths::exp, Code::exp>;
+      case Op::ERF: return &Translator::transcendental<maths::erf, Code::erf>;
+      case Op::SIGMOID: return &Translator::transcendental<maths::sigmoid, Code::sigmoid>;
+      case Op::TANH: return &Translator::transcendental<maths::tanh, Code::tanh>;
+      case Op::LOG: return &Translator::transcendental<maths::log, Code::log>;
+      case Op::SIN: return &Translator::transcendental<maths::sin, Code::sin>;
+      case Op::COS: return &Translator::transcendental<maths::cos, Code::cos>;
+      case Op::POW: return &Translator::transcendental<maths::pow, Code::pow>;
+      case Op::CAST: return &Translator::cast;
+      case Op::CLAMP: return &Translator::clamp;
+      case Op::RESCALE: return &Translator::rescale;
+      case Op::TABLE: return &Translator::table;
+      default: return plain_codes(op) ? &Translator::arithmetic : nullptr;
     }
   }
 
@@ -175,15 +174,26 @@ class Translator {
     return program_.emit({.code = code, .a = a, .b = input(1), .immediate = bit_width(in_) - 1});
   }
 
-  template <auto Function>
-  Result transcendental(Code code) {
+  Result copy() { return input(0); }
+  Result invert() { return with_constant(Code::bit_xor, input(0), in_ == DType::Bool ? 1 : -1); }
+  Result select() { return program_.emit({Code::select, input(0), input(1), input(2)}); }
+  Result shift_right() {
+    return shift(attributes_.round ? Code::shift_right_rounded : Code::shift_right, input(0));
+  }
+  Result shift_left() { return truncated(shift(Code::shift_left, input(0))); }
+  Result shift_right_logical() {
+    return truncated(shift(Code::shift_right_logical, unsigned_input()));
+  }
+
+  template <auto Function, Code Estimate>
+  Result transcendental() {
     simd::Instruction instruction{
-        .code = code, .a = number(0), .immediate = static_cast<std::int32_t>(in_)};
+        .code = Estimate, .a = number(0), .immediate = static_cast<std::int32_t>(in_)};
     if (node_.inputs.size() > 1) instruction.b = number(1);
     instruction.exact = in_ == DType::Fp32   ? exactly<Function, Fp32>
                         : in_ == DType::Fp16 ? exactly<Function, Fp16>
                                              : exactly<Function, Bf16>;
-    if (code == Code::erf) {
+    if (Estimate == Code::erf) {
       static const std::array fit = fit_erf();
       instruction.table = fit.data();
     }
@@ -193,7 +203,8 @@ class Translator {
   Result arithmetic() {
     const bool is_float = is_floating_point(in_);
     if (node_.op == Op::NEGATE && !is_float) {
-      const Result zero_points = program_.constant(view_.scalar(node_, 1) + view_.scalar(node_, 2));
+      const Result zero_points = program_.constant(view_.scalar(node_, Role::input_zero_point) +
+                                                   view_.scalar(node_, Role::output_zero_point));
       return saturated(program_.emit({Code::subtract, zero_points, input(0)}));
     }
     const Plain codes = plain_codes(node_.op).value();
@@ -201,9 +212,9 @@ class Translator {
                                   .a = number(0),
                                   .immediate = ignores_nan()};
     if (node_.inputs.size() > 1 && node_.op != Op::NEGATE) instruction.b = number(1);
-    if (node_.op == Op::MUL && view_.scalar(node_, 2) > 0) {
+    if (node_.op == Op::MUL && view_.scalar(node_, Role::shift) > 0) {
       instruction.code = Code::multiply_shift;
-      instruction.immediate = view_.scalar(node_, 2);
+      instruction.immediate = view_.scalar(node_, Role::shift);
     }
     return narrowed(program_.emit(instruction));
   }
@@ -316,7 +327,7 @@ class Translator {
   }
 
   Result table() {
-    const std::byte* table = view_.constant(node_, 1);
+    const std::byte* table = view_.constant(node_, Role::table);
     if (in_ == DType::Int16)
       return program_.emit({.code = Code::table16,
                             .a = input(0),
@@ -345,7 +356,8 @@ void spread_table8(const std::byte* entries, std::int32_t* words) {
 }
 
 ChainProgram::Result translate(const RegionView& view, const Node& node, ChainProgram& program) {
-  return Translator(view, node, program).translate();
+  Translator translator(view, node, program);
+  return (translator.*Translator::rule_for(node.op))();
 }
 
 bool is_chainable(const RegionView& view, const Node& node) {
@@ -357,30 +369,14 @@ bool is_chainable(const RegionView& view, const Node& node) {
     return false;
   switch (node.op) {
     case Op::IDENTITY: return !view.region.values[node.inputs.front()].is_variable;
-    case Op::RESHAPE:
-    case Op::BITWISE_NOT:
-    case Op::LOGICAL_NOT:
-    case Op::SELECT:
-    case Op::ARITHMETIC_RIGHT_SHIFT:
-    case Op::LOGICAL_LEFT_SHIFT:
-    case Op::LOGICAL_RIGHT_SHIFT:
-    case Op::CLAMP:
-    case Op::EXP:
-    case Op::ERF:
-    case Op::LOG:
-    case Op::SIN:
-    case Op::COS:
-    case Op::POW:
-    case Op::SIGMOID:
-    case Op::TANH: return true;
     case Op::CAST:
       // Going through fp32 would round twice, and a lane has no room for a uint32.
       return in != DType::Int32 ||
              (output.dtype != DType::Bf16 && !node.attributes().input_unsigned);
     case Op::RESCALE: return node.attributes().rounding_mode != Rounding::INEXACT_ROUND;
     case Op::TABLE:
-      return in == DType::Int8 || !entries_with_slopes(view.constant(node, 1)).empty();
-    default: return plain_codes(node.op).has_value();
+      return in == DType::Int8 || !entries_with_slopes(view.constant(node, Role::table)).empty();
+    default: return Translator::rule_for(node.op) != nullptr;
   }
 }
 

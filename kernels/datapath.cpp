@@ -48,18 +48,19 @@ class DatapathKernel final : public Kernel {
         padded_channels_(round_up(products_.channels, simd::most_lanes)),
         is_native_(is_plain_fp32(arithmetic_) && products_.operation != Operation::mean) {
     const NodeView own = view.view_of(node);
-    const auto zero_point = [&](int input) {
-      return view.input(node, input).dtype == DType::Int8 ? view.scalar(node, input) : 0;
+    const auto zero_point = [&](Role role) {
+      const DType dtype = view.region.values[view.input_with(node, role)].type.dtype;
+      return dtype == DType::Int8 ? view.scalar(node, role) : 0;
     };
     if (const auto* product = std::get_if<Product>(&own)) {
-      input_zp_ = zero_point(product->input_zero_point);
-      weight_zp_ = zero_point(product->weight_zero_point);
+      input_zp_ = zero_point(Role::input_zero_point);
+      weight_zp_ = zero_point(Role::weight_zero_point);
       bias_ = product->bias;
       if (bias_ != Product::absent) bias_count_ = view.input(node, bias_).shape.count();
       if (is_native_) tiles_ = make_lane_product(view, node);
     } else if (products_.operation == Operation::mean) {
-      input_zp_ = zero_point(1);
-      output_zp_ = zero_point(2);
+      input_zp_ = zero_point(Role::input_zero_point);
+      output_zp_ = zero_point(Role::output_zero_point);
     }
     for (const std::int32_t term : plan_.terms) {
       places_.push_back({term / products_.depth, term % products_.depth * products_.input_step});

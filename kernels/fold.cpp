@@ -39,8 +39,8 @@ void set_pool(FoldJob& job, const RegionView& view, const Node& node, const Wind
   job.channels = input[3];
   if (job.fold != Fold::mean) return;
   job.rounds_each_step = node.attributes().acc_type == DType::Fp16;
-  job.input_zp = view.scalar(node, 1);
-  job.output_zp = view.scalar(node, 2);
+  job.input_zp = view.scalar(node, Role::input_zero_point);
+  job.output_zp = view.scalar(node, Role::output_zero_point);
   job.reciprocal = [](Index count) {
     const Scale scale = reciprocal_scale(count);
     return std::array{scale.multiplier, scale.shift};

@@ -5,13 +5,14 @@
 
 namespace tosaref::kernels {
 
-std::int32_t RegionView::scalar(const Node& node, int i) const {
-  return static_cast<std::int32_t>(integer_at(constant(node, i), input(node, i).dtype, 0));
+std::int32_t RegionView::scalar(const Node& node, Role role) const {
+  const DType dtype = region.values[input_with(node, role)].type.dtype;
+  return static_cast<std::int32_t>(integer_at(constant(node, role), dtype, 0));
 }
 
-Shape RegionView::entries(const Node& node, int i) const {
-  const auto* first = reinterpret_cast<const Index*>(constant(node, i));
-  return {first, first + input(node, i).shape.count()};
+Shape RegionView::entries(const Node& node, Role role) const {
+  const auto* first = reinterpret_cast<const Index*>(constant(node, role));
+  return {first, first + region.values[input_with(node, role)].type.shape.count()};
 }
 
 std::unique_ptr<const Kernel> make_kernel(const RegionView& view, std::span<const NodeId> nodes) {

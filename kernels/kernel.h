@@ -42,6 +42,8 @@ struct RegionView {
   /// By ValueId: the constant that it is or only renames, or else null.
   std::span<const Value* const> origins;
   WeightStore* weight_store;
+  // What ops/ knows of a node.
+  ValueId (*input_with)(const Node&, Role);
   std::function<NodeView(const Node&)> view_of;
 
   [[nodiscard]] const TensorType& input(const Node& node, int i) const {
@@ -52,12 +54,12 @@ struct RegionView {
   }
 
   // For the arguments that the specification makes compile-time constants.
-  [[nodiscard]] const std::byte* constant(const Node& node, int i) const {
-    return constants[node.inputs[i]];
+  [[nodiscard]] const std::byte* constant(const Node& node, Role role) const {
+    return constants[input_with(node, role)];
   }
   /// An integer; a float zero point reads as 0.
-  [[nodiscard]] std::int32_t scalar(const Node& node, int i) const;
-  [[nodiscard]] Shape entries(const Node& node, int i) const;
+  [[nodiscard]] std::int32_t scalar(const Node& node, Role role) const;
+  [[nodiscard]] Shape entries(const Node& node, Role role) const;
 };
 
 /// A kernel for nodes of which only the last has an output that is needed elsewhere, or null.

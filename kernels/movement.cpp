@@ -34,11 +34,13 @@ Copy block(const RegionView& view, const Node& node, int input, const Shape& siz
 }
 
 std::vector<Copy> pad_copies(const RegionView& view, const Node& node) {
-  const Shape padding = view.entries(node, 1);
+  const Shape padding = view.entries(node, Role::padding);
   Copy inside = block(view, node, 0, view.input(node, 0).shape);
   for (Index axis : range(std::ssize(inside.loops)))
     inside.to += padding[2 * axis] * inside.loops[axis].to_stride;
-  return {{.source = node.inputs[2], .loops = {{view.output(node).shape.count(), 0, 1}}}, inside};
+  return {{.source = view.input_with(node, Role::pad_value),
+           .loops = {{view.output(node).shape.count(), 0, 1}}},
+          inside};
 }
 
 std::vector<Copy> concat_copies(const RegionView& view, const Node& node) {
@@ -57,7 +59,7 @@ Copy single_copy(const RegionView& view, const Node& node) {
   const Shape& input = view.input(node, 0).shape;
   Copy copy = block(view, node, 0, view.output(node).shape);
   const std::vector<Loop> plain = copy.loops;
-  if (node.op == Op::SLICE) copy.from = input.offset_of(view.entries(node, 1));
+  if (node.op == Op::SLICE) copy.from = input.offset_of(view.entries(node, Role::start));
   if (node.op == Op::REVERSE) {
     Loop& loop = copy.loops[node.attributes().axis];
     copy.from = (loop.size - 1) * loop.from_stride;

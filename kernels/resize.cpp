@@ -16,18 +16,17 @@ using simd::Sample;
 /// For NEAREST, the first neighbour of each sample is the nearest one.
 std::vector<Sample> samples_along(const RegionView& view, const Node& node, Index axis) {
   const auto& [dtype, input] = view.input(node, 0);
-  const Shape scale = view.entries(node, 1);
-  const Index n = scale[2 * axis];
-  const Index offset = view.entries(node, 2)[axis];
+  const GridAxis grid = std::get<Grid>(view.view_of(node))[axis];
+  const Index n = grid.numerator;
   const Index step = input.count(axis + 2, input.rank());
 
   std::vector<Sample> samples;
   for (Index o : range(view.output(node).shape[axis + 1])) {
-    const Index position = o * scale[2 * axis + 1] + offset;
+    const Index position = o * grid.denominator + grid.offset;
     const Index whole = position >= 0 ? position / n : -1;
     const Index remainder = position - whole * n;
     Sample& sample = samples.emplace_back(
-        Sample{{std::max<Index>(whole, 0) * step, std::min(whole + 1, input[axis + 1] - 1) * step},
+        Sample{{std::max<Index>(whole, 0) * step, std::min(whole + 1, grid.input_size - 1) * step},
                {static_cast<std::int32_t>(n - remainder), static_cast<std::int32_t>(remainder)}});
     if (node.attributes().mode == ResizeMode::NEAREST) {
       sample.offsets[0] = sample.offsets[2 * remainder >= n ? 1 : 0];

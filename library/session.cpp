@@ -218,7 +218,8 @@ tosaref_error* tosaref_session_get_variable(const tosaref_session* session, cons
                                             int32_t dtype, void* data, size_t count) {
   return guarded([&] {
     require_match(required(session, "session")->find(TOSAREF_VARIABLES, name).tensor, dtype, count);
-    copy_out(session->variable(name).value, data);
+    const bool has_copy = session->variable_copies.contains(name);
+    copy_out(has_copy ? session->variable(name).value : session->session.variable(name), data);
   });
 }
 

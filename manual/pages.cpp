@@ -25,8 +25,8 @@ std::optional<std::string> manual_page(std::string_view name) {
   return std::nullopt;
 }
 
-std::string rule_in_words(std::string_view name) {
-  const std::string page = manual_page(name).value_or("");
+std::string rule_in_words(Op op) {
+  const std::string page = manual_page(to_string(op)).value_or("");
   std::string text;
   for (const std::string_view heading : {"\n\n", "## Tolerance\n\n"}) {
     const std::size_t start = page.find(heading);

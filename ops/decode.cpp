@@ -113,7 +113,17 @@ Rescale rescale_of(const Arguments& op) {
   return rescale;
 }
 
+Grid grid_of(const Arguments& op) {
+  const Shape& input = op.input("input").shape();
+  const Shape scale = op.input("scale").entries();
+  const Shape offset = op.input("offset").entries();
+  const Shape border = op.input("border").entries();
+  return {{{"height", input[1], scale[0], scale[1], offset[0], border[0]},
+           {"width", input[2], scale[2], scale[3], offset[1], border[1]}}};
+}
+
 NodeView view_of(const Arguments& op) {
+  if (op.definition.is(Family::resampling)) return grid_of(op);
   if (op.definition.is(Family::window)) return window_of(op);
   if (op.definition.is(Family::product)) return product_of(op);
   if (op.definition.is(Operation::rescale)) return rescale_of(op);

@@ -15,6 +15,7 @@ Batches batches_of(const Arguments& op);
 
 Product product_of(const Arguments& op);
 Rescale rescale_of(const Arguments& op);
+Grid grid_of(const Arguments& op);
 
 /// Whichever of these the operator has.
 NodeView view_of(const Arguments& op);

@@ -22,4 +22,20 @@ std::vector<const Value*> computed_values(const Region& region) {
   return values;
 }
 
+ValueId input_with(const Node& node, Role role) {
+  const auto& arguments = find_operator(node.op)->inputs;
+  return node.inputs.at(std::ranges::find(arguments, role, &Argument::role) - arguments.begin());
+}
+
+Op operator_under_test(const Graph& graph) {
+  if (graph.regions.empty()) return Op::UNKNOWN;
+  Op found = Op::UNKNOWN;
+  for (const Node& node : graph.regions.front().nodes) {
+    if (is_constant_node(node.op)) continue;
+    if (found != Op::UNKNOWN) return Op::UNKNOWN;
+    found = node.op;
+  }
+  return found;
+}
+
 }  // namespace tosaref

@@ -24,4 +24,10 @@ std::vector<std::string_view> regions_run_by(const Node& node);
 /// The results of all but the constants, in file order.
 std::vector<const Value*> computed_values(const Region& region);
 
+/// The first input that has the role. The node must have passed its check, and have one.
+ValueId input_with(const Node& node, Role role);
+
+/// The one operator of the main region besides its constants; UNKNOWN if there are several.
+Op operator_under_test(const Graph& graph);
+
 }  // namespace tosaref

@@ -13,9 +13,10 @@ struct NamedReport {
   std::string graph;
 };
 
-/// read(sample) gives a sample's arrays.
-Stats measure(const Plan& plan, Index count, nb::handle read, bool is_sequence,
-              const StatsOptions& options, bool zeroes_variables = false) {
+/// Gives `analyse` the model, run step by step, and a batch. read(sample) gives a sample's arrays.
+template <class Analysis>
+auto on_samples(const Plan& plan, Index count, nb::handle read, bool is_sequence,
+                const Analysis& analyse) {
   Options stepping = plan.model.options();
   stepping.single_step = true;
   Batch batch{.count = count,
@@ -23,16 +24,14 @@ Stats measure(const Plan& plan, Index count, nb::handle read, bool is_sequence,
               .is_sequence = is_sequence,
               .threads = 1,
               .watchdog = signal_watchdog()};
-  if (zeroes_variables) batch.on_unwritten_read = [](const Value& /*variable*/) {};
   batch.read = [&](Index sample) {
     const WithGil gil;
     return inputs_of(plan.model.inputs(), nb::cast<nb::list>(read(sample)));
   };
   batch.write = [](Index /*sample*/, const std::vector<Tensor>& /*outputs*/) {};
   const WithoutGil without_gil;
-  return concerning_file(plan.file, [&] {
-    return measure_stats(Model(plan.model.graph(), stepping), batch, options);
-  });
+  return concerning_file(plan.file,
+                         [&] { return analyse(Model(plan.model.graph(), stepping), batch); });
 }
 
 NamedReport stats_of(const Plan& plan, Index count, nb::handle read, bool is_sequence,
@@ -42,7 +41,9 @@ NamedReport stats_of(const Plan& plan, Index count, nb::handle read, bool is_seq
     options.against = float_model(against->model.graph(), against->model.options());
   for (const auto& [name, scale] : scales)
     options.input_scales[text_of(name)] = nb::cast<double>(scale);
-  const Stats stats = measure(plan, count, read, is_sequence, options);
+  const Stats stats = on_samples(
+      plan, count, read, is_sequence,
+      [&](const Model& model, const Batch& batch) { return measure_stats(model, batch, options); });
   const Watchdog watchdog = signal_watchdog();
   const WithoutGil without_gil;
   return {stats_report(stats, watchdog), plan.file};
@@ -60,9 +61,11 @@ nb::tuple proof_of(const Plan& plan, const nb::dict& ranges, const nb::dict& val
   }
   const Path folder = settings.text("output_dir");
   if (!folder.empty()) require_empty(folder);
-  std::optional<Stats> data;
-  if (count > 0)
-    data = measure(plan, count, read, false, {.measures_values = false}, options.zeroes_variables);
+  const auto examine = [&](const Model& model, const Batch& batch) {
+    return examine_samples(model, batch, options);
+  };
+  const SampleFindings findings =
+      count > 0 ? on_samples(plan, count, read, /*is_sequence=*/false, examine) : SampleFindings{};
 
   NamedReport named{.graph = plan.file};
   std::optional<std::vector<Tensor>> inputs;
@@ -73,7 +76,7 @@ nb::tuple proof_of(const Plan& plan, const nb::dict& ranges, const nb::dict& val
     if (proof.counterexample) inputs = proof.counterexample->test.inputs;
     const bool saves = inputs && !folder.empty();
     if (saves) write_test(folder, proof.counterexample->test, {});
-    named.report = proof_report(proof, data ? &*data : nullptr, saves ? folder / "desc.json" : "");
+    named.report = proof_report(proof, findings, saves ? folder / "desc.json" : "");
   }
   return nb::make_tuple(std::move(named), inputs ? nb::object(to_python(*inputs)) : nb::none());
 }

@@ -2,6 +2,7 @@
 
 #include "python/bindings.h"
 #include "reference_model/check/input_shapes.h"
+#include "reference_model/files/input_file.h"
 #include "schema/descriptor/test_meta.h"
 #include "schema/tensor/hex.h"
 #include "schema/tensor/npy.h"

@@ -1,5 +1,6 @@
 #include "reference_model/model.h"
 
+#include "reference_model/plan/datapath_entries.h"
 #include "reference_model/plan/program.h"
 
 namespace tosaref {
@@ -39,6 +40,8 @@ Index Model::kept_bytes() const { return program_->weights->size(); }
 const Graph& Model::graph() const { return program_->checked.graph; }
 
 const Options& Model::options() const { return program_->checked.options; }
+
+std::vector<Diagnostic> Model::warnings() const { return datapath_warnings(options(), graph()); }
 
 std::vector<const Value*> Model::inputs() const {
   return values_of(graph().regions.front(), graph().regions.front().inputs);

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/diagnostic.h"
 #include "core/graph.h"
 #include "reference_model/check/input_shapes.h"
 #include "reference_model/options.h"
@@ -26,6 +27,9 @@ class Model {
 
   [[nodiscard]] const Graph& graph() const;
   [[nodiscard]] const Options& options() const;
+
+  /// Of options that have no effect on this graph.
+  [[nodiscard]] std::vector<Diagnostic> warnings() const;
 
   /// In the order in which Session::run takes and returns them.
   [[nodiscard]] std::vector<const Value*> inputs() const;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "reference_model/plan/deviation.h"
+#include "reference_model/plan/datapath_entries.h"
 #include "reference_model/run/plugin.h"
 #include "schema/datapath/datapath_file.h"
 
@@ -66,7 +66,7 @@ Options options_from(const Settings& settings) {
     if (options.precise)
       settings.refuse("datapath", "none in precise mode, which computes in fp64");
     options.datapath = std::make_shared<const Datapath>(read_datapath(settings.text("datapath")));
-    concerning_file(options.datapath->name, [&] { require_flushes_possible(*options.datapath); });
+    concerning_file(options.datapath->name, [&] { require_entries_possible(*options.datapath); });
   }
   options.engine = static_cast<Engine>(settings.choice("engine", {"fast", "reference", "check"}));
   options.threads = static_cast<int>(settings.number("threads", 0, 0, 1024));

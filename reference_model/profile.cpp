@@ -6,6 +6,7 @@
 #include "core/stopwatch.h"
 #include "ops/decode.h"
 #include "ops/node.h"
+#include "ops/node_operands.h"
 
 namespace tosaref {
 namespace {
@@ -38,16 +39,13 @@ Layer describe(const FinishedStep& step) {
 
 double macs_of(const FinishedStep& step, const Node& node) {
   if (!is_of(node.op, Family::product)) return 0;
-  std::vector<Operand> inputs;
-  inputs.reserve(node.inputs.size());
-  for (const ValueId id : node.inputs)
-    inputs.emplace_back(step.region.values[id], step.addresses[id]);
-  const Operand output(step.region.values[node.outputs.front()], nullptr);
-  const Product product = product_of({*find_operator(node.op), node, inputs, {&output, 1}});
+  const NodeOperands operands(step.region, node, step.addresses);
+  const Arguments op = operands.arguments();
+  const Product product = product_of(op);
   if (product.operation != Operation::transposed_convolution)
-    return static_cast<double>(output.count()) * static_cast<double>(product.length);
-  const Index pixels = inputs.front().count() / inputs.front().shape().back();
-  return static_cast<double>(pixels) * static_cast<double>(inputs[product.weight].count());
+    return static_cast<double>(op.output().count()) * static_cast<double>(product.length);
+  const Index pixels = op.inputs.front().count() / op.inputs.front().shape().back();
+  return static_cast<double>(pixels) * static_cast<double>(op.inputs[product.weight].count());
 }
 
 double stored_bytes(const TensorType& type) {

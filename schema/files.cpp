@@ -185,4 +185,18 @@ void write_file(const Path& path, std::span<const std::byte> contents) {
   files.commit();
 }
 
+void require_empty(const Path& folder) {
+  static constexpr Rule folder_is_new{
+      Verdict::not_run, "extract.folder",
+      "a folder that is new or empty, so that nothing is overwritten"};
+  if (!is_vacant(folder))
+    concerning_file(folder, [] { fail(folder_is_new, "it exists, and is not an empty folder"); });
+}
+
+Path vacant_folder(const std::string& name) {
+  Path folder = name;
+  for (Index number = 2; !is_vacant(folder); ++number) folder = fmt::format("{}-{}", name, number);
+  return folder;
+}
+
 }  // namespace tosaref

@@ -69,6 +69,10 @@ bool is_same_file(const Path& a, const Path& b);
 
 /// Whether the name is free, or is that of an empty folder.
 bool is_vacant(const Path& folder);
+/// Throws a Failure unless it is.
+void require_empty(const Path& folder);
+/// The folder of that name, or else with the first number that is free.
+Path vacant_folder(const std::string& name);
 
 /// What Arm's tools add to the name of a block-scaled tensor, or of its file, for its scales.
 inline constexpr std::string_view scale_suffix = "_scale";

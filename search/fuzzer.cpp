@@ -8,8 +8,8 @@
 #include "conformance/catalogue/random_graph.h"
 #include "conformance/report/report_folder.h"
 #include "core/stopwatch.h"
+#include "core/text.h"
 #include "debug/reduce/shrink.h"
-#include "harness/device_command.h"
 #include "platform/threads.h"
 
 namespace tosaref {
@@ -53,14 +53,10 @@ class Fuzzer {
                      to_string(run.selection), fmt::format("random graphs of seed {}", run.seed),
                      std::string(run.model.level.name)},
         .is_filtered = true};
-    const Path journal = reports_.path / journal_file;
-    if (run.resumes && fs::exists(journal)) {
-      Results earlier = read_journal(journal);
-      concerning_file(journal, [&] { require_resumable(earlier, results_); });
-      std::erase_if(earlier.tests,
+    if (auto earlier = run.resumes ? reports_.resume(results_) : std::nullopt) {
+      results_.tests = std::move(earlier->tests);
+      std::erase_if(results_.tests,
                     [](const TestResult& each) { return each.status == TestResult::not_judged; });
-      results_.tests = std::move(earlier.tests);
-      reports_.keep_only_journal();
     } else {
       summary_.set_aside = reports_.set_aside();
     }
@@ -69,7 +65,7 @@ class Fuzzer {
       if (!result.fault.empty() && fs::exists(folder_for(result)))
         folders_.emplace(result.fault, folder_for(result));
     }
-    journal_.emplace(journal, results_);
+    journal_.emplace(reports_.path / journal_file, results_);
   }
 
   FuzzSummary run() {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ops/node.h"
+#include "ops/node_operands.h"
 #include "verif/tipping.h"
 #include "verif/zero_signs.h"
 
@@ -46,8 +47,9 @@ bool Lineages::follow(const TrialStep& step) {
                        Family::resampling, Family::transform, Family::custom};
   lineage.is_mixed |= lineage.is_tipped && std::ranges::count(mixing, definition.family) > 0;
 
-  const Operand result(step.region.values[step.node.outputs.front()], nullptr);
-  const bool is_inexact = may_be_inexact({definition, step.node, {}, {&result, 1}});
+  const NodeOperands operands(step.region, step.node);
+  const Operand result = operands.arguments().output();
+  const bool is_inexact = may_be_inexact(operands.arguments());
   const bool is_float = is_floating_point(result.dtype());
   const bool tips =
       (lineage.is_rounded || (is_inexact && !is_float)) && can_tip(definition, result.dtype());

@@ -31,14 +31,7 @@ std::vector<Tensor> run_trial(const Trial& trial, const Model& model,
     const NodeId id = step.nodes.front();
     const Node& node = step.region.nodes[id];
     if (step.failure == nullptr && (is_constant_node(node.op) || node.outputs.empty())) return;
-    const auto tensors_of = [&](const std::vector<ValueId>& ids) {
-      std::vector<Tensor> tensors;
-      tensors.reserve(ids.size());
-      for (const ValueId each : ids)
-        tensors.push_back(Tensor::borrow(step.region.values[each].type, step.addresses[each]));
-      return tensors;
-    };
-    visit({trial, step.region, id, node, tensors_of(node.inputs), tensors_of(node.outputs),
+    visit({trial, step.region, id, node, step.tensors(node.inputs), step.tensors(node.outputs),
            step.failure});
   };
   std::vector<Tensor> results = session.run(trial.inputs, visit ? observer : Observer{});

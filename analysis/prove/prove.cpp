@@ -1,6 +1,5 @@
 #include "analysis/prove/prove.h"
 
-#include "analysis/node_operands.h"
 #include "analysis/prove/search.h"
 #include "core/stopwatch.h"
 #include "ops/decode.h"
@@ -95,7 +94,7 @@ std::optional<Counterexample> confirmed(const CheckedGraph& checked, const Attem
     const Node& node = step.region.nodes[id];
     if (!has_dot_products(*find_operator(node.op))) return;
     for (const Condition& each :
-         conditions_in_run(step.region, node, tensors_in(step, node.inputs), options)) {
+         conditions_in_run(step.region, node, step.tensors(node.inputs), options)) {
       if (each.rule != &fits_accumulator || each.holds()) continue;
       Diagnostic breach = diagnose(fits_accumulator, "a sum reaches {:.0f}, which takes {} bits",
                                    each.found.least, bits_for(each.found));

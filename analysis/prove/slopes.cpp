@@ -3,10 +3,10 @@
 #include <numeric>
 
 #include "analysis/element_sources.h"
-#include "analysis/node_operands.h"
 #include "analysis/ranges/ranges.h"
 #include "ops/decode.h"
 #include "ops/factor.h"
+#include "ops/node_operands.h"
 
 namespace tosaref {
 namespace {

@@ -1,7 +1,5 @@
 #include "analysis/prove/trial_runs.h"
 
-#include "analysis/node_operands.h"
-
 namespace tosaref {
 namespace {
 
@@ -17,7 +15,7 @@ Options watching(Options options) {
 void record(const FinishedStep& step, RecordedRun& recording) {
   const NodeId id = recording.order.emplace_back(step.nodes.front());
   const std::vector<ValueId>& inputs = step.region.nodes[id].inputs;
-  const std::vector<Tensor> tensors = tensors_in(step, inputs);
+  const std::vector<Tensor> tensors = step.tensors(inputs);
   for (Index i : range(std::ssize(inputs))) {
     const Value& value = step.region.values[inputs[i]];
     if (recording.tensors.contains(inputs[i])) continue;
@@ -44,7 +42,7 @@ void TrialRuns::observe(const FinishedStep& step, Closeness& closeness) const {
     return;
   const Node& node = step.region.nodes[place_.node];
   for (const Condition& each :
-       conditions_in_run(step.region, node, tensors_in(step, node.inputs), options_)) {
+       conditions_in_run(step.region, node, step.tensors(node.inputs), options_)) {
     if (each.rule != condition_.rule || each.subject != condition_.subject) continue;
     if (!closeness.nearest || each.margin() < closeness.margin()) closeness.nearest = each;
     // The model itself reports all the other rules.

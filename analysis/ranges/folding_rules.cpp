@@ -97,9 +97,9 @@ Outcome reduction_ranges(Transfer& op) {
 }
 
 Outcome resampled_ranges(Transfer& op) {
-  const Shape scale = op.find_input(Role::sampling_grid)->entries();
+  const auto [y, x] = grid_of(op);
   // An integer pixel's four weights add up to the product of the two numerators.
-  const Interval weights = Interval::only(static_cast<double>(scale[0] * scale[2]));
+  const Interval weights = Interval::only(static_cast<double>(y.numerator * x.numerator));
   return map_channels(op, [&](const Interval& pixels, Index /*cell*/) {
     if (op.attributes.mode == ResizeMode::NEAREST) return pixels;
     if (!op.gives_floats()) return pixels * weights;

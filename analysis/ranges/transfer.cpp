@@ -1,8 +1,8 @@
 #include "analysis/ranges/transfer.h"
 
-#include "analysis/node_operands.h"
 #include "analysis/reached_sums.h"
 #include "ops/decode.h"
+#include "ops/node_operands.h"
 
 namespace tosaref {
 namespace {

@@ -209,8 +209,14 @@ LayerReport::Plot width_plot() {
           {{"bits", "proven enough"}, {"reached_bits", "reached by the data"}}};
 }
 
-LayerReport proof_report(const Proof& proof, const Stats* data, const std::string& test) {
-  return ProofWriter(proof, data).write(test);
+LayerReport proof_report(const Proof& proof, const SampleFindings& findings,
+                         const std::string& test) {
+  LayerReport report = ProofWriter(proof, findings.stats ? &*findings.stats : nullptr).write(test);
+  if (findings.unpredictable && !proof.counterexample)
+    report.notes.emplace_back(
+        "The sample that is unpredictable lies outside these ranges, or needs the samples before "
+        "it.");
+  return report;
 }
 
 }  // namespace tosaref

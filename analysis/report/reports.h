@@ -1,14 +1,14 @@
 #pragma once
 
-#include "analysis/prove/prove.h"
+#include "analysis/prove/samples.h"
 #include "analysis/report/layer_report.h"
 #include "analysis/stats/stats.h"
 
 namespace tosaref {
 
-/// `data` adds the widths that a data set reached. `test` is where a counterexample is, if it is
-/// saved.
-LayerReport proof_report(const Proof& proof, const Stats* data, const std::string& test);
+/// `test` is where a counterexample is, if it is saved.
+LayerReport proof_report(const Proof& proof, const SampleFindings& findings,
+                         const std::string& test);
 
 LayerReport stats_report(const Stats& stats, const Watchdog& watchdog = {});
 

@@ -1,6 +1,5 @@
 #include "analysis/stats/float_twin.h"
 
-#include "analysis/node_operands.h"
 #include "ops/decode.h"
 #include "quant/tensor_values.h"
 #include "reference_model/check/check.h"
@@ -172,7 +171,7 @@ std::map<ValueId, Tensor> FloatTwin::counterparts_in(Session& session,
   session.run(float_inputs(sample), [&](const FinishedStep& step) {
     if (step.region.name != floats_.region.name) return;
     for (const ValueId id : step.region.nodes[step.nodes.front()].outputs) {
-      if (wanted.contains(id)) wanted[id] = tensors_in(step, {id}).front().copy();
+      if (wanted.contains(id)) wanted[id] = step.tensor(id).copy();
     }
   });
   std::map<ValueId, Tensor> counterparts;

@@ -2,9 +2,9 @@
 
 #include <list>
 
-#include "analysis/node_operands.h"
 #include "core/random.h"
 #include "ops/node.h"
+#include "ops/node_operands.h"
 #include "quant/tensor_values.h"
 
 namespace tosaref {
@@ -31,7 +31,7 @@ std::vector<NodeId> weighted_layers(const PairedGraph& graph) {
   std::ranges::copy_if(graph.flow.order, std::back_inserter(layers), [&](NodeId id) {
     const Node& node = graph.region.nodes[id];
     return is_of(node.op, Family::product) && !find_operator(node.op)->takes(Role::scale) &&
-           is_layer(node, graph.facts) && graph.facts[node.inputs[1]].is_fixed;
+           is_layer(node, graph.facts) && graph.facts[input_with(node, Role::weight)].is_fixed;
   });
   return layers;
 }
@@ -61,7 +61,7 @@ struct Landmarks {
 Landmarks match_layers(const PairedGraph& ours, const Excerpts& our_excerpts,
                        const PairedGraph& floats, const Excerpts& their_excerpts) {
   const auto sizes = [](const Region& region, const Node& node) {
-    return std::pair(region.values[node.inputs[1]].type.shape.count(),
+    return std::pair(region.values[input_with(node, Role::weight)].type.shape.count(),
                      region.values[node.outputs.front()].type.shape.count());
   };
   std::map<std::pair<Index, Index>, std::list<NodeId>> unmatched;
@@ -76,8 +76,9 @@ Landmarks match_layers(const PairedGraph& ours, const Excerpts& our_excerpts,
     std::list<NodeId>& alike = unmatched[sizes(ours.region, node)];
     if (alike.empty()) continue;
     auto match = std::ranges::find_if(alike, [&](NodeId other) {
-      return have_same_signs(our_excerpts.tensors[node.inputs[1]],
-                             their_excerpts.tensors[floats.region.nodes[other].inputs[1]]);
+      return have_same_signs(
+          our_excerpts.tensors[input_with(node, Role::weight)],
+          their_excerpts.tensors[input_with(floats.region.nodes[other], Role::weight)]);
     });
     if (match == alike.end())
       match = std::ranges::find_if(
@@ -181,12 +182,12 @@ Excerpts excerpts_of(const PairedGraph& graph, Session& session, std::span<const
     const Node& node = step.region.nodes[step.nodes.front()];
     if (!is_layer(node, graph.facts)) return;
     std::vector<ValueId> ids{node.outputs.front()};
-    if (is_of(node.op, Family::product)) ids.push_back(node.inputs[1]);
+    if (is_of(node.op, Family::product)) ids.push_back(input_with(node, Role::weight));
     if (find_operator(node.op)->takes(Role::bias)) {
-      const NodeOperands operands(step.region, node, tensors_in(step, node.inputs));
+      const NodeOperands operands(step.region, node, step.tensors(node.inputs));
       excerpts.channels[step.nodes.front()] = channel_excerpts(operands.arguments());
     }
-    const std::vector<Tensor> tensors = tensors_in(step, ids);
+    const std::vector<Tensor> tensors = step.tensors(ids);
     for (Index i : range(std::ssize(ids)))
       excerpts.tensors[ids[i]] = excerpt_of(tensors[i], graph.facts[ids[i]].coding);
   });

@@ -21,16 +21,18 @@ struct ScaleLink {
 /// multiplication in the float graph.
 std::optional<double> rescale_factor(const Region& region, const CheckedRegion& checked,
                                      const Node& node) {
-  const auto number = [&](Index input) {
-    const Value& value = region.values[node.inputs[input]];
+  const auto number = [&](ValueId id) {
+    const Value& value = region.values[id];
     return number_at(value.elements().data(), value.type.dtype, 0);
   };
-  if (node.attributes().per_channel || !checked.is_known(node.inputs[1]) ||
-      !checked.is_known(node.inputs[2]) || number(1) <= 0 ||
+  const ValueId multiplier = input_with(node, Role::multiplier);
+  const ValueId shift = input_with(node, Role::shift);
+  if (node.attributes().per_channel || !checked.is_known(multiplier) || !checked.is_known(shift) ||
+      number(multiplier) <= 0 ||
       (is_narrow_integer(region.values[node.inputs[0]].type.dtype) &&
        is_narrow_integer(region.values[node.outputs[0]].type.dtype)))
     return {};
-  return std::ldexp(number(1), -static_cast<int>(number(2)));
+  return std::ldexp(number(multiplier), -static_cast<int>(number(shift)));
 }
 
 std::vector<std::vector<ScaleLink>> scale_links(const Region& region, const CheckedRegion& checked,

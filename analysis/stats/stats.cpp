@@ -2,10 +2,10 @@
 
 #include <mutex>
 
-#include "analysis/node_operands.h"
 #include "analysis/reached_sums.h"
 #include "ops/decode.h"
 #include "ops/node.h"
+#include "ops/node_operands.h"
 #include "quant/float_environment.h"
 #include "quant/number_format.h"
 #include "quant/tensor_values.h"
@@ -155,12 +155,12 @@ class Collector {
       layer.live_bytes = sample.memory->during(step.region, node);
     }
     if (has_dot_products(*find_operator(node.op))) {
-      const NodeOperands operands(step.region, node, tensors_in(step, node.inputs));
+      const NodeOperands operands(step.region, node, step.tensors(node.inputs));
       if (sums_integers(operands.arguments()))
         layer.sums = reached_sums(operands.arguments(), sample.watchdog).range;
     }
     const ValueId id = node.outputs.front();
-    const Tensor output = tensors_in(step, {id}).front();
+    const Tensor output = step.tensor(id);
     const Coding& coding = facts[id].coding;
     if (options_.measures_values)
       layer.values = {output, coding, saturation_limits(node, output.type.dtype, coding)};

@@ -6,6 +6,7 @@
 #include "cli/model_flags.h"
 #include "cli/outcome.h"
 #include "cli/tosaref/commands.h"
+#include "cli/tosaref/common_flags.h"
 #include "cli/tosaref/given_data_set.h"
 #include "cli/tosaref/progress.h"
 #include "cli/tosaref/sequence.h"
@@ -27,7 +28,7 @@ each accumulator needs. A data set, as `tosaref run` takes it, adds the bits tha
 Exit codes: 0 proven, 1 a counterexample, 2 error, 3 not run, 4 undecided.
 )";
 
-constexpr const char* stats_help = R"(Usage: tosaref stats GRAPH [INPUT...]
+constexpr const char* stats_help = R"(Usage: tosaref stats GRAPH|DESCRIPTOR [INPUT...]
 
 Runs a data set, as `tosaref run` takes it, and shows each layer's work, memory and values. Against
 a float graph it shows which layer loses the accuracy.
@@ -104,44 +105,42 @@ std::map<std::string, Interval> ranges_from(const Flags& flags, const Region& ma
   return ranges;
 }
 
-Stats measure(const Model& model, const GivenDataSet& data, const StatsOptions& options) {
+/// Gives `analyse` the data set as a batch, and names the sample that it fails on.
+template <class Analysis>
+auto on_samples(const GivenDataSet& data, const Analysis& analyse) {
   Progress progress;
   const Index count = count_samples(data.run);
   try {
-    Stats stats =
-        measure_stats(model,
-                      batch_of(data.run,
-                               [&](Index /*sample*/, const std::vector<Tensor>& /*outputs*/) {
-                                 progress.advance(count);
-                               }),
-                      options);
-    data.warn_of_signs();
-    warn(stats.overflows.warnings());
-    return stats;
+    return analyse(
+        batch_of(data.run, [&](Index /*sample*/, const std::vector<Tensor>& /*outputs*/) {
+          progress.advance(count);
+        }));
   } catch (SampleFailure& failure) {
     name_sample(failure, data.run);
     throw;
   }
 }
 
-/// What the data set reaches. A sample that breaks a rule becomes the search's first suspect.
-std::optional<Stats> measure_sums(const Flags& flags, const Model& model,
-                                  std::span<const std::string> inputs, ProofOptions& options) {
-  GivenDataSet data(flags, model, inputs);
-  data.run.on_unwritten_read = {};
-  if (options.zeroes_variables) data.run.on_unwritten_read = [](const Value& /*variable*/) {};
-  try {
-    Stats stats = measure(model, data, {.measures_values = false});
-    const auto [bits, sample] = stats.widest_sum;
-    if (options.accumulator_bits > 0 && bits > options.accumulator_bits)
-      options.suspect = sample_of(data.run.inputs, sample);
-    return stats;
-  } catch (const SampleFailure& failure) {
-    if (failure.verdict() != Verdict::unpredictable) throw;
-    warn(failure.diagnostics);
-    options.suspect = sample_of(data.run.inputs, failure.sample);
-    return {};
+SampleFindings findings_from(const Flags& flags, const Model& model,
+                             std::span<const std::string> inputs, ProofOptions& options) {
+  const GivenDataSet data(flags, model, inputs);
+  SampleFindings findings =
+      on_samples(data, [&](const Batch& batch) { return examine_samples(model, batch, options); });
+  if (findings.unpredictable) {
+    name_sample(*findings.unpredictable, data.run);
+    warn(findings.unpredictable->diagnostics);
+  } else {
+    data.warn_of_signs();
   }
+  return findings;
+}
+
+Stats measure(const Model& model, const GivenDataSet& data, const StatsOptions& options) {
+  Stats stats =
+      on_samples(data, [&](const Batch& batch) { return measure_stats(model, batch, options); });
+  data.warn_of_signs();
+  warn(stats.overflows.warnings());
+  return stats;
 }
 
 void resolve_inputs(const Flags& flags, Graph& graph) {
@@ -166,7 +165,7 @@ int prove_command(const Words& words) {
        {"zero_variables", "", "A variable without an initial value starts as zeros"},
        {"dynamic_size", "N", "The size of each dynamic axis of an input"},
        {"seconds", "N", "How long to search for a counterexample (default 10)"},
-       {"seed", "N", "Another gives another search (default 1)"},
+       seed_flag("another search"),
        {"output_dir", "DIR", "Where a counterexample is saved, as a test"},
        mlir_flag()}};
   const Flags flags(prove_help,
@@ -187,12 +186,12 @@ int prove_command(const Words& words) {
     resolve_inputs(flags, given.graph);
   }
 
-  std::optional<Stats> data;
+  SampleFindings findings;
   if (operands.size() > 1) {
     Options stepping = model_options;
     stepping.single_step = true;
     const Model model = concerning_file(given.path, [&] { return Model(given.graph, stepping); });
-    data = measure_sums(flags, model, std::span(operands).subspan(1), options);
+    findings = findings_from(flags, model, std::span(operands).subspan(1), options);
   }
   const Proof proof = concerning_file(given.path, [&] {
     Progress progress;
@@ -206,11 +205,7 @@ int prove_command(const Words& words) {
     write_test(folder, proof.counterexample->test, {}, /*with_expected=*/false, form);
     test = folder / "desc.json";
   }
-  LayerReport report = proof_report(proof, data ? &*data : nullptr, test);
-  if (operands.size() > 1 && !data && !proof.counterexample)
-    report.notes.emplace_back(
-        "The sample that is unpredictable lies outside these ranges, or needs the samples before "
-        "it.");
+  LayerReport report = proof_report(proof, findings, test);
   if (proof.counterexample && test.empty()) report.verdict += " --output_dir saves it.";
   show(flags, report, operands.front());
   constexpr std::array exit_codes{0, 1, undecided_exit_code};
@@ -232,15 +227,13 @@ int stats_command(const Words& words) {
   if (flags.answer_help()) return 0;
   const Words operands =
       flags.operands(1, std::numeric_limits<Index>::max(), "a graph, and its inputs");
-  const std::span inputs = std::span(operands).subspan(1);
-  refuse_random_flags(flags, random, inputs);
   if (flags.has("input_scale") && !flags.has("against"))
     fail(flags_valid, "--input_scale without --against");
   refuse_to_overwrite(flags, {operands.front(), flags.text("against")});
 
   Options model_options = options_from(flags);
   model_options.single_step = true;
-  const Model model = model_without_descriptor(flags, operands.front(), model_options);
+  const auto [model, inputs] = model_from(flags, operands, random, model_options);
   StatsOptions options;
   if (flags.has("against")) {
     GivenGraph floats(flags.text("against"), model_options);

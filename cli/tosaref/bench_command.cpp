@@ -10,7 +10,6 @@
 #include "core/stopwatch.h"
 #include "core/text.h"
 #include "reference_model/files/test_files.h"
-#include "reference_model/plan/deviation.h"
 #include "reference_model/profile.h"
 #include "schema/json.h"
 
@@ -123,10 +122,10 @@ int bench_command(const Words& words) {
                     words);
   if (flags.answer_help()) return 0;
   const Options options = options_from(flags);
-  const GivenTest test(flags.operands(1, 1, "one test descriptor or graph").front(), flags);
+  const GivenTest test(GivenTest::operand(flags), flags);
   const TestFiles files = TestFiles::read(test.descriptor, options.limits);
   const Model model = files.load_model(options);
-  warn(datapath_warnings(model.options(), model.graph()));
+  warn(model.warnings());
   const std::vector<Tensor> inputs = files.read_inputs(model);
   warn(files.input_warnings(model));
   Session session(model);

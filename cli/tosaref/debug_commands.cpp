@@ -5,6 +5,7 @@
 #include "cli/model_flags.h"
 #include "cli/outcome.h"
 #include "cli/tosaref/commands.h"
+#include "cli/tosaref/common_flags.h"
 #include "cli/tosaref/device_flags.h"
 #include "cli/tosaref/inputs.h"
 #include "cli/tosaref/progress.h"
@@ -14,8 +15,8 @@
 #include "debug/reduce/bug_report.h"
 #include "debug/reduce/shrink.h"
 #include "debug/target_dump.h"
+#include "manual/pages.h"
 #include "reference_model/files/dump.h"
-#include "reference_model/plan/deviation.h"
 
 namespace tosaref::cli {
 namespace {
@@ -80,7 +81,7 @@ Subject subject_from(const Flags& flags, const GivenTest& test) {
   Subject subject(test.descriptor, options_from(flags),
                   flags.is_on("initialize_variable_tensor_from_numpy"));
   warn(subject.files.input_warnings(subject.model));
-  warn(datapath_warnings(subject.model.options(), subject.graph()));
+  warn(subject.model.warnings());
   return subject;
 }
 
@@ -172,7 +173,7 @@ int explain_command(const Words& words) {
   groups.insert(groups.begin() + 1, datapath_flags());
   const Flags flags(explain_introduction, groups, words);
   if (flags.answer_help()) return 0;
-  const Path given = flags.operands(1, 1, "one test descriptor or graph").front();
+  const Path given = GivenTest::operand(flags);
   const TensorName tensor = tensor_from(flags, "tensor");
   const Explanation explanation =
       explain(subject_from(flags, GivenTest(given, flags)), tensor, element_from(flags));
@@ -189,7 +190,7 @@ int extract_command(const Words& words) {
                        mlir_flag()}};
   const Flags flags(extract_introduction, with_model_flags(with_tensor_flags(own)), words);
   if (flags.answer_help()) return 0;
-  const Path given = flags.operands(1, 1, "one test descriptor or graph").front();
+  const Path given = GivenTest::operand(flags);
   const Path folder = flags.required("output_dir");
   const TensorName last = tensor_from(flags, "tensor");
   const auto first = flags.has("from") ? std::optional(tensor_from(flags, "from")) : std::nullopt;
@@ -206,7 +207,7 @@ int reduce_command(const Words& words) {
                     mlir_flag("Give the --sut MLIR, and write that: llvm24, llvm22 or generic")});
   const Flags flags(reduce_introduction, with_model_flags(own), words);
   if (flags.answer_help()) return 0;
-  const Path given = flags.operands(1, 1, "one test descriptor or graph").front();
+  const Path given = GivenTest::operand(flags);
   const Path folder = flags.text("output_dir", "reduced");
   if (!flags.has("target")) std::ignore = flags.required("sut");
   require_empty(folder);
@@ -228,7 +229,7 @@ int reduce_command(const Words& words) {
       return 1;
     }
     const Failing smallest = shrink(*reduction, examiner, most_runs);
-    write_bug_report(folder, smallest, examiner, rule_of);
+    write_bug_report(folder, smallest, examiner, rule_in_words);
 
     fmt::print("\n{}{} after {}:\n", examiner.settings.patience.stop ? "Interrupted. " : "",
                printable((folder / "desc.json").string()), counted(examiner.runs, "run"));

@@ -1,9 +1,8 @@
 #include "cli/tosaref/device_flags.h"
 
 #include "conformance/runner/trivial_test.h"
+#include "core/text.h"
 #include "harness/adapter_pool.h"
-#include "harness/device_command.h"
-#include "manual/pages.h"
 #include "platform/this_process.h"
 
 namespace tosaref::cli {
@@ -81,24 +80,6 @@ std::string repeated_flags(const Flags& flags, std::initializer_list<const char*
           fmt::format(" --{}{}{}", name, value.starts_with("--") ? '=' : ' ', shell_word(value));
   }
   return text;
-}
-
-Flag shrink_flag() {
-  return {
-      "shrink_runs", "N",
-      "Runs of the device for simpler shapes, attributes and values (default 200); 0 keeps them"};
-}
-
-Index shrink_runs_from(const Flags& flags) {
-  return flags.number("shrink_runs", 200, 0, INT32_MAX);
-}
-
-std::string rule_of(Op op) { return rule_in_words(to_string(op)); }
-
-Path vacant_folder(const std::string& name) {
-  Path folder = name;
-  for (Index number = 2; !is_vacant(folder); ++number) folder = fmt::format("{}-{}", name, number);
-  return folder;
 }
 
 }  // namespace tosaref::cli

@@ -23,14 +23,4 @@ Path known_failures_from(const Flags& flags);
 /// Those of the flags that have been given, each after a space, for a command that repeats a test.
 std::string repeated_flags(const Flags& flags, std::initializer_list<const char*> others = {});
 
-/// --shrink_runs, for a command that reduces.
-Flag shrink_flag();
-Index shrink_runs_from(const Flags& flags);
-
-/// For a bug report: what the manual says of an operator.
-std::string rule_of(Op op);
-
-/// The folder of that name, or else with the first number that is free.
-Path vacant_folder(const std::string& name);
-
 }  // namespace tosaref::cli

@@ -2,9 +2,11 @@
 
 #include "cli/model_flags.h"
 #include "cli/tosaref/commands.h"
+#include "cli/tosaref/common_flags.h"
 #include "cli/tosaref/device_flags.h"
 #include "cli/tosaref/progress.h"
 #include "conformance/report/report_folder.h"
+#include "manual/pages.h"
 #include "search/fuzzer.h"
 
 namespace tosaref::cli {
@@ -51,14 +53,14 @@ int fuzz_command(const Words& words) {
   const FlagGroup device =
       tested_flags({{"bit_exact", "", "Ask for tosaref's very bits"},
                     mlir_flag("Give the --sut MLIR: llvm24, llvm22 or generic"),
-                    {"j,jobs", "N", "Graphs at a time; the default, 0, is one for each core"}});
+                    jobs_flag("Graphs")});
   const FlagGroup graphs{
       "Graph",
       {{"profile", "LIST", "PRO-INT, PRO-FP or both (the default)"},
        {"extension", "LIST", "Such as EXT-INT16,EXT-CONTROLFLOW (default none)"},
        {"tosa_version", "VERSION", "1.0 (the default) or 1.1"},
        {"operator", "LIST", "Only these, and the RESHAPE, TILE and SLICE that join them"},
-       {"seed", "N", "Another gives other graphs (default 1)"},
+       seed_flag("other graphs"),
        {"count", "N", "Stop after so many graphs (default 1000, without --seconds)"},
        {"seconds", "N", "Start no graph after so long"}}};
   const FlagGroup files{
@@ -79,14 +81,14 @@ int fuzz_command(const Words& words) {
                    /*wants_certainty=*/true},
       .model = {.has_draft_tolerances = options_from(flags).has_draft_tolerances, .threads = 1},
       .selection = fuzzed_selection(flags),
-      .seed = static_cast<std::uint64_t>(flags.number("seed", 1, 0, INT64_MAX)),
+      .seed = seed_from(flags),
       .count = flags.number("count", flags.has("seconds") ? endless : 1000, 1, endless),
       .seconds = static_cast<double>(flags.number("seconds", endless, 1, endless)),
       .shrink_runs = shrink_runs_from(flags),
-      .jobs = flags.number("jobs", 0, 0, 1024),
+      .jobs = jobs_from(flags),
       .report_dir = flags.text("report_dir", "fuzz-report"),
       .resumes = flags.is_on("resume"),
-      .rule_of = rule_of,
+      .rule_of = rule_in_words,
       // conform gives a command only binary graphs.
       .repeat_command = flags.has("sut") && flags.has("mlir")
                             ? "tosaref reduce" + repeated_flags(flags, {"tosa_version", "mlir"})

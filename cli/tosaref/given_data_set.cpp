@@ -8,7 +8,7 @@
 #include "harness/test_folder.h"
 #include "platform/threads.h"
 #include "reference_model/files/signedness.h"
-#include "reference_model/plan/deviation.h"
+#include "reference_model/files/test_files.h"
 
 namespace tosaref::cli {
 namespace {
@@ -57,25 +57,26 @@ FlagGroup random_flags(std::vector<Flag> own) {
   return input_flags(std::move(own));
 }
 
-void refuse_random_flags(const Flags& flags, const FlagGroup& random,
-                         std::span<const std::string> inputs) {
-  for (const Flag& flag : random.flags) {
-    if (!inputs.empty() && flags.has(flag.names))
-      fail(flags_valid, "--{}, which is for random inputs, and also {}", flag.names,
-           quote(inputs.front()));
-  }
-}
+GivenModel model_from(const Flags& flags, const Words& operands, const FlagGroup& random,
+                      Options options) {
+  Words inputs(operands.begin() + 1, operands.end());
+  const auto random_flag =
+      std::ranges::find_if(random.flags, [&](const Flag& flag) { return flags.has(flag.names); });
+  const bool wants_random = random_flag != random.flags.end();
+  if (wants_random && !inputs.empty())
+    fail(flags_valid, "--{}, which is for random inputs, and also {}", random_flag->names,
+         quote(inputs.front()));
 
-Model model_without_descriptor(const Flags& flags, const std::string& word, Options options,
-                               std::string_view advice) {
-  GivenGraph given(word, options);
-  if (given.has_descriptor)
-    fail(flags_valid, "{}, which is a descriptor. Name its graph, {}{}", quote(word),
-         quote(given.path.string()), advice);
+  GivenGraph given(operands.front(), options);
   options.outputs = outputs_to_compute(flags, given.graph);
   Model model = concerning_file(given.path, [&] { return Model(std::move(given.graph), options); });
-  warn(datapath_warnings(model.options(), model.graph()));
-  return model;
+  warn(model.warnings());
+  if (given.has_descriptor && inputs.empty() && !wants_random) {
+    const std::vector<const Value*> values = model.inputs();
+    for (const Path& file : TestFiles::read(operands.front(), options.limits).files_of(values))
+      inputs.push_back(values[inputs.size()]->name + "=" + file.string());
+  }
+  return {std::move(model), std::move(inputs)};
 }
 
 GivenDataSet::GivenDataSet(const Flags& flags, const Model& model,

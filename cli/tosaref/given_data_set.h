@@ -26,12 +26,14 @@ class GivenDataSet {
   std::optional<TemporaryFolder> made_;
 };
 
-/// Refuses the flags for random inputs, if there are inputs.
-void refuse_random_flags(const Flags& flags, const FlagGroup& random,
-                         std::span<const std::string> inputs);
+/// The operands of `run` and `stats`: a graph or a descriptor, and then any inputs.
+struct GivenModel {
+  Model model;
+  /// For a GivenDataSet. Those of a descriptor, unless others or random ones are asked for.
+  Words inputs;
+};
 
-/// The model of a graph that is no descriptor. `advice` says what else takes one.
-Model model_without_descriptor(const Flags& flags, const std::string& word, Options options,
-                               std::string_view advice = "");
+GivenModel model_from(const Flags& flags, const Words& operands, const FlagGroup& random,
+                      Options options);
 
 }  // namespace tosaref::cli

@@ -2,7 +2,6 @@
 #include "cli/outcome.h"
 #include "cli/tosaref/commands.h"
 #include "reference_model/files/test_files.h"
-#include "reference_model/plan/deviation.h"
 #include "schema/tensor/hex.h"
 
 namespace tosaref::cli {
@@ -37,7 +36,7 @@ int hex_command(const Words& words) {
   if (flags.has("ofm_name")) files.descriptor.ofm_name = flags.list("ofm_name");
 
   const Model model = files.load_model(options);
-  warn(datapath_warnings(model.options(), model.graph()));
+  warn(model.warnings());
   std::vector<Tensor> tensors = files.read_inputs(model);
   warn(files.input_warnings(model));
   Session session(model);

@@ -4,6 +4,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "cli/tosaref/common_flags.h"
 #include "harness/test_folder.h"
 #include "reference_model/files/graph_file.h"
 #include "reference_model/option_names.h"
@@ -11,15 +12,14 @@
 namespace tosaref::cli {
 
 FlagGroup input_flags(std::vector<Flag> own) {
-  own.push_back({"seed", "N", "Another gives other random inputs (default 1)"});
+  own.push_back(seed_flag("other random inputs"));
   own.push_back(
       {"dynamic_size", "N", "The size of each dynamic axis of a random input (default 1)"});
   return {"Input", std::move(own)};
 }
 
 InputMaker input_maker_from(const Flags& flags, const Model& model) {
-  return {model, static_cast<std::uint64_t>(flags.number("seed", 1, 0, INT64_MAX)),
-          flags.number("dynamic_size", 1, 1, INT32_MAX)};
+  return {model, seed_from(flags), flags.number("dynamic_size", 1, 1, INT32_MAX)};
 }
 
 std::vector<std::vector<Path>> paths_from(const std::vector<const Value*>& inputs,
@@ -72,6 +72,11 @@ FlagGroup GivenTest::flags() {
   return input_flags({{"input", "LIST",
                        "For a graph without a descriptor: NAME=FILE for each input. The default is "
                        "random values"}});
+}
+
+Path GivenTest::operand(const Flags& flags) {
+  return flags.operands(1, 1, "one test descriptor, or one graph and --input for its files")
+      .front();
 }
 
 GivenTest::GivenTest(const Path& given, const Flags& flags)

@@ -31,6 +31,8 @@ struct GivenGraph {
 class GivenTest {
  public:
   static FlagGroup flags();
+  /// The only operand of such a command.
+  static Path operand(const Flags& flags);
 
   /// A graph gets a descriptor that lasts as long as this.
   GivenTest(const Path& given, const Flags& flags);

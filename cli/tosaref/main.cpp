@@ -1,5 +1,6 @@
 #include "cli/outcome.h"
 #include "cli/reference_model_command.h"
+#include "cli/suggestion.h"
 #include "cli/tosaref/commands.h"
 
 namespace tosaref::cli {
@@ -49,8 +50,10 @@ std::vector<Task> tasks() {
 
 int dispatch(const Words& words) {
   const std::string name = words.empty() ? "--help" : words.front();
+  Words names;
   for (const Task& task : tasks()) {
     for (const Subcommand& each : task.commands) {
+      names.emplace_back(each.name);
       if (each.name == name) return each.run({words.begin() + 1, words.end()});
     }
   }
@@ -58,10 +61,11 @@ int dispatch(const Words& words) {
   if (name == "tosa_reference_model")
     return reference_model_command({words.begin() + 1, words.end()});
   if (name == "--version") {
-    fmt::print("tosaref {}\n", TOSAREF_VERSION);
+    print_version();
     return 0;
   }
-  if (name != "--help" && name != "-h") fail(flags_valid, "no command is called {}", quote(name));
+  if (name != "--help" && name != "-h")
+    fail(flags_valid, "no command is called {}{}", quote(name), suggestion_for(name, names));
   fmt::print("Usage: tosaref COMMAND ...\n");
   for (const Task& task : tasks()) {
     fmt::print("\n{}:\n", task.title);

@@ -1,5 +1,6 @@
 #include "cli/model_flags.h"
 #include "cli/tosaref/commands.h"
+#include "cli/tosaref/common_flags.h"
 #include "cli/tosaref/device_flags.h"
 #include "cli/tosaref/progress.h"
 #include "harness/device_trial.h"
@@ -48,7 +49,7 @@ int probe_command(const Words& words) {
        {"profile", "LIST", "Only PRO-INT or PRO-FP, with no extension but those of --extension"},
        {"extension", "LIST", "Only rows that need no other extensions, such as EXT-BF16; or none"},
        {"tosa_version", "VERSION", "1.0 (the default) or 1.1"},
-       {"seed", "N", "Another gives other experiments (default 1)"}}};
+       seed_flag("other experiments")}};
   const Flags flags(probe_help,
                     {tested_flags({mlir_flag("Give a --sut MLIR: llvm24, llvm22 or generic")}),
                      rows, output_file_flags()},
@@ -80,7 +81,7 @@ int probe_command(const Words& words) {
   const Datapath datapath =
       probe(box, {.selection = {flags.has("tosa_version") ? offered : offered.without(draft),
                                 operators_from(flags, "operator"), flags.list("name")},
-                  .seed = static_cast<std::uint64_t>(flags.number("seed", 1, 0, INT64_MAX)),
+                  .seed = seed_from(flags),
                   .watchdog = stop_if_interrupted,
                   .on_row = [&](const ProbedRow& probed, Index total) {
                     ++counts[probed.outcome];

@@ -13,10 +13,11 @@
 namespace tosaref::cli {
 namespace {
 
-constexpr const char* run_help = R"(Usage: tosaref run GRAPH [INPUT...] [--output_dir DIR]
+constexpr const char* run_help =
+    R"(Usage: tosaref run GRAPH|DESCRIPTOR [INPUT...] [--output_dir DIR]
 
-Loads a graph once, and runs it on many samples, spread over the cores. Without inputs it makes
-legal random ones. Without --output_dir it prints the first elements of each output.
+Loads a graph once, and runs it on many samples, spread over the cores. Without inputs it takes a
+descriptor's, or makes legal random ones. Without --output_dir it prints the start of each output.
 
   tosaref run model.mlir                                   one random sample
   tosaref run model.mlir --random 10 --save_tests tests    tests/0/desc.json and so on
@@ -91,12 +92,9 @@ int run_command(const Words& words) {
 
   const Words operands =
       flags.operands(1, std::numeric_limits<Index>::max(), "a graph, and its inputs");
-  const std::span inputs = std::span(operands).subspan(1);
-  refuse_random_flags(flags, random, inputs);
   if (flags.has("mlir") && !flags.has("save_tests"))
     fail(flags_valid, "--mlir without --save_tests");
-  const Model model = model_without_descriptor(flags, operands.front(), options_from(flags),
-                                               ", or run tosa_reference_model --test_desc");
+  const auto [model, inputs] = model_from(flags, operands, random, options_from(flags));
   const GivenDataSet data(flags, model, inputs);
   flags.has("output_dir") ? save_results(model, data.run) : print_results(model, data.run);
   data.warn_of_signs();

@@ -8,6 +8,7 @@
 
 #include "cli/model_flags.h"
 #include "cli/tosaref/commands.h"
+#include "cli/tosaref/common_flags.h"
 #include "cli/tosaref/device_flags.h"
 #include "cli/tosaref/progress.h"
 #include "conformance/report/findings.h"
@@ -65,10 +66,6 @@ FlagGroup filter_flags() {
             "1.0 leaves out the draft's tests. 1.1 also gives the others the draft's tolerances"},
            {"operator", "LIST", "Only tests of these operators, such as CONV2D,RESCALE"},
            {"name", "LIST", "Only tests whose names contain one of these; * and ? are wildcards"}}};
-}
-
-Flag jobs_flag() {
-  return {"j,jobs", "N", "Tests at a time; the default, 0, is one for each core"};
 }
 
 Selection selection_from(const Flags& flags) {
@@ -161,9 +158,9 @@ int generate_command(const Words& words) {
   const FlagGroup own{"Suite",
                       {{"output_dir", "DIR", "The same as DIR", false, /*gives_operands=*/true},
                        {"size", "NAME", "quick (the default) or full"},
-                       {"seed", "N", "Another gives other shapes and data (default 1)"},
+                       seed_flag("other shapes and data"),
                        {"expected", "", "Also store this model's outputs"},
-                       jobs_flag()}};
+                       jobs_flag("Tests")}};
   const Flags flags(generate_introduction, {own, filter_flags()}, words);
   if (flags.answer_help()) return 0;
 
@@ -174,11 +171,11 @@ int generate_command(const Words& words) {
     Progress progress;
     summary = write_suite(folder,
                           {.size = static_cast<SuiteSize>(flags.choice("size", {"quick", "full"})),
-                           .seed = static_cast<std::uint64_t>(flags.number("seed", 1, 0, most)),
+                           .seed = seed_from(flags),
                            .selection = selection_from(flags),
                            .with_expected = flags.is_on("expected"),
                            .has_draft_tolerances = options_from(flags).has_draft_tolerances,
-                           .jobs = flags.number("jobs", 0, 0, 1024),
+                           .jobs = jobs_from(flags),
                            .on_progress = [&](Index total) {
                              stop_if_interrupted();
                              progress.advance(total);
@@ -199,7 +196,7 @@ int generate_command(const Words& words) {
 int conform_command(const Words& words) {
   const FlagGroup device = tested_flags(
       {{"bit_exact", "", "Ask for the very bits of the stored result, or else of this model"},
-       jobs_flag()});
+       jobs_flag("Tests")});
   const FlagGroup files{
       "Report",
       {{"report_dir", "DIR", "Write report.html, junit.xml and results.json there"},
@@ -220,8 +217,8 @@ int conform_command(const Words& words) {
 
   const Words paths = flags.operands(1, most, "folders of tests");
   const RunOptions options = run_options_from(flags);
-  SuiteRun run{shard_from(flags),     flags.number("jobs", 0, 0, 1024), flags.text("report_dir"),
-               flags.is_on("resume"), expectations_from(flags),         print_set_aside};
+  SuiteRun run{shard_from(flags),     jobs_from(flags),         flags.text("report_dir"),
+               flags.is_on("resume"), expectations_from(flags), print_set_aside};
   if (run.resumes && run.report_dir.empty())
     fail(flags_valid, "--resume without the --report_dir of the earlier run");
   const std::vector<FoundTest> tests = find_tests({paths.begin(), paths.end()});
@@ -243,6 +240,7 @@ int conform_command(const Words& words) {
   const bool with_claims = !options.device.is_none() && !results.is_filtered && tests.size() > 1;
   print_findings(results, with_claims, run.report_dir);
   if (results.is_complete && !is_only_unjudged(results)) return results.all_passed() ? 0 : 1;
+  if (!results.is_complete && !platform::interruption()) return 1;  // the device has never started
   if (!run.report_dir.empty()) fmt::print("To go on, run the same command with --resume\n");
   return static_cast<int>(Verdict::not_run);
 }

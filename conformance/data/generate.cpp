@@ -23,9 +23,7 @@ constexpr Rule can_generate{Verdict::not_run, "data_gen.generator",
                             "parameters that suit the tensor"};
 
 void require_generable(const TensorType& type) {
-  const std::optional<Index> count = type.shape.checked_count();
-  if (!is_supported(type.dtype) || !count ||
-      *count > Limits().tensor_bytes / element_size(type.dtype))
+  if (!is_supported(type.dtype) || !Limits().allows(type))
     fail(can_generate, "a tensor of {}", type);
 }
 

@@ -65,8 +65,14 @@ void ReportFolder::bring_back(const Path& subfolder) const {
   fs::remove(subfolder);
 }
 
-void ReportFolder::keep_only_journal() const {
+std::optional<Results> ReportFolder::resume(const Results& now) const {
+  const Path journal = path / journal_file;
+  if (!fs::exists(journal)) return {};
+  Results earlier = read_journal(journal);
+  concerning_file(journal, [&] { require_resumable(earlier, now); });
+  // If this run is killed, the verdict of its earlier part must not pass for its own.
   for (const std::string_view name : {results_file, junit_file, page_file}) fs::remove(path / name);
+  return earlier;
 }
 
 void ReportFolder::write(const Results& results) const {

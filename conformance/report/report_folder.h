@@ -28,9 +28,8 @@ class ReportFolder {
   Path set_aside() const;
   /// Undoes that, for a run that has turned out to be a mistake.
   void bring_back(const Path& subfolder) const;
-  /// For a run that resumes. If it is killed, the verdict of its earlier part must not pass for its
-  /// own.
-  void keep_only_journal() const;
+  /// The results so far of the run that `now` goes on with. Empty if the folder has no journal.
+  [[nodiscard]] std::optional<Results> resume(const Results& now) const;
 
   void write(const Results& results) const;
 

@@ -7,7 +7,6 @@
 #include "conformance/data/generate.h"
 #include "core/planes.h"
 #include "core/text.h"
-#include "harness/test_folder.h"
 #include "ops/node.h"
 #include "reference_model/check/check.h"
 

@@ -57,7 +57,8 @@ struct SuiteRun {
   std::function<void(const TestResult* result, Index total)> on_progress;
 };
 
-/// Once `stop` is true, it returns what it has, marked as incomplete.
+/// Once `stop` is true, or if the device cannot be started, it returns what it has, marked as
+/// incomplete.
 Results run_suite(const std::vector<FoundTest>& tests, const RunOptions& options,
                   const SuiteRun& run, const std::atomic<bool>& stop);
 

@@ -89,19 +89,16 @@ class SuiteRunner {
   }
 
   void open_reports() {
-    const Path journal = reports_.emplace(run_.report_dir).path / journal_file;
-    if (run_.resumes && fs::exists(journal)) {
-      const Results earlier = read_journal(journal);
-      concerning_file(journal, [&] { require_resumable(earlier, results_); });
-      keep_what_still_holds(earlier);
-      reports_->keep_only_journal();
+    reports_.emplace(run_.report_dir);
+    if (const auto earlier = run_.resumes ? reports_->resume(results_) : std::nullopt) {
+      keep_what_still_holds(*earlier);
       if (run_.on_resume && !results_.tests.empty()) run_.on_resume(results_);
     } else {
       if (run_.resumes)
         results_.warnings.emplace_back("there was no run to resume, so this one began anew");
       set_aside_ = reports_->set_aside();
     }
-    journal_.emplace(journal, results_);
+    journal_.emplace(reports_->path / journal_file, results_);
   }
 
   /// A result says nothing if the device has had no verdict, or if the test's files have changed
@@ -143,7 +140,7 @@ class SuiteRunner {
   Tests run_all(const Tests& tests) {
     Tests waiting;
     platform::for_each_in_parallel(std::ssize(tests), run_.jobs, [&](Index item, Index /*worker*/) {
-      if (stop_) return;
+      if (stop_ || has_never_started_) return;
       const Path work_dir = work_.path / std::to_string(tests[item] - tests_.data());
       // Before the run, so that a file which changes meanwhile counts as changed.
       const std::string fingerprint = journal_ ? fingerprint_of(*tests[item]) : "";
@@ -154,16 +151,31 @@ class SuiteRunner {
 
       const std::lock_guard lock(mutex_);
       if (outcome.waits_for_trust) return waiting.push_back(tests[item]);
+      if (outcome.has_not_started && trust_ != Trust::earned && !has_never_started_) try_to_start();
       if (outcome.result) outcome.result->fingerprint = fingerprint;
       record(outcome.result);
     });
     return waiting;
   }
 
+  /// A mistyped command would fail every test, and so it ends the run.
+  void try_to_start() {
+    if (try_trivial_tests(options_, work_.path, stop_).shows_a_run()) {
+      trust_ = Trust::earned;
+    } else if (!stop_) {
+      has_never_started_ = true;
+      trust_ = Trust::lacking;
+      results_.warnings.emplace_back(
+          "the run has ended early, because the shell cannot start the device. Check that the "
+          "program of --sut exists and may be run");
+    }
+  }
+
   void record(std::optional<TestResult>& result) {
     if (result) {
       if (result->shows_a_run()) trust_ = Trust::earned;
-      if (journal_) journal_->add(*result);
+      // A run that resumes must try that test again.
+      if (journal_ && !has_never_started_) journal_->add(*result);
       run_.expectations.apply_to(*result);
       results_.tests.push_back(*result);
     }
@@ -186,7 +198,7 @@ class SuiteRunner {
   }
 
   Results finish() {
-    results_.is_complete = !stop_;
+    results_.is_complete = !stop_ && !has_never_started_;
     if (results_.tests.empty() && results_.is_complete && run_.shard.count == 1) {
       if (reports_) reports_->bring_back(set_aside_);
       fail(selects_tests, "the filters select none of {}", counted(std::ssize(tests_), "test"));
@@ -215,6 +227,7 @@ class SuiteRunner {
   std::optional<platform::FileLock> keep_dir_lock_;
   std::optional<ReportFolder> reports_;
   Path set_aside_;
+  std::atomic<bool> has_never_started_ = false;
   std::optional<Journal> journal_;
   TemporaryFolder work_;
   std::atomic<Trust> trust_ = Trust::undecided;

@@ -8,14 +8,14 @@
 #include "conformance/suite.h"
 #include "core/stopwatch.h"
 #include "core/text.h"
-#include "harness/device_command.h"
 #include "harness/device_trial.h"
 #include "ops/custom/custom.h"
+#include "ops/node.h"
 #include "ops/signature.h"
 #include "reference_model/check/check.h"
 #include "reference_model/check/graph_rules.h"
 #include "reference_model/files/graph_file.h"
-#include "reference_model/plan/deviation.h"
+#include "reference_model/plan/datapath_entries.h"
 
 namespace tosaref {
 namespace {
@@ -68,6 +68,7 @@ class TestRun {
         result_(result) {}
 
   bool waits_for_trust = false;
+  bool has_not_started = false;
 
   /// False if the selection leaves the test out, or if it must wait. Throws a Failure if the test
   /// itself is at fault.
@@ -190,7 +191,9 @@ class TestRun {
   DeviceOutcome run_device(const DeviceRun& run) {
     job_ = {run.descriptor, run.output_dir, work_dir_ / "repeat", result_.needs,
             options_.model.level};
-    return options_.device.run(job_, patience());
+    DeviceOutcome outcome = options_.device.run(job_, patience());
+    has_not_started = outcome.kind == DeviceOutcome::not_started;
+    return outcome;
   }
 
   void expect_own_refusal() {
@@ -344,18 +347,18 @@ TestOutcome run_test(const FoundTest& test, const RunOptions& options, Trust tru
   const Path folder =
       options.keep_dir.empty() ? work_dir : options.keep_dir / folder_name(test.name);
   bool is_selected = true;
-  bool waits = false;
+  TestOutcome outcome;
   const std::vector<Diagnostic> faults = outcome_of([&] {
     TestRun run(test.descriptor, options, trust, folder, stop, result);
     is_selected = run.run();
-    waits = run.waits_for_trust;
+    outcome = {{}, run.waits_for_trust, run.has_not_started};
     if (result.is_bad() && !options.failures_dir.empty() && !stop)
       run.keep_files(options.failures_dir / folder_name(test.name));
   });
   // A fault of ours is neither the test's nor the device's, so it ends the run.
   if (verdict_of(faults) == Verdict::internal_error)
     concerning_file(test.descriptor, [&] { throw InternalError(faults.front()); });
-  if (!is_selected || stop) return {.waits_for_trust = waits};
+  if (!is_selected || stop) return {.waits_for_trust = outcome.waits_for_trust};
 
   if (std::ranges::any_of(faults, is_our_limit)) {
     result.status = TestResult::not_judged;
@@ -370,7 +373,8 @@ TestOutcome run_test(const FoundTest& test, const RunOptions& options, Trust tru
     result.command = options.repeat_command + " " +
                      shell_word(fs::absolute(test.descriptor).lexically_normal().string());
   result.seconds = watch.seconds();
-  return {std::move(result)};
+  outcome.result = std::move(result);
+  return outcome;
 }
 
 }  // namespace tosaref

@@ -12,6 +12,7 @@ struct TestOutcome {
   /// Empty if the selection leaves the test out, if `stop` has ended it, or if it waits.
   std::optional<TestResult> result;
   bool waits_for_trust = false;
+  bool has_not_started = false;  ///< the shell could not start the device's command
 };
 
 /// `work_dir` need not exist.

@@ -10,7 +10,7 @@
 #include "debug/diff/assessment.h"
 #include "debug/diff/device_tensors.h"
 #include "debug/diff/history.h"
-#include "reference_model/plan/deviation.h"
+#include "reference_model/plan/datapath_entries.h"
 #include "schema/descriptor/test_meta.h"
 #include "verif/graph_judge.h"
 
@@ -28,9 +28,9 @@ void blame_layout(DiffRow& row, const std::string& name) {
   row.details += "If the device is meant to store it so, give its layout in a --map.\n";
 }
 
-class Comparison {
+class Differ {
  public:
-  Comparison(const Subject& subject, const DiffOptions& options)
+  Differ(const Subject& subject, const DiffOptions& options)
       : subject_(subject), options_(options), device_(subject, options.device_dir, options.map) {}
 
   Diff run() {
@@ -395,7 +395,7 @@ Index Diff::count(DiffRow::Status status) const {
 }
 
 Diff diff(const Subject& subject, const DiffOptions& options) {
-  return Comparison(subject, options).run();
+  return Differ(subject, options).run();
 }
 
 }  // namespace tosaref

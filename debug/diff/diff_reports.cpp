@@ -205,12 +205,6 @@ Json json_of(const Diff& diff, bool has_heat_maps) {
 
 }  // namespace
 
-std::string describe(const Event& event) {
-  if (event.is_input()) return "an input of the graph";
-  return fmt::format("{}, number {} in region {}", event.op(), event.node,
-                     quote(event.region->name));
-}
-
 std::string diff_text(const Diff& diff, bool lists_all) {
   std::string text;
   if (diff.first() == nullptr) {

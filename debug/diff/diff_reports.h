@@ -16,7 +16,4 @@ std::string diff_html(const Diff& diff, const std::string& title);
 /// Node data for Model Explorer, under the identifiers of its TOSA adapter.
 std::string diff_overlay(const Diff& diff);
 
-/// Such as "RESCALE, number 12 in region 'main'".
-std::string describe(const Event& event);
-
 }  // namespace tosaref

@@ -34,7 +34,7 @@ void run(const Path& descriptor, const Path& output_dir) {
         std::ranges::count(files.descriptor.ofm_name, value.name) > 0)
       return;
     written.add(output_dir / (names.claim(value.name) + ".bin"),
-                {Tensor::borrow(value.type, step.addresses[node.outputs.front()]).data.bytes()});
+                {step.tensor(node.outputs.front()).data.bytes()});
   };
   const Model model(graph, {.outputs = files.descriptor.ofm_name, .single_step = true});
   Session session(model);

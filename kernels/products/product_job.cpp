@@ -52,9 +52,8 @@ ProductJob product_job(const RegionView& view, const Node& node, const Product& 
   job.input_type = operand_type(view.input(node, 0).dtype);
   job.weight_type = operand_type(weights.dtype);
   if (product.input_scale != Product::absent) job.scale_type = operand_type(DType::Fp8UE8M0);
-  if (job.input_type.dtype == DType::Int8)
-    job.input_zp = view.scalar(node, product.input_zero_point);
-  if (weights.dtype == DType::Int8) job.weight_zp = view.scalar(node, product.weight_zero_point);
+  if (job.input_type.dtype == DType::Int8) job.input_zp = view.scalar(node, Role::input_zero_point);
+  if (weights.dtype == DType::Int8) job.weight_zp = view.scalar(node, Role::weight_zero_point);
   const auto reach = [](Index zero_point) { return std::max(127 - zero_point, zero_point + 128); };
   job.most_sum = std::min(product.length, most_depth) * reach(job.input_zp) * reach(job.weight_zp);
   job.is_mixed = is_floating_point(weights.dtype) &&

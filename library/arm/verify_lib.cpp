@@ -40,9 +40,7 @@ Tensor tensor_given(const tosa_tensor_t* tensor, const char* role, const TensorT
   const Shape shape = shape_given(*required(tensor, role));
   int given = 0;  // a C caller may store any number in the enum
   std::memcpy(&given, &tensor->data_type, sizeof(given));
-  const std::optional<Index> count = shape.checked_count();
-  if (shape != type.shape || !stands_for(given, type.dtype) || !count ||
-      *count > Limits().tensor_bytes / element_size(type.dtype))
+  if (shape != type.shape || !stands_for(given, type.dtype) || !Limits().allows(type))
     fail(tensor_matches, "`{}` has type number {} and shape {}, for {}", role, given, shape, type);
   const auto* bytes = reinterpret_cast<const std::byte*>(required(tensor->data, "data"));
   return {type, Buffer::copy_of({bytes, bytes + type.size_in_bytes()})};

@@ -6,6 +6,7 @@
 #include "ops/common/blocks.h"
 #include "ops/common/movement.h"
 #include "ops/common/view.h"
+#include "ops/decode.h"
 #include "quant/arithmetic.h"
 
 namespace tosaref::ops::RESIZE {
@@ -41,25 +42,7 @@ constexpr Rule scale_within_level{"scale_within_level",
                                   LEVEL_CHECK{"scale_n / scale_d <= MAX_SCALE"},
                                   "a scale of at most MAX_SCALE"};
 
-struct ResizeAxis {
-  std::string_view name;
-  Index input_size;
-  Index numerator;
-  Index denominator;
-  Index offset;
-  Index border;
-};
-
-std::array<ResizeAxis, 2> resize_axes(const Arguments& op) {
-  const Shape& input = op.input("input").shape();
-  const Shape scale = op.input("scale").entries();
-  const Shape offset = op.input("offset").entries();
-  const Shape border = op.input("border").entries();
-  return {{{"height", input[1], scale[0], scale[1], offset[0], border[0]},
-           {"width", input[2], scale[2], scale[3], offset[1], border[1]}}};
-}
-
-Index output_size(Check& op, const ResizeAxis& axis) {
+Index output_size(Check& op, const GridAxis& axis) {
   const auto [name, input_size, n, d, offset, border] = axis;
   if (n < 1 || d < 1) op.fail(scale_positive, "scale {}/{} in {}", n, d, name);
   if (n > 2048) op.fail(numerator_within_2048, "scale {}/{} in {}", n, d, name);
@@ -101,7 +84,7 @@ Shapes check(Check& op) {
     op.fail(entry_counts, "{}, {} and {} entries", counts[0], counts[1], counts[2]);
     return {};
   }
-  const auto [y, x] = resize_axes(op);
+  const auto [y, x] = grid_of(op);
   return {{input.shape()[0], output_size(op, y), output_size(op, x), input.shape()[3]}};
 }
 
@@ -118,7 +101,7 @@ struct Sample {
 };
 
 template <class T>
-Sample<T> sample(Index o, const ResizeAxis& axis) {
+Sample<T> sample(Index o, const GridAxis& axis) {
   const Index n = axis.numerator;
   const Index position = o * axis.denominator + axis.offset;
   const Index whole = position >= 0 ? position / n : -1;  // the offset is at least -n
@@ -152,7 +135,7 @@ constexpr auto loops = []<class In, class Out>(Call& op) {
   const auto input = view<In, 4>(op.input("input"));
   auto output = view<Out, 4>(op.output());
   const auto [N, OH, OW, C] = op.output().dims<4>();
-  const auto [along_y, along_x] = resize_axes(op);
+  const auto [along_y, along_x] = grid_of(op);
 
   for (Index n : range(N))
     for (Index oy : range(OH))
@@ -179,7 +162,7 @@ constexpr auto loops = []<class In, class Out>(Call& op) {
 
 /// Whole pixels move, and with them their scales.
 void copy_nearest(Call& op) {
-  const std::array<ResizeAxis, 2> axes = resize_axes(op);
+  const Grid axes = grid_of(op);
   copy_each_element(op, [&](Shape& index) {
     for (Index axis : range(2))
       index[axis + 1] = sample<Int32>(index[axis + 1], axes[axis]).nearest;

@@ -1,10 +1,7 @@
 #include "reference_model/check/input_shapes.h"
 
-#include <algorithm>
-
+#include "core/diagnostic.h"
 #include "reference_model/check/dynamic_shapes.h"
-#include "schema/tensor/npy.h"
-#include "schema/tensor/packing.h"
 
 namespace tosaref {
 namespace {
@@ -14,6 +11,8 @@ constexpr Rule shape_allowed{
     Verdict::not_run, "shapes.fit",
     "the input's rank, its size on each axis that is not -1, and no negative size"};
 
+}  // namespace
+
 void require_allowed(const Value& input, const Shape& shape) {
   if (input.allows(shape)) return;
   Diagnostic diagnostic =
@@ -21,8 +20,6 @@ void require_allowed(const Value& input, const Shape& shape) {
   diagnostic.tensor = input.name;
   throw Failure(diagnostic);
 }
-
-}  // namespace
 
 bool has_dynamic_inputs(const Graph& graph) {
   if (graph.regions.empty()) return false;
@@ -44,19 +41,6 @@ void set_input_shapes(Graph& graph, const InputShapes& shapes) {
   if (unused.empty()) return;
   fail(input_exists, "{}; the inputs are {}", quote(unused.begin()->first),
        quote_list(names_of(values_of(main, main.inputs))));
-}
-
-TensorType type_in_file(const Path& path, const Value& value, Index skipped) {
-  TensorType type = value.declared_type();
-  if (!value.is_dynamic()) return type;
-  Shape found = read_npy_shape(path, type.dtype);
-  found.erase(found.begin(), found.begin() + std::min(skipped, found.rank()));
-  // A count of bytes leaves the length of a packed row in doubt, unless the graph gives it.
-  const bool has_length =
-      !value.is_unranked && found.rank() == type.shape.rank() && type.shape.back() >= 0;
-  if (has_length && is_packed_in_rows(value_type(type.dtype))) found.back() = type.shape.back();
-  concerning_file(path, [&] { require_allowed(value, found); });
-  return {type.dtype, found};
 }
 
 }  // namespace tosaref

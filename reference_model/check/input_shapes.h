@@ -14,11 +14,10 @@ using InputShapes = std::map<std::string, Shape>;
 
 bool has_dynamic_inputs(const Graph& graph);
 
-/// Throws a Failure for a name that is no input's, or a shape that the declaration rules out.
-void set_input_shapes(Graph& graph, const InputShapes& shapes);
+/// Throws a Failure for a shape that the declaration rules out.
+void require_allowed(const Value& input, const Shape& shape);
 
-/// The type of a tensor that is read from this .npy file, after `skipped` leading axes. What is
-/// dynamic comes from the file.
-TensorType type_in_file(const Path& path, const Value& value, Index skipped = 0);
+/// Throws one for that, and for a name that is no input's.
+void set_input_shapes(Graph& graph, const InputShapes& shapes);
 
 }  // namespace tosaref

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/text.h"
+#include "reference_model/files/input_file.h"
 #include "schema/tensor/packing.h"
 
 namespace tosaref {

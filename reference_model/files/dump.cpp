@@ -110,7 +110,7 @@ void Dump::add(const FinishedStep& step) {
 
     const std::string file = names_.stem(step.region, id, iteration) + ".npy";
     OutputFiles written;
-    add_npy(written, unfinished_.path / file, Tensor::borrow(value.type, step.addresses[id]));
+    add_npy(written, unfinished_.path / file, step.tensor(id));
     written.commit();
     tensors_.push_back({{"name", value.name},
                         {"file", file},

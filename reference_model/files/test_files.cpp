@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "reference_model/files/graph_file.h"
+#include "reference_model/files/input_file.h"
 #include "reference_model/files/signedness.h"
 #include "schema/tensor/npy.h"
 

@@ -24,6 +24,7 @@ struct TestFiles {
   /// Gives each dynamic input the shape of its file.
   void resolve_input_shapes(Graph& graph) const;
 
+  [[nodiscard]] std::vector<Path> files_of(const std::vector<const Value*>& inputs) const;
   /// In the order of Model::inputs().
   [[nodiscard]] std::vector<Tensor> read_inputs(const Model& model) const;
   /// Of inputs that read_inputs() has accepted.
@@ -51,9 +52,6 @@ struct TestFiles {
   Path descriptor_path;  ///< empty where flags replace the descriptor
   Path input_dir;
   Path output_dir;
-
- private:
-  [[nodiscard]] std::vector<Path> files_of(const std::vector<const Value*>& inputs) const;
 };
 
 }  // namespace tosaref

@@ -16,21 +16,6 @@ struct Deviation {
 /// By NodeId, and null for the others. Empty if the options ask for none.
 using Deviations = std::vector<std::unique_ptr<const Deviation>>;
 
-Deviations plan_deviations(const CheckedGraph& checked, const Region& region);
-
-/// Throws a Failure for a replacement that no node of the graph has.
-void require_replacements_used(const CheckedGraph& checked);
-
-SumTypes sum_types_of(const Arguments& op);
-
-/// Whether the options' datapath has an entry for the node's sums.
-bool is_on_datapath(const Options& options, const Region& region, const Node& node);
-
-/// The graph must be valid.
-bool describes_any_node(const Datapath& datapath, const Graph& graph);
-std::vector<Diagnostic> datapath_warnings(const Options& options, const Graph& graph);
-
-/// Throws a Failure for an elementwise entry that could have no effect.
-void require_flushes_possible(const Datapath& datapath);
+Deviations plan_deviations(const Options& options, const Region& region);
 
 }  // namespace tosaref

@@ -7,6 +7,7 @@
 #include "reference_model/check/graph_rules.h"
 #include "reference_model/check/input_shapes.h"
 #include "reference_model/plan/precise.h"
+#include "reference_model/plan/replacements.h"
 
 namespace tosaref {
 namespace {
@@ -140,7 +141,7 @@ Program::Program(Graph graph, Options options, std::shared_ptr<kernels::WeightSt
   if (!has_dynamic_inputs(checked.graph)) {
     for (const Region& region : checked.graph.regions) {
       const Index index = checked.index_of(region);
-      plans[index].deviations = plan_deviations(checked, region);
+      plans[index].deviations = plan_deviations(checked.options, region);
       plan_steps(checked, region, *this->weights, plans[index]);
       if (!checked.options.single_step) plans[index].is_read = addresses_read(region, plans[index]);
       plan_memory(checked, region, plans[index]);

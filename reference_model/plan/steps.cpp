@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "ops/decode.h"
+#include "ops/node.h"
+#include "ops/node_operands.h"
 #include "reference_model/plan/plan.h"
 
 namespace tosaref {
@@ -90,16 +92,9 @@ class StepPlanner {
     return region_.values[output_of(id)].type;
   }
   [[nodiscard]] kernels::RegionView view() const {
-    return {region_, constants_, origins_, &weight_store_,
-            [this](const Node& node) { return decode(node); }};
-  }
-
-  [[nodiscard]] NodeView decode(const Node& node) const {
-    std::vector<Operand> inputs;
-    inputs.reserve(node.inputs.size());
-    for (const ValueId id : node.inputs) inputs.emplace_back(region_.values[id], constants_[id]);
-    const Operand output(region_.values[node.outputs.front()], nullptr);
-    return view_of({*find_operator(node.op), node, inputs, {&output, 1}});
+    return {region_, constants_, origins_, &weight_store_, input_with, [this](const Node& node) {
+              return view_of(NodeOperands(region_, node, constants_).arguments());
+            }};
   }
 
   [[nodiscard]] bool has_variable(std::span<const ValueId> values) const {

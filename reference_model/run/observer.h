@@ -9,6 +9,10 @@ namespace tosaref {
 
 /// A step that a run has just finished. Under Options::single_step it is always one node.
 struct FinishedStep {
+  /// In the run's own memory.
+  [[nodiscard]] Tensor tensor(ValueId id) const;
+  [[nodiscard]] std::vector<Tensor> tensors(std::span<const ValueId> ids) const;
+
   const Region& region;
   std::span<const NodeId> nodes;
   /// By ValueId. Those of the step's inputs and of its last node's outputs can be read.

@@ -41,18 +41,11 @@ constexpr std::array<std::pair<const char*, std::vector<DType> RowFilter::*>, 4>
      {"acc_type", &RowFilter::acc_type},
      {"output", &RowFilter::output}}};
 
-constexpr auto summing_operators = std::to_array<std::string_view>(
-    {"CONV2D", "CONV3D", "DEPTHWISE_CONV2D", "TRANSPOSE_CONV2D", "MATMUL", "MATMUL_T", "AVG_POOL2D",
-     "AVG_POOL2D_ADAPTIVE", "REDUCE_SUM"});
-
 RowFilter filter_from(StrictObject& entry, bool is_of_sums) {
   RowFilter rows;
   for (const std::string& name : entry.texts("operators")) {
-    const std::string capitals = upper_case(name);
-    if (is_of_sums && std::ranges::count(summing_operators, capitals) == 0)
-      entry.refuse("operators", "a list of " + StrictObject::listed(summing_operators));
-    if (rows.operators.emplace_back(parse_op(capitals)) == Op::UNKNOWN)
-      entry.refuse("operators", "a list of operators, such as ADD and MUL");
+    if (rows.operators.emplace_back(parse_op(upper_case(name))) == Op::UNKNOWN)
+      entry.refuse("operators", "a list of operators, such as ADD and MATMUL");
   }
   for (const auto& [key, member] : type_keys) {
     if (!is_of_sums && member != &RowFilter::input && member != &RowFilter::output) continue;

@@ -115,6 +115,14 @@ DataGen read_data_gen(const KeyReader& entry) {
   return data;
 }
 
+std::map<std::string, DataGen> read_all_data_gen(const KeyReader& section) {
+  std::map<std::string, DataGen> entries;
+  section["tensors"].for_each_object([&](const std::string& name, const KeyReader& entry) {
+    entries[name] = read_data_gen(entry);
+  });
+  return entries;
+}
+
 void read_requirements(const KeyReader& requirements, TestMeta& meta) {
   if (!requirements.exists()) return;
   meta.needs = Features{};
@@ -173,12 +181,7 @@ Compliance parse_compliance(std::string_view json, const std::string& tensor) {
 std::map<std::string, DataGen> parse_data_gen(std::string_view json, const std::string& tensor) {
   const Json section = parse_json(json);
   std::ignore = entry_of(section, tensor);
-  std::map<std::string, DataGen> entries;
-  KeyReader(&section, "")["tensors"].for_each_object(
-      [&](const std::string& name, const KeyReader& entry) {
-        entries[name] = read_data_gen(entry);
-      });
-  return entries;
+  return read_all_data_gen({&section, ""});
 }
 
 Accuracy parse_accuracy(const std::string& mode, const std::string& parameters) {
@@ -211,10 +214,7 @@ TestMeta read_test_meta(const Path& descriptor_path) {
     read_requirements(top["test_requirements"], meta);
     // A test of an invalid graph may describe invalid tensors, and a later version's unknown ones.
     if (!meta.unknown_extensions.empty()) return meta;
-    top["meta"]["data_gen"]["tensors"].for_each_object(
-        [&](const std::string& name, const KeyReader& entry) {
-          meta.data_gen[name] = read_data_gen(entry);
-        });
+    meta.data_gen = read_all_data_gen(top["meta"]["data_gen"]);
     if (meta.expected_failure) return meta;
     top["meta"]["compliance"]["tensors"].for_each_object(
         [&](const std::string& name, const KeyReader& entry) {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "ops/decode.h"
-#include "reference_model/plan/deviation.h"
+#include "reference_model/plan/datapath_entries.h"
 
 namespace tosaref {
 namespace {

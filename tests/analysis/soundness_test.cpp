@@ -1,6 +1,5 @@
 // What the analysis says must hold in every run.
 
-#include "analysis/node_operands.h"
 #include "analysis/prove/input_space.h"
 #include "analysis/prove/prove.h"
 #include "analysis/reached_sums.h"
@@ -9,6 +8,7 @@
 #include "conformance/catalogue/random_graph.h"
 #include "ops/decode.h"
 #include "ops/node.h"
+#include "ops/node_operands.h"
 #include "reference_model/check/check.h"
 #include "tests/support/testing.h"
 
@@ -73,7 +73,7 @@ class Audit {
     const Region& region = *checked_.find_region(step.region.name);
     const Node& node = region.nodes[step.nodes.front()];
     if (node.outputs.empty() || is_constant_node(node.op) || is_of(node.op, Family::shape)) return;
-    const std::vector<Tensor> outputs = tensors_in(step, node.outputs);
+    const std::vector<Tensor> outputs = step.tensors(node.outputs);
     for (Index i : range(std::ssize(outputs))) {
       const Ranges& claimed = claimed_.at(&region.values[node.outputs[i]]);
       const Interval whole = whole_range(outputs[i].type.dtype);
@@ -86,7 +86,7 @@ class Audit {
                              to_string(claimed[cell])));
       });
     }
-    const NodeOperands operands(step.region, node, tensors_in(step, node.inputs));
+    const NodeOperands operands(step.region, node, step.tensors(node.inputs));
     if (!sums_integers(operands.arguments())) return;
     const Interval& claimed = bounds_[checked_.index_of(region)][step.nodes.front()].accumulator;
     const Interval reached = reached_sums(operands.arguments()).range;

@@ -25,6 +25,32 @@ TEST_CASE_FIXTURE(Edges, "flags: one thing has one flag in all commands") {
   }
 }
 
+TEST_CASE_FIXTURE(Edges, "flags: run and stats take a descriptor, with its inputs or with others") {
+  const std::string of_picture = run("tosaref run graph.tosa picture.npy").text;
+  CHECK(run("mkdir other && cd other && tosaref run ../desc.json").text == of_picture);
+  CHECK(run("tosaref run desc.json --seed 2").text == run("tosaref run graph.tosa --seed 2").text);
+  CHECK(contains(run("tosaref run desc.json none.npy").text, "none.npy"));
+  const Outcome stats = run("tosaref stats desc.json --json");
+  CHECK(stats.exit_code == 0);
+  CHECK(stats.text == run("tosaref stats graph.tosa picture.npy --json").text);
+}
+
+TEST_CASE_FIXTURE(Edges, "flags: a slip is answered with what may be meant") {
+  const std::vector<std::pair<std::string, std::string>> slips{
+      {"run graph.tosa --ouput_dir out", "Did you mean --output_dir?"},
+      {"run graph.tosa --output-dir=out", "Did you mean --output_dir?"},
+      {"run graph.tosa -seed 2", "Did you mean --seed?"},
+      {"confrom .", "Did you mean conform?"},
+      {"infer_shapes", "Did you mean infer-shapes?"},
+      {"bench graph.tosa picture.npy", "--input"}};
+  for (const auto& [command, hint] : slips) {
+    const Outcome outcome = run("tosaref " + command);
+    CHECK_MESSAGE((outcome.exit_code == 3 && contains(outcome.text, hint)), outcome.text);
+  }
+  for (const std::string command : {"run graph.tosa --colour", "go"})
+    CHECK(!contains(run("tosaref " + command).text, "Did you mean"));
+}
+
 TEST_CASE_FIXTURE(Folder, "flags: every program has the version of the build") {
   for (const std::string program :
        {"tosaref", "tosaref run", "tosa_reference_model", "tosa_verify", "infer_shapes"})

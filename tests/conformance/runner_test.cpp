@@ -13,6 +13,7 @@ TEST_CASE_FIXTURE(Suite, "conform: a device that misbehaves fails that test and 
       {"yes", "did not finish within 1 s"},
       {"echo oops; exit 7", "| oops"},
       {"true", "no usable output"},
+      {"./missing_tool", "exited with 127"},
       {"echo rubbish >{output_dir}/y.npy", "npy.format"},
       {"mkfifo {output_dir}/y.npy", "a pipe"},
       {"cp suite/t1/x.npy {output_dir}/y.npy", "2 of 3 elements fail"}};
@@ -23,6 +24,24 @@ TEST_CASE_FIXTURE(Suite, "conform: a device that misbehaves fails that test and 
     CHECK_MESSAGE((contains(outcome.text, message) && contains(outcome.text, "3 passed, 1 failed")),
                   outcome.text);
   }
+}
+
+TEST_CASE_FIXTURE(Suite, "conform: a command that never starts ends the run") {
+  const std::string device = "echo >>calls; ./late {desc} {output_dir}";
+  const Outcome outcome = conform(device, "-j 1 --report_dir r");
+  CHECK(outcome.exit_code == 1);
+  CHECK_MESSAGE(contains(outcome.text, "cannot start the device"), outcome.text);
+  CHECK(read("calls").size() == 1 + 3);  // the first test, and the trivial graphs
+  CHECK(contains(read("r/junit.xml"), "exited with 127"));
+
+  write("late", R"(exec tosa_reference_model --test_desc "$1" --output_dir "$2")");
+  CHECK(contains(conform(device).text, "cannot start the device"));
+  REQUIRE(run("chmod +x late").exit_code == 0);
+  CHECK(contains(conform(device, "--report_dir r --resume").text, "4 passed, 0 failed"));
+
+  const std::string lacks_a_tool =
+      fmt::format("case {{desc}} in */t0/*) exit 127;; *) {};; esac", model);
+  CHECK(contains(conform(lacks_a_tool, "-j 1").text, "3 passed, 1 failed"));
 }
 
 TEST_CASE_FIXTURE(Suite, "conform: writes nothing into the suite") {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "harness/device_command.h"
+#include "core/text.h"
 #include "reference_model/files/graph_file.h"
 #include "tests/support/testing.h"
 

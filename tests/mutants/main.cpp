@@ -10,6 +10,7 @@
 #include "core/random.h"
 #include "core/text.h"
 #include "harness/test_folder.h"
+#include "ops/node.h"
 #include "reference_model/files/graph_file.h"
 #include "reference_model/files/test_files.h"
 #include "schema/descriptor/test_meta.h"

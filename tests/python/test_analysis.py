@@ -37,6 +37,14 @@ def test_a_counterexample_breaks_the_model(tmp_path):
         model.prove({"c": (0, 1)})
 
 
+def test_an_unpredictable_sample_is_the_counterexample():
+    model = tosaref.Model(SUM)
+    samples = np.int32([[1, 2, 3], [2**30, 2**30, 7]])
+    proof = model.prove(data=samples, seconds=0)
+    assert np.array_equal(proof.counterexample[0].ravel(), samples[1])
+    assert "outside these ranges" in str(model.prove({"x": (0, 9)}, data=samples))
+
+
 def test_variables_grow_from_run_to_run():
     assert tosaref.Model(ACCUMULATOR).prove({"x": (0, 0)})
     proof = tosaref.Model(ACCUMULATOR).prove({"x": (2**20, 2**20)}, seconds=120)
