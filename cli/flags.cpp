@@ -27,10 +27,11 @@ Words aliases_of(const Flag& flag) {
   return found == common_names.end() ? Words{} : found->second;
 }
 
-/// Writes each flag that we know as --name=value, the one form in which cxxopts takes all that
-/// Arm's users type: a switch with or without a value, as in "-p 1", and "-d=ALL".
-Words in_long_form(const std::vector<FlagGroup>& groups, const Words& words) {
-  std::map<std::string, const Flag*> known;
+using KnownFlags = std::map<std::string, const Flag*>;
+
+/// By each way to type one.
+KnownFlags known_flags(const std::vector<FlagGroup>& groups) {
+  KnownFlags known;
   for (const FlagGroup& group : groups) {
     for (const Flag& flag : group.flags) {
       known[long_name(flag)] = &flag;
@@ -38,14 +39,23 @@ Words in_long_form(const std::vector<FlagGroup>& groups, const Words& words) {
       if (flag.names[1] == ',') known[{'-', flag.names[0]}] = &flag;
     }
   }
+  return known;
+}
 
+/// Writes each flag that we know as --name=value, the one form in which cxxopts takes all that
+/// Arm's users type: a switch with or without a value, as in "-p 1", and "-d=ALL". The others go
+/// to `unknown`, since cxxopts would take "-threads" for seven flags, of which one asks for help.
+Words in_long_form(const KnownFlags& known, const Words& words, Words& unknown) {
   Words changed;
   Words last_operands;
   for (auto word = words.begin(); word != words.end(); ++word) {
     const std::size_t end = word->starts_with("--") ? word->find('=') : 2;
     const auto found = known.find(word->substr(0, end));
     if (found == known.end()) {
-      changed.push_back(*word);
+      const bool is_flag = word->starts_with('-') && *word != "-" && *word != "--";
+      const std::string name = word->substr(0, word->find('='));
+      const bool is_for_all = name == "-h" || name == "--help" || name == "--version";
+      (is_flag && !is_for_all ? unknown : changed).push_back(*word);
       continue;
     }
     const bool is_switch = found->second->value.empty();
@@ -80,8 +90,8 @@ void print_version() { fmt::print("tosaref {}\n", TOSAREF_VERSION); }
 struct Flags::Parsed {
   cxxopts::Options options{""};
   std::vector<std::string> titles;
-  Words names{"--help", "--version"};
-  Words words;  ///< as cxxopts is given them
+  Words long_names{"--help", "--version"};
+  Words unknown;
   cxxopts::ParseResult result;
 };
 
@@ -89,8 +99,7 @@ Flags::Flags(std::string introduction, const std::vector<FlagGroup>& groups, con
     : Settings(flags_valid, "--"),
       introduction_(std::move(introduction)),
       parsed_(std::make_unique<Parsed>()) {
-  cxxopts::Options& options =
-      parsed_->options.custom_help("").set_width(100).allow_unrecognised_options();
+  cxxopts::Options& options = parsed_->options.custom_help("").set_width(100);
   for (const auto& [title, flags] : groups) {
     parsed_->titles.push_back(title);
     for (const Flag& flag : flags) {
@@ -100,16 +109,19 @@ Flags::Flags(std::string introduction, const std::vector<FlagGroup>& groups, con
       const std::string also =
           aliases.empty() ? "" : fmt::format(". Also {}", fmt::join(aliases, " or "));
       options.add_options(title)(flag.names, flag.help + also, value, flag.value);
-      parsed_->names.push_back(long_name(flag));
       has_own_version_ |= long_name(flag) == "--version";
     }
   }
   options.add_options(groups.back().title)("h,help", "Print this page");
   if (!has_own_version_) options.add_options(groups.back().title)("version", "Print the version");
 
-  parsed_->words = in_long_form(groups, words);
+  const KnownFlags known = known_flags(groups);
+  for (const auto& [name, flag] : known) {
+    if (name.starts_with("--")) parsed_->long_names.push_back(name);
+  }
+  const Words joined = in_long_form(known, words, parsed_->unknown);
   std::vector<const char*> arguments{""};
-  for (const std::string& word : parsed_->words) arguments.push_back(word.c_str());
+  for (const std::string& word : joined) arguments.push_back(word.c_str());
   try {
     parsed_->result = options.parse(static_cast<int>(arguments.size()), arguments.data());
   } catch (const cxxopts::exceptions::exception& error) {
@@ -133,20 +145,14 @@ bool Flags::answer_help() const {
 }
 
 Words Flags::operands(Index least, Index most, std::string_view what) const {
-  const Words& words = parsed_->result.unmatched();
-  for (const std::string& word : words) {
-    if (!word.starts_with('-') || word == "-") continue;
-    // cxxopts takes "-seed" for four flags.
-    const auto whole = std::ranges::find_if(
-        parsed_->words, [&](const std::string& each) { return each.starts_with(word); });
-    const std::string& typed =
-        word.starts_with("--") || whole == parsed_->words.end() ? word : *whole;
-    const std::string name = typed.substr(0, typed.find('='));
-    std::string hint = suggestion_for(name, parsed_->names);
+  if (!parsed_->unknown.empty()) {
+    const std::string name = parsed_->unknown.front().substr(0, parsed_->unknown.front().find('='));
+    std::string hint = suggestion_for(name, parsed_->long_names);
     if (hint.empty() && name.find('-', 2) != std::string::npos)
       hint = ". Flags have _ between their words";
     fail(flags_valid, "no flag is called {}{}", quote(name), hint);
   }
+  const Words& words = parsed_->result.unmatched();
   if (std::ssize(words) >= least && std::ssize(words) <= most) return words;
   Diagnostic diagnostic =
       diagnose(flags_valid, "besides flags, {}", words.empty() ? "nothing" : quote_list(words));

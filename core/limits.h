@@ -6,7 +6,8 @@ namespace tosaref {
 
 /// Our own limits, as opposed to a level's. They turn an absurd file into a quick refusal.
 struct Limits {
-  /// For a type that no graph's check has seen.
+  /// Whether a tensor of the type is within tensor_bytes. Its shape may be any, even a negative
+  /// one.
   [[nodiscard]] bool allows(const TensorType& type) const {
     const std::optional<Index> count = type.shape.checked_count();
     return count && *count <= tensor_bytes / element_size(type.dtype);

@@ -91,7 +91,7 @@ class Collector {
 
   Observer observer_for(Index number, Index job, std::span<const Tensor> inputs,
                         const Watchdog& watchdog) {
-    const auto sample = std::make_shared<Sample>(Sample{number, watchdog});
+    const auto sample = std::make_shared<Sample>(Sample{number, inputs, watchdog});
     if (stats_.twin) {
       Session& session = float_session(job);
       session.set_watchdog(watchdog);
@@ -104,6 +104,7 @@ class Collector {
  private:
   struct Sample {
     Index number;
+    std::span<const Tensor> inputs;
     Watchdog watchdog;
     std::map<ValueId, Tensor> counterparts;
     std::optional<LiveMemory> memory;
@@ -170,8 +171,14 @@ class Collector {
 
     const std::lock_guard lock(mutex_);
     stats_.layers[region][step.nodes.front()] += layer;
-    if (!layer.sums.is_empty())
-      stats_.widest_sum = std::max(stats_.widest_sum, {bits_for(layer.sums), sample.number});
+    if (!layer.sums.is_empty()) keep_if_widest(bits_for(layer.sums), sample);
+  }
+
+  void keep_if_widest(int bits, const Sample& sample) {
+    auto& widest = stats_.widest_sum;
+    if (bits < widest.bits || (bits == widest.bits && sample.number >= widest.sample)) return;
+    widest = {bits, sample.number};
+    for (const Tensor& input : sample.inputs) widest.inputs.push_back(input.copy());
   }
 
   Stats& stats_;

@@ -27,7 +27,12 @@ struct LayerStats {
 
 struct Stats {
   Index samples = 0;
-  std::pair<int, Index> widest_sum;  ///< its bits, and its sample
+  /// The first sample in which an integer sum needs the most bits.
+  struct {
+    int bits = 0;
+    Index sample = 0;
+    std::vector<Tensor> inputs;
+  } widest_sum;
   Overflows overflows;
   /// With the shapes of the first sample.
   std::shared_ptr<const CheckedGraph> checked;

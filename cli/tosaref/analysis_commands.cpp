@@ -179,7 +179,7 @@ int prove_command(const Words& words) {
   const GraphForm form{syntax_from(flags)};
   Options model_options = options_from(flags);
   GivenGraph given(operands.front(), model_options);
-  refuse_to_overwrite(flags, {operands.front(), given.path});
+  refuse_to_overwrite(flags, {given.descriptor, given.path});
   ProofOptions options = proof_options_from(flags);
   if (!given.graph.regions.empty()) {
     options.ranges = ranges_from(flags, given.graph.regions.front());
@@ -229,17 +229,18 @@ int stats_command(const Words& words) {
       flags.operands(1, std::numeric_limits<Index>::max(), "a graph, and its inputs");
   if (flags.has("input_scale") && !flags.has("against"))
     fail(flags_valid, "--input_scale without --against");
-  refuse_to_overwrite(flags, {operands.front(), flags.text("against")});
 
   Options model_options = options_from(flags);
   model_options.single_step = true;
-  const auto [model, inputs] = model_from(flags, operands, random, model_options);
+  auto [model, inputs, files] = model_from(flags, operands, random, model_options);
   StatsOptions options;
   if (flags.has("against")) {
     GivenGraph floats(flags.text("against"), model_options);
+    files.insert(files.end(), {floats.descriptor, floats.path});
     options.against = concerning_file(
         floats.path, [&] { return float_model(std::move(floats.graph), model_options); });
   }
+  refuse_to_overwrite(flags, files);
   constexpr std::string_view form = "NAME=SCALE for some inputs, such as image=0.0187";
   for (const auto& [name, text] :
        by_input(flags, "input_scale", model.graph().regions.front(), form)) {

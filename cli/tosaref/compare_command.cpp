@@ -32,10 +32,10 @@ struct Samples {
   std::function<std::pair<std::vector<Tensor>, std::string>(Index)> make;  ///< with its description
 };
 
-Samples samples_from(const Flags& flags, const Words& operands, bool has_descriptor,
+Samples samples_from(const Flags& flags, const Words& operands, const Path& descriptor,
                      const Model& model) {
   for (const char* name : {"random", "extreme", "seed", "dynamic_size"}) {
-    if (flags.has(name) && (operands.size() > 2 || has_descriptor))
+    if (flags.has(name) && (operands.size() > 2 || !descriptor.empty()))
       fail(flags_valid, "--{}, and inputs that are given", name);
   }
   if (operands.size() > 2) {
@@ -44,8 +44,8 @@ Samples samples_from(const Flags& flags, const Words& operands, bool has_descrip
     return {count_samples(sources),
             [=](Index i) { return std::pair(sample_of(sources, i), fmt::format("sample {}", i)); }};
   }
-  if (has_descriptor) {
-    const TestFiles files = TestFiles::read(operands[0], model.options().limits);
+  if (!descriptor.empty()) {
+    const TestFiles files = TestFiles::read(descriptor, model.options().limits);
     return {1, [=](Index) {
               return std::pair(files.read_inputs(files.load_model(model.options())),
                                "the descriptor's input");
@@ -112,7 +112,7 @@ int compare_command(const Words& words) {
   if (!model && verdict_of(faults) != Verdict::unpredictable) throw Failure(faults);
   if (!model) return undecided(to_string(faults.front()));
 
-  const Samples samples = samples_from(flags, operands, first.has_descriptor, *model);
+  const Samples samples = samples_from(flags, operands, first.descriptor, *model);
   Index skipped = 0;
   std::string first_reason;
   for (Index sample : range(samples.count)) {

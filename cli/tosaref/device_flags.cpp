@@ -36,8 +36,10 @@ void require_working(const Device& device, const Flags& flags) {
       "a command and flags with which it runs an ADD or an IDENTITY"};
   const Patience patience = patience_from(flags);
   const TemporaryFolder work;
-  const TestResult result = try_trivial_tests(
-      {.device = device, .timeout_seconds = patience.seconds}, work.path, patience.stop);
+  const TestResult result =
+      *try_trivial_tests({.device = device, .timeout_seconds = patience.seconds}, work.path,
+                         patience.stop)
+           .result;
   if (result.has_failed() && !result.shows_a_run())
     fail(device_works, "on a trivial graph, {}", result.message);
 }

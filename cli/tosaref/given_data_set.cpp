@@ -71,12 +71,12 @@ GivenModel model_from(const Flags& flags, const Words& operands, const FlagGroup
   options.outputs = outputs_to_compute(flags, given.graph);
   Model model = concerning_file(given.path, [&] { return Model(std::move(given.graph), options); });
   warn(model.warnings());
-  if (given.has_descriptor && inputs.empty() && !wants_random) {
+  if (!given.descriptor.empty() && inputs.empty() && !wants_random) {
     const std::vector<const Value*> values = model.inputs();
-    for (const Path& file : TestFiles::read(operands.front(), options.limits).files_of(values))
+    for (const Path& file : TestFiles::read(given.descriptor, options.limits).files_of(values))
       inputs.push_back(values[inputs.size()]->name + "=" + file.string());
   }
-  return {std::move(model), std::move(inputs)};
+  return {std::move(model), std::move(inputs), {given.descriptor, given.path}};
 }
 
 GivenDataSet::GivenDataSet(const Flags& flags, const Model& model,

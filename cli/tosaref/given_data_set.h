@@ -31,6 +31,7 @@ struct GivenModel {
   Model model;
   /// For a GivenDataSet. Those of a descriptor, unless others or random ones are asked for.
   Words inputs;
+  std::vector<Path> files;  ///< that the model has come from
 };
 
 GivenModel model_from(const Flags& flags, const Words& operands, const FlagGroup& random,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fstream>
 #include <sstream>
+#include <utility>
 
 #include "cli/tosaref/common_flags.h"
 #include "harness/test_folder.h"
@@ -10,6 +11,13 @@
 #include "reference_model/option_names.h"
 
 namespace tosaref::cli {
+namespace {
+
+Path descriptor_if_folder(const Path& given) {
+  return std::filesystem::is_directory(given) ? given / "desc.json" : given;
+}
+
+}  // namespace
 
 FlagGroup input_flags(std::vector<Flag> own) {
   own.push_back(seed_flag("other random inputs"));
@@ -56,11 +64,11 @@ GivenGraph::GivenGraph(const std::string& given, const Options& options) : path(
     text << std::ifstream(given == "-" ? "/dev/stdin" : given).rdbuf();
     contents = Buffer::copy_of(as_bytes(text.view()));
   } else {
+    path = descriptor_if_folder(path);
     attempt([&] {
       const std::string named =
-          holds_graph(given) ? "" : read_descriptor(given, options.limits).tosa_file;
-      has_descriptor = !named.empty();
-      if (has_descriptor) path = path.parent_path() / named;
+          holds_graph(path) ? "" : read_descriptor(path, options.limits).tosa_file;
+      if (!named.empty()) descriptor = std::exchange(path, path.parent_path() / named);
     });
     contents = concerning_file(path, [&] { return map_file(path); });
   }
@@ -80,7 +88,7 @@ Path GivenTest::operand(const Flags& flags) {
 }
 
 GivenTest::GivenTest(const Path& given, const Flags& flags)
-    : descriptor(std::filesystem::is_directory(given) ? given / "desc.json" : given) {
+    : descriptor(descriptor_if_folder(given)) {
   if (!holds_graph(descriptor)) {
     for (const char* name : {"input", "seed", "dynamic_size"}) {
       if (flags.has(name))

@@ -17,12 +17,12 @@ std::vector<std::vector<Path>> paths_from(const std::vector<const Value*>& input
 std::vector<SampleSource> sources_from(const std::vector<const Value*>& inputs,
                                        std::span<const std::string> words);
 
-/// The graph of a file, of a descriptor or of a pipe; "-" is standard input.
+/// The graph of a file, of a descriptor, of a test's folder or of a pipe; "-" is standard input.
 struct GivenGraph {
   GivenGraph(const std::string& given, const Options& options);
 
-  Path path;  ///< of the graph itself
-  bool has_descriptor = false;
+  Path path;        ///< of the graph itself
+  Path descriptor;  ///< empty if there is none
   bool is_mlir = false;
   Graph graph;
 };

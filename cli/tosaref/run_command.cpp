@@ -94,7 +94,7 @@ int run_command(const Words& words) {
       flags.operands(1, std::numeric_limits<Index>::max(), "a graph, and its inputs");
   if (flags.has("mlir") && !flags.has("save_tests"))
     fail(flags_valid, "--mlir without --save_tests");
-  const auto [model, inputs] = model_from(flags, operands, random, options_from(flags));
+  const auto [model, inputs, files] = model_from(flags, operands, random, options_from(flags));
   const GivenDataSet data(flags, model, inputs);
   flags.has("output_dir") ? save_results(model, data.run) : print_results(model, data.run);
   data.warn_of_signs();

@@ -240,7 +240,8 @@ int conform_command(const Words& words) {
   const bool with_claims = !options.device.is_none() && !results.is_filtered && tests.size() > 1;
   print_findings(results, with_claims, run.report_dir);
   if (results.is_complete && !is_only_unjudged(results)) return results.all_passed() ? 0 : 1;
-  if (!results.is_complete && !platform::interruption()) return 1;  // the device has never started
+  // All else that ends a run early is a device that cannot be started.
+  if (!results.is_complete && !platform::interruption()) return 1;
   if (!run.report_dir.empty()) fmt::print("To go on, run the same command with --resume\n");
   return static_cast<int>(Verdict::not_run);
 }

@@ -70,14 +70,14 @@ class SuiteRunner {
     total_ = std::ssize(pending);
     const Tests waiting = run_all(pending);
     if (!waiting.empty() && trust_ == Trust::undecided && !stop_)
-      trust_ = try_trivial_tests(options_, work_.path, stop_).shows_a_run() ? Trust::earned
-                                                                            : Trust::lacking;
+      trust_ = runs_trivial_test() ? Trust::earned : Trust::lacking;
     run_all(waiting);
     return finish();
   }
 
  private:
   using Tests = std::vector<const FoundTest*>;
+  enum class Presence { assumed, found, missing };  ///< of the device's program
 
   /// Each test's folder in it is emptied before use, so it must not be one of the user's.
   void claim_keep_dir() {
@@ -140,7 +140,7 @@ class SuiteRunner {
   Tests run_all(const Tests& tests) {
     Tests waiting;
     platform::for_each_in_parallel(std::ssize(tests), run_.jobs, [&](Index item, Index /*worker*/) {
-      if (stop_ || has_never_started_) return;
+      if (stop_ || presence_ == Presence::missing) return;
       const Path work_dir = work_.path / std::to_string(tests[item] - tests_.data());
       // Before the run, so that a file which changes meanwhile counts as changed.
       const std::string fingerprint = journal_ ? fingerprint_of(*tests[item]) : "";
@@ -151,31 +151,37 @@ class SuiteRunner {
 
       const std::lock_guard lock(mutex_);
       if (outcome.waits_for_trust) return waiting.push_back(tests[item]);
-      if (outcome.has_not_started && trust_ != Trust::earned && !has_never_started_) try_to_start();
+      if (outcome.has_not_started && trust_ != Trust::earned && presence_ == Presence::assumed)
+        look_for_device();
       if (outcome.result) outcome.result->fingerprint = fingerprint;
       record(outcome.result);
     });
     return waiting;
   }
 
-  /// A mistyped command would fail every test, and so it ends the run.
-  void try_to_start() {
-    if (try_trivial_tests(options_, work_.path, stop_).shows_a_run()) {
-      trust_ = Trust::earned;
-    } else if (!stop_) {
-      has_never_started_ = true;
-      trust_ = Trust::lacking;
-      results_.warnings.emplace_back(
-          "the run has ended early, because the shell cannot start the device. Check that the "
-          "program of --sut exists and may be run");
+  bool runs_trivial_test() {
+    return try_trivial_tests(options_, work_.path, stop_).result->shows_a_run();
+  }
+
+  /// A mistyped command would fail every test, and so it ends the run. One that lacks a tool only
+  /// for some tests does not.
+  void look_for_device() {
+    if (!try_trivial_tests(options_, work_.path, stop_).has_not_started) {
+      presence_ = Presence::found;
+      return;
     }
+    presence_ = Presence::missing;
+    trust_ = Trust::lacking;
+    results_.warnings.emplace_back(
+        "the run has ended early, because the shell cannot start the device. Check that the "
+        "program of --sut exists and may be run");
   }
 
   void record(std::optional<TestResult>& result) {
     if (result) {
       if (result->shows_a_run()) trust_ = Trust::earned;
       // A run that resumes must try that test again.
-      if (journal_ && !has_never_started_) journal_->add(*result);
+      if (journal_ && presence_ != Presence::missing) journal_->add(*result);
       run_.expectations.apply_to(*result);
       results_.tests.push_back(*result);
     }
@@ -198,7 +204,7 @@ class SuiteRunner {
   }
 
   Results finish() {
-    results_.is_complete = !stop_ && !has_never_started_;
+    results_.is_complete = !stop_ && presence_ != Presence::missing;
     if (results_.tests.empty() && results_.is_complete && run_.shard.count == 1) {
       if (reports_) reports_->bring_back(set_aside_);
       fail(selects_tests, "the filters select none of {}", counted(std::ssize(tests_), "test"));
@@ -208,7 +214,7 @@ class SuiteRunner {
              (test.has_failed() && run_.expectations.known_failures);
     };
     if (trust_ == Trust::undecided && !stop_ && std::ranges::any_of(results_.tests, is_answer) &&
-        try_trivial_tests(options_, work_.path, stop_).shows_a_run())
+        runs_trivial_test())
       trust_ = Trust::earned;
     results_.has_run_valid_graph = trust_ == Trust::earned;
     std::ranges::sort(results_.tests, {}, &TestResult::name);
@@ -227,7 +233,7 @@ class SuiteRunner {
   std::optional<platform::FileLock> keep_dir_lock_;
   std::optional<ReportFolder> reports_;
   Path set_aside_;
-  std::atomic<bool> has_never_started_ = false;
+  std::atomic<Presence> presence_ = Presence::assumed;
   std::optional<Journal> journal_;
   TemporaryFolder work_;
   std::atomic<Trust> trust_ = Trust::undecided;

@@ -1,14 +1,13 @@
 #include "conformance/runner/trivial_test.h"
 
-#include "conformance/runner/test_run.h"
 #include "harness/test_folder.h"
 #include "reference_model/lone_operator.h"
 
 namespace tosaref {
 
-TestResult try_trivial_tests(const RunOptions& options, const Path& folder,
-                             const std::atomic<bool>& stop) {
-  TestResult last{.status = TestResult::not_judged};
+TestOutcome try_trivial_tests(const RunOptions& options, const Path& folder,
+                              const std::atomic<bool>& stop) {
+  TestOutcome last{TestResult{.status = TestResult::not_judged}};
   const RunOptions plain{
       .device = options.device, .timeout_seconds = options.timeout_seconds, .model = options.model};
   for (const auto& [op, dtype] :
@@ -20,8 +19,8 @@ TestResult try_trivial_tests(const RunOptions& options, const Path& folder,
     write_test(folder / "trivial", lone.test_case(), {});
     const TestOutcome outcome = run_test({"trivial", folder / "trivial" / "desc.json"}, plain,
                                          Trust::undecided, folder / "work", stop);
-    last = outcome.result.value_or(last);
-    if (last.shows_a_run()) break;
+    if (outcome.result) last = outcome;
+    if (last.result->shows_a_run()) break;
   }
   return last;
 }

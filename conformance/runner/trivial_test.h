@@ -1,12 +1,12 @@
 #pragma once
 
-#include "conformance/runner/runner.h"
+#include "conformance/runner/test_run.h"
 
 namespace tosaref {
 
 /// Gives the device a few graphs that nearly any can run, until it has run one. Returns the last
-/// result.
-TestResult try_trivial_tests(const RunOptions& options, const Path& folder,
-                             const std::atomic<bool>& stop);
+/// outcome, which always has a result.
+TestOutcome try_trivial_tests(const RunOptions& options, const Path& folder,
+                              const std::atomic<bool>& stop);
 
 }  // namespace tosaref

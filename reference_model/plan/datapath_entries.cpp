@@ -13,8 +13,8 @@ constexpr Rule datapath_used{
 constexpr Rule flush_possible{Verdict::not_run, "datapath.flush",
                               "an elementwise operator other than SELECT, and fp32, fp16 or bf16"};
 constexpr Rule sum_possible{Verdict::not_run, "datapath.sums",
-                            "a convolution, MATMUL, MATMUL_T, an average pool or REDUCE_SUM, which "
-                            "takes no scales as operands"};
+                            "a convolution, MATMUL, MATMUL_T, an average pool or REDUCE_SUM, and "
+                            "no _BLOCK_SCALED operator"};
 
 bool allows(const RowFilter& rows, Op op, const SumTypes& types) {
   const auto has = [](const auto& list, auto item) {

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "kernels/datapath.h"
-#include "ops/call.h"
-#include "reference_model/check/checked_graph.h"
+#include "reference_model/options.h"
 
 namespace tosaref {
 

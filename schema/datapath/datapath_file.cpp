@@ -45,7 +45,8 @@ RowFilter filter_from(StrictObject& entry, bool is_of_sums) {
   RowFilter rows;
   for (const std::string& name : entry.texts("operators")) {
     if (rows.operators.emplace_back(parse_op(upper_case(name))) == Op::UNKNOWN)
-      entry.refuse("operators", "a list of operators, such as ADD and MATMUL");
+      entry.refuse("operators", fmt::format("a list of operators, such as {}",
+                                            is_of_sums ? "CONV2D and MATMUL" : "ADD and MUL"));
   }
   for (const auto& [key, member] : type_keys) {
     if (!is_of_sums && member != &RowFilter::input && member != &RowFilter::output) continue;

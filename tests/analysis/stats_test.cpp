@@ -215,6 +215,20 @@ TEST_CASE_FIXTURE(Analysed, "tosaref prove: each verdict has its exit code") {
   CHECK(run("tosaref prove wrong.tosa").exit_code == 2);
 }
 
+TEST_CASE_FIXTURE(Folder, "tosaref prove: the suspect from a sequence has what was fed back") {
+  write("g.mlir", R"(
+    func.func @main(%x: tensor<1x2xi32>, %h: tensor<1x2xi32>) -> (tensor<1x1xi32>, tensor<1x2xi32>) {
+      %sum = tosa.reduce_sum %h {axis = 1 : i32} : (tensor<1x2xi32>) -> tensor<1x1xi32>
+      %next = tosa.identity %x : (tensor<1x2xi32>) -> tensor<1x2xi32>
+      return %sum, %next : tensor<1x1xi32>, tensor<1x2xi32>
+    })");
+  write("x.npy", tensor_of({DType::Int32, {3, 1, 2}}, {3000, 5, 1, 1, 2, 2}));
+  CHECK(run("tosaref prove g.mlir x=x.npy --feed next=h --accumulator_bits 12 --seconds 0 "
+            "--output_dir d")
+            .exit_code == 1);
+  CHECK(read("d/h.npy", {DType::Int32, {1, 2}}) == are({3000, 5}));
+}
+
 TEST_CASE_FIXTURE(Analysed, "tosaref prove: a dynamic shape needs its size") {
   Layers net;
   const ValueId x = net.cast(net.input({Int16, {-1}}), Int32);

@@ -28,11 +28,18 @@ TEST_CASE_FIXTURE(Edges, "flags: one thing has one flag in all commands") {
 TEST_CASE_FIXTURE(Edges, "flags: run and stats take a descriptor, with its inputs or with others") {
   const std::string of_picture = run("tosaref run graph.tosa picture.npy").text;
   CHECK(run("mkdir other && cd other && tosaref run ../desc.json").text == of_picture);
+  CHECK(run("tosaref run .").text == of_picture);
   CHECK(run("tosaref run desc.json --seed 2").text == run("tosaref run graph.tosa --seed 2").text);
   CHECK(contains(run("tosaref run desc.json none.npy").text, "none.npy"));
   const Outcome stats = run("tosaref stats desc.json --json");
   CHECK(stats.exit_code == 0);
   CHECK(stats.text == run("tosaref stats graph.tosa picture.npy --json").text);
+  const std::string graph = read("graph.tosa");
+  for (const std::string command : {"stats .", "stats graph.tosa --against .", "prove ."}) {
+    for (const char* file : {"graph.tosa", "desc.json"})
+      CHECK(contains(run("tosaref " + command + " --html " + file).text, "a file of its own"));
+  }
+  CHECK(read("graph.tosa") == graph);
 }
 
 TEST_CASE_FIXTURE(Edges, "flags: a slip is answered with what may be meant") {
@@ -40,6 +47,8 @@ TEST_CASE_FIXTURE(Edges, "flags: a slip is answered with what may be meant") {
       {"run graph.tosa --ouput_dir out", "Did you mean --output_dir?"},
       {"run graph.tosa --output-dir=out", "Did you mean --output_dir?"},
       {"run graph.tosa -seed 2", "Did you mean --seed?"},
+      {"run graph.tosa -threads 2", "Did you mean --threads?"},
+      {"run graph.tosa --jbos 2", "Did you mean --jobs?"},
       {"confrom .", "Did you mean conform?"},
       {"infer_shapes", "Did you mean infer-shapes?"},
       {"bench graph.tosa picture.npy", "--input"}};

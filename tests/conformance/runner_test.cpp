@@ -40,7 +40,7 @@ TEST_CASE_FIXTURE(Suite, "conform: a command that never starts ends the run") {
   CHECK(contains(conform(device, "--report_dir r --resume").text, "4 passed, 0 failed"));
 
   const std::string lacks_a_tool =
-      fmt::format("case {{desc}} in */t0/*) exit 127;; *) {};; esac", model);
+      fmt::format("case {{desc}} in */t0/*) exit 127;; */suite/*) {};; *) exit 77;; esac", model);
   CHECK(contains(conform(lacks_a_tool, "-j 1").text, "3 passed, 1 failed"));
 }
 
