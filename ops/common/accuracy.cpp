@@ -8,6 +8,17 @@
 #include "quant/ordering.h"
 
 namespace tosaref {
+namespace {
+
+/// The deprecated operators take an input's scales as the next input. Null for any other.
+const Operand* separate_scales(const Call& op, Index position) {
+  const Index next = position + 1;
+  const bool has_scales =
+      next < std::ssize(op.inputs) && op.definition.inputs[next].role == Role::scale;
+  return has_scales ? &op.inputs[next] : nullptr;
+}
+
+}  // namespace
 
 Accuracy dot_product_accuracy(const Arguments& op, DType accumulator) {
   // An accumulator that is wider than the output makes each step count for less, and a narrower
@@ -31,18 +42,18 @@ Accuracy product_accuracy(const Arguments& op) {
 }
 
 Magnitudes::Magnitudes(const Call& op, Index count) : inputs_(op.inputs.begin(), op.inputs.end()) {
-  for (Operand& input : std::span(inputs_).first(count)) {
-    // A scaled operand has the accumulator's range. Its scale is in it, or in the next input.
-    const Operand* next = &input + 1;
-    const bool has_pair =
-        &input != &inputs_.back() && next->value().declared_dtype() == DType::Fp8UE8M0;
+  const DType accumulator = op.attributes.acc_type == DType::Fp16 ? DType::Fp16 : DType::Fp32;
+  for (Index position : range(count)) {
+    Operand& input = inputs_[position];
+    const Operand* scales = separate_scales(op, position);
+    // A scaled operand has the accumulator's range.
     const DType dtype = input.value().declared_dtype();
-    const DType scaled = op.attributes.acc_type == DType::Fp16 ? DType::Fp16 : DType::Fp32;
-    const double least = format_of(has_pair || is_block_scaled(dtype) ? scaled : dtype).normal_min;
+    const bool is_scaled = scales != nullptr || is_block_scaled(dtype);
+    const double least = format_of(is_scaled ? accumulator : dtype).normal_min;
     const NumberReader read = number_reader(input.dtype());
     const Tensor copy = Tensor::allocate({DType::Fp64, input.shape()});
     for (Index i : range(input.count())) {
-      const double floor = has_pair ? least / next->number(i / block_size) : least;
+      const double floor = scales == nullptr ? least : least / scales->number(i / block_size);
       copy.data.as<double>()[i] = std::max(std::fabs(read(input.bytes(), i)), floor);  // keeps NaN
     }
     input = {magnitudes_.emplace_back(Value{.type = copy.type, .data = copy.data}),
@@ -55,14 +66,14 @@ void Magnitudes::run(const Call& op, Loops loops) const {
   loops(call);
 }
 
-void Magnitudes::level_out(std::initializer_list<Index> inputs) const {
+void Magnitudes::level_out(Index count) const {
   double largest = 0;
-  for (const Index input : inputs) {
+  for (Index input : range(count)) {
     for (const double each : of(input)) {
       largest = apply_max_s(largest, each, NanMode::PROPAGATE);
     }
   }
-  for (const Index input : inputs) std::ranges::fill(of(input), largest);
+  for (Index input : range(count)) std::ranges::fill(of(input), largest);
 }
 
 }  // namespace tosaref

@@ -46,9 +46,9 @@ class Magnitudes {
     return {inputs_[input].elements<double>(), static_cast<std::size_t>(inputs_[input].count())};
   }
 
-  /// Raises every element of an input to the largest, as the specification does without
-  /// local_bound.
-  void level_out(std::initializer_list<Index> inputs) const;
+  /// Raises every element of the first `count` inputs to the largest among them, as the
+  /// specification does without local_bound.
+  void level_out(Index count) const;
 
  private:
   std::deque<Value> magnitudes_;

@@ -7,7 +7,7 @@ namespace {
 
 void loops(Call& op) {
   elementwise(op, [](Index a, Index b) {
-    require_divisible(a, b);
+    require_legal_division(a, b);
     return add_rounding(divide(a, b), a % b != 0 ? 1 : 0);
   });
 }

@@ -38,7 +38,7 @@ Operator entrywise_operator(Operation operation, std::initializer_list<const cha
 Index as_entry(const Call& op, Int128 exact, const char* step, const char* formula, Index a,
                Index b);
 
-inline void require_divisible(Index dividend, Index divisor) {
+inline void require_legal_division(Index dividend, Index divisor) {
   if (dividend < 0) fail(dividend_not_negative, "{} / {}", dividend, divisor);
   if (divisor < 1) fail(divisor_positive, "{} / {}", dividend, divisor);
 }

@@ -7,7 +7,7 @@ namespace {
 
 void loops(Call& op) {
   elementwise(op, [](Index a, Index b) {
-    require_divisible(a, b);
+    require_legal_division(a, b);
     return noted(a % b, "divide", "{} % {}", a, b);
   });
 }

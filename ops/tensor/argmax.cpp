@@ -18,11 +18,11 @@ bool is_above(T a, T b, NanMode nan_mode) {
 
 constexpr auto loops = []<class In, class Out>(Call& op) {
   for_each_line<In>(op, [&](Line<In> line) {
-    Index best = 0;
+    Index max_index = 0;
     for (Index i : range(1, line.size)) {
-      if (is_above(line[i], line[best], op.attributes.nan_mode)) best = i;
+      if (is_above(line[i], line[max_index], op.attributes.nan_mode)) max_index = i;
     }
-    return static_cast<Out>(best);
+    return static_cast<Out>(max_index);
   });
 };
 

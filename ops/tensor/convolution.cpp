@@ -22,8 +22,10 @@ Index channel_of(const Arguments& op, Index offset) {
 void allow_products_with_padding(const Call& op, const Magnitudes& magnitudes, Loops loops) {
   const Product product = product_of(op);
   const std::span<double> weights = magnitudes.of(product.weight);
-  for (Index i : range(product.weight_scale == Product::absent ? 0 : std::ssize(weights)))
-    weights[i] *= magnitudes.of(product.weight_scale)[i / block_size];
+  if (product.weight_scale != Product::absent) {
+    for (Index i : range(std::ssize(weights)))
+      weights[i] *= magnitudes.of(product.weight_scale)[i / block_size];
+  }
   if (std::ranges::all_of(weights, [](double each) { return std::isfinite(each); })) return;
 
   // Convolving ones counts, for each output, the weights of that kind that meet the input.
@@ -50,7 +52,7 @@ void allow_products_with_padding(const Call& op, const Magnitudes& magnitudes, L
 void convolution_bounds(Call& op, const PreciseRun& precise) {
   const Magnitudes magnitudes(op, product_of(op).bias + 1);
   if (op.definition.has_attribute("local_bound") && !op.attributes.local_bound)
-    magnitudes.level_out({0});
+    magnitudes.level_out(1);
   magnitudes.run(op, precise.loops);
   allow_products_with_padding(op, magnitudes, precise.loops);
 }

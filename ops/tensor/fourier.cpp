@@ -15,7 +15,7 @@ Accuracy transform_accuracy(const Arguments& op) {
 void transform_bounds(Call& op, const PreciseRun& /*precise*/) {
   const bool is_complex = op.inputs.size() == 2;
   const Magnitudes magnitudes(op, std::ssize(op.inputs));
-  if (!op.attributes.local_bound) magnitudes.level_out({0, is_complex ? 1 : 0});
+  if (!op.attributes.local_bound) magnitudes.level_out(std::ssize(op.inputs));
 
   const auto [N, H, W] = op.input("input_real").dims<3>();
   const double least = format_of(op.output().value().declared_dtype()).normal_min;
