@@ -5,7 +5,7 @@
 namespace tosaref {
 
 /// The elements of one factor of a node's dot products, less their zero point. They are all 1 if
-/// the node has no such input.
+/// the node has no such input. MAX_POOL2D has int8 elements without a zero point.
 class Factor {
  public:
   Factor(const Arguments& op, Role elements, Role zero_point) {
@@ -15,7 +15,8 @@ class Factor {
       is_int8_ = operand->dtype() == DType::Int8;
     }
     // That of any other type is 0, and must not change the sign of a -0.
-    if (is_int8_) zero_point_ = number_at(op.find_input(zero_point)->bytes(), DType::Int8, 0);
+    if (const Operand* operand = op.find_input(zero_point); operand != nullptr && is_int8_)
+      zero_point_ = number_at(operand->bytes(), DType::Int8, 0);
   }
 
   [[nodiscard]] double operator[](Index at) const {

@@ -148,6 +148,17 @@ class Backwards {
 
 }  // namespace
 
+void RecordedRun::add(const FinishedStep& step) {
+  const NodeId id = order.emplace_back(step.nodes.front());
+  const std::vector<ValueId>& inputs = step.region.nodes[id].inputs;
+  const std::vector<Tensor> operands = step.tensors(inputs);
+  for (Index i : range(std::ssize(inputs))) {
+    const Value& value = step.region.values[inputs[i]];
+    if (tensors.contains(inputs[i])) continue;
+    tensors[inputs[i]] = value.has_data() && !value.is_variable ? operands[i] : operands[i].copy();
+  }
+}
+
 void propagate_back(const Region& region, const RecordedRun& run, Slopes& slopes,
                     const Watchdog& watchdog) {
   for (auto id = run.order.rbegin(); id != run.order.rend(); ++id) {

@@ -14,6 +14,8 @@ using Slopes = std::vector<std::vector<double>>;
 
 /// A run of the main region.
 struct RecordedRun {
+  void add(const FinishedStep& step);
+
   std::vector<NodeId> order;
   std::map<ValueId, Tensor> tensors;  ///< the inputs of those nodes
 };

@@ -12,18 +12,6 @@ Options watching(Options options) {
   return options;
 }
 
-void record(const FinishedStep& step, RecordedRun& recording) {
-  const NodeId id = recording.order.emplace_back(step.nodes.front());
-  const std::vector<ValueId>& inputs = step.region.nodes[id].inputs;
-  const std::vector<Tensor> tensors = step.tensors(inputs);
-  for (Index i : range(std::ssize(inputs))) {
-    const Value& value = step.region.values[inputs[i]];
-    if (recording.tensors.contains(inputs[i])) continue;
-    recording.tensors[inputs[i]] =
-        value.has_data() && !value.is_variable ? tensors[i] : tensors[i].copy();
-  }
-}
-
 }  // namespace
 
 TrialRuns::TrialRuns(const CheckedGraph& checked, const Doubt& doubt,
@@ -58,7 +46,7 @@ Closeness TrialRuns::run(Attempt& attempt, RecordedRun* recording) {
     const Verdict verdict = verdict_of(tosaref::attempt([&] {
       session_.run(attempt.inputs, [&](const FinishedStep& step) {
         observe(step, closeness);
-        if (recording != nullptr && &step.region == &main()) record(step, *recording);
+        if (recording != nullptr && &step.region == &main()) recording->add(step);
       });
     }));
     closeness.breaks_rule |= verdict == Verdict::unpredictable;

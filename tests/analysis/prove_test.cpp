@@ -47,6 +47,18 @@ Graph first_layer(double excess) {
   return net.giving(net.rescale(sums, Int8, 100, 20));
 }
 
+TEST_CASE("prove: the search follows a sum back through an int8 MAX_POOL2D") {
+  Layers net;
+  const ValueId pooled = net.add(
+      MAX_POOL2D, {net.input({Int8, {1, 2, 2, 64}})}, {Int8, {1, 1, 1, 64}},
+      {.kernel = {2, 2}, .stride = {2, 2}, .pad = {0, 0, 0, 0}, .nan_mode = NanMode::PROPAGATE});
+  const Tensor weights = Tensor::allocate({Int8, {1, 1, 1, 64}});
+  fill_with(weights, [](Index i) { return i % 2 == 0 ? 1 : -1; });
+  // Only the largest sum, 32 * 127 + 32 * 128, overflows with the bias.
+  const Tensor bias = list(Int32, {0x1p31 - 32 * 255});
+  CHECK(refuted_rule(net.giving(net.convolve(pooled, weights, bias))) == "CONV2D.no_overflow");
+}
+
 TEST_CASE("prove: the bound of a first layer is exact, and the one input that passes it is found") {
   CHECK(is_proven(first_layer(-1)));
   CHECK(refuted_rule(first_layer(0)) == "RESCALE.value_within_shift");

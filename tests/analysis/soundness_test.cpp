@@ -2,6 +2,7 @@
 
 #include "analysis/prove/input_space.h"
 #include "analysis/prove/prove.h"
+#include "analysis/prove/slopes.h"
 #include "analysis/reached_sums.h"
 #include "conformance/catalogue/draw.h"
 #include "conformance/catalogue/fill.h"
@@ -136,9 +137,10 @@ TEST_CASE("soundness: every value of 2000 random graphs is within its range") {
   CHECK(tally.breaches > 100);
 }
 
-TEST_CASE("soundness: every operator, on special values and with parameters that are inputs") {
-  constexpr Index trials_of_each = 100;
-  Tally tally;
+/// Lone operators, on special values and with parameters that are inputs.
+void for_each_use(
+    Index trials_of_each,
+    const std::function<void(const Sketch&, Random&, const std::string& name)>& visit) {
   for (const Op op : all_operators()) {
     const Operator& definition = *find_operator(op);
     if (definition.is(Family::custom) || definition.is(Family::constant) ||
@@ -163,11 +165,44 @@ TEST_CASE("soundness: every operator, on special values and with parameters that
         const bool is_input = is_parameter(slot.role) ? random.one_in(4) : !random.one_in(4);
         slot.source = is_input ? Sketch::Slot::ordinary : Sketch::Slot::constant;
       }
-      tally.add({sketch.test_case(), random}, fmt::format("{} {}", row_name(op, row), trial));
+      visit(sketch, random, fmt::format("{} {}", row_name(op, row), trial));
     }
   }
+}
+
+TEST_CASE("soundness: every operator, on special values and with parameters that are inputs") {
+  Tally tally;
+  for_each_use(100, [&](const Sketch& sketch, Random& random, const std::string& name) {
+    tally.add({sketch.test_case(), random}, name);
+  });
   CHECK(tally.bounded > tally.elements / 3);
   CHECK(tally.breaches > 300);
+}
+
+TEST_CASE("prove: the search's slopes go back through every operator") {
+  for_each_use(20, [](const Sketch& sketch, Random& /*random*/, const std::string& name) {
+    INFO(name);
+    TestCase test = sketch.test_case();
+    test.options.single_step = true;
+    test.options.threads = 1;
+    const Model model(test.graph, test.options);
+    const Region& main = model.graph().regions.front();
+    RecordedRun recording;
+    const auto record = [&](const FinishedStep& step) {
+      if (&step.region == &main) recording.add(step);
+    };
+    if (!attempt([&] { Session(model).run(test.inputs, record); }).empty()) return;
+
+    Slopes slopes(main.values.size());
+    for (const ValueId id : main.outputs) slopes[id].assign(main.values[id].type.shape.count(), 1);
+    propagate_back(main, recording, slopes, [] {});
+    const Operator& definition = sketch.definition();
+    if (definition.has_window() && !definition.takes(Role::scale)) {
+      const ValueId image = main.nodes.back().inputs.front();
+      CHECK((main.values[image].has_data() ||
+             std::ssize(slopes[image]) == main.values[image].type.shape.count()));
+    }
+  });
 }
 
 /// The graph with one element in each input, which is broadcast to the old one's shape.
