@@ -90,7 +90,7 @@ std::optional<Manifest> read_manifest(const Path& folder) {
   std::optional<Manifest> manifest;
   read_own_json(folder / manifest_file, manifest_format, [&](const Json& json) {
     manifest = {json.at("size"), static_cast<std::uint64_t>(integer_from(json.at("seed"))),
-                integer_from(json.at("tests"))};
+                integer_from(json.at("tests")), json.value("filtered", false)};
   });
   return manifest;
 }
@@ -153,7 +153,8 @@ SuiteSummary write_suite(const Path& folder, const SuiteOptions& options) {
                       {"version", 1},
                       {"size", options.size == SuiteSize::quick ? "quick" : "full"},
                       {"seed", options.seed},
-                      {"tests", tests}};
+                      {"tests", tests},
+                      {"filtered", selection.is_filtered()}};
   write_file(suite / manifest_file, as_bytes(manifest.dump(2) + "\n"));
   if (exists) {
     // The folder itself stays: it may be a shell's current one, or a mount point.

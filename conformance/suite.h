@@ -41,6 +41,7 @@ struct Manifest {
   std::string size;
   std::uint64_t seed;
   Index tests;
+  bool is_filtered;  ///< by name or by operator
 };
 
 /// Empty if the folder has no manifest of ours.

@@ -17,6 +17,8 @@ struct Selection {
   [[nodiscard]] bool allows_name(const std::string& name) const;
   [[nodiscard]] bool allows_operator(std::string_view name) const;
   [[nodiscard]] bool allows(Features needs) const { return unmet(needs, offered).empty(); }
+  /// Whether it may leave out tests that suit the device.
+  [[nodiscard]] bool is_filtered() const { return !operators.empty() || !names.empty(); }
 };
 
 /// In words, such as "those of ADD".

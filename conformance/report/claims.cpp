@@ -43,7 +43,7 @@ Index count_untested_rows(const Scope& scope, const std::vector<TestResult>& tes
 /// What keeps every claim of the run from being complete. Empty if nothing does.
 std::string gap_in(const Results& results) {
   if (!results.is_complete || results.shard.count > 1) return "not all of the suite has run";
-  if (results.is_filtered) return "a filter has left tests out";
+  if (results.is_filtered) return "a filter or the choice of folders has left tests out";
   const auto is_unplaced = [](const TestResult& test) {
     return test.needs.empty() && test.status != TestResult::skipped;
   };

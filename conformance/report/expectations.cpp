@@ -118,7 +118,8 @@ void Expectations::apply_to(Results& results) const {
   if (earlier) compare(*earlier, results);
   if (!known_failures) return;
 
-  // A pattern may cover tests that never failed. They are news only once none of its tests fails.
+  // A pattern may cover tests that never failed. They are news only once all its tests have run,
+  // and none fails.
   std::set<const KnownFailures::value_type*> still_needed;
   std::set<const KnownFailures::value_type*> used;
   for (const TestResult& test : results.tests) {
@@ -130,13 +131,15 @@ void Expectations::apply_to(Results& results) const {
   for (const auto& entry : *known_failures) {
     if (!used.contains(&entry)) idle.push_back(entry.first);
   }
-  if (!idle.empty() && results.is_complete && !results.is_filtered && results.shard.count == 1)
+  const bool has_all = results.is_complete && !results.is_filtered && results.shard.count == 1;
+  if (!idle.empty() && has_all)
     results.warnings.push_back(
         fmt::format("no test takes its reason from the known failures {}", quote_list(idle)));
   for (TestResult& test : results.tests) {
     if (test.status != TestResult::passed && test.status != TestResult::unpredictable) continue;
     const auto* entry = entry_for(*known_failures, test.name);
-    if (entry != nullptr && !still_needed.contains(entry)) test.known = entry->second;
+    if (entry == nullptr || still_needed.contains(entry)) continue;
+    if (has_all || !has_wildcards(entry->first)) test.known = entry->second;
   }
 }
 

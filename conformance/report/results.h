@@ -140,7 +140,7 @@ struct Results {
   Shard shard;
   bool is_complete = true;
   std::vector<TestResult> tests;  ///< by name
-  bool is_filtered = false;       ///< by name or by operator
+  bool is_filtered = false;       ///< by name, by operator, or to some of a suite's folders
   bool has_run_valid_graph = false;
   std::optional<Changes> changes;
   std::vector<std::string> warnings;  ///< about the flags; they are not stored

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "conformance/runner/runner.h"
@@ -41,6 +42,21 @@ std::string storable(const std::string& name) {
   return escaped;
 }
 
+/// A generated test is SUITE/GROUP/OPERATOR/NAME/desc.json.
+Path suite_around(const Path& descriptor) {
+  return fs::weakly_canonical(fs::absolute(descriptor).parent_path() / "../../..");
+}
+
+void mark_partial_suites(std::vector<FoundTest>& tests) {
+  std::map<Path, std::vector<FoundTest*>> by_suite;
+  for (FoundTest& test : tests) by_suite[suite_around(test.descriptor)].push_back(&test);
+  for (const auto& [suite, own] : by_suite) {
+    const std::optional<Manifest> manifest = read_manifest(suite);
+    if (!manifest || (!manifest->is_filtered && std::ssize(own) >= manifest->tests)) continue;
+    for (FoundTest* test : own) test->lacks_siblings = true;
+  }
+}
+
 }  // namespace
 
 std::vector<FoundTest> find_tests(const std::vector<Path>& paths) {
@@ -72,6 +88,7 @@ std::vector<FoundTest> find_tests(const std::vector<Path>& paths) {
   for (FoundTest& test : found) test.name = storable(test.name);
   std::ranges::sort(found, {}, &FoundTest::name);
   found.erase(std::ranges::unique(found, {}, &FoundTest::name).begin(), found.end());
+  mark_partial_suites(found);
   return found;
 }
 

@@ -35,6 +35,8 @@ struct FoundTest {
   std::string name;
   Path descriptor;
   std::string origin;  ///< in words, if tosaref has generated its suite
+  bool lacks_siblings =
+      false;  ///< a filter of `generate`, or the paths, left some of that suite out
 };
 
 /// Marks a --keep_dir, whose descriptors are copies and no tests.

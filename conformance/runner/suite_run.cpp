@@ -57,8 +57,8 @@ class SuiteRunner {
                               run.report_dir.empty() ? "" : describe(tests),
                               std::string(options.model.level.name)},
                  .shard = run.shard,
-                 .is_filtered =
-                     !options.selection.names.empty() || !options.selection.operators.empty()} {}
+                 .is_filtered = options.selection.is_filtered() ||
+                                std::ranges::any_of(tests, &FoundTest::lacks_siblings)} {}
 
   Results run() {
     if (!options_.keep_dir.empty()) claim_keep_dir();

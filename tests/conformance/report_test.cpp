@@ -45,6 +45,9 @@ TEST_CASE_FIXTURE(Suite,
   CHECK(mended.exit_code == 0);
   CHECK(contains(mended.text, "Known failures that now pass: 1\n  t1\n"));
   CHECK(with(except_on("*/t0/*", "false")).exit_code == 1);
+  // The tests for which the pattern is there may be those that a filter has left out.
+  CHECK(contains(conform(model, "--known_failures known.json --name t1,t3").text,
+                 "Known failures that now pass: 1\n  t1\n"));
   write("known.json", R"({"tests": {"t1": ""}})");
   CHECK(contains(with(model).text, "no reason for 't1'"));
 }
@@ -64,14 +67,22 @@ TEST_CASE_FIXTURE(Folder, "reports: a claim is complete only if every type row h
   REQUIRE(run("tosaref generate suite --tosa_version 1.0 --name "
               "'fft2d_*_tiny_mode0,abs_*_random,cast_fp8e5m2_fp32_random'")
               .exit_code == 0);
-  const auto claims = [&](const std::string& device, const std::string& flags = "") {
-    std::ignore = run(fmt::format("tosaref conform suite --report_dir r {} --sut {}", flags,
+  const auto claims = [&](const std::string& device, const std::string& tests = "suite") {
+    std::ignore = run(fmt::format("tosaref conform {} --report_dir r --sut {}", tests,
                                   shell_word(device + " # {output_dir}")));
     std::map<std::string, std::string> states;
     const Json results = Json::parse(read("r/results.json"));
     for (const Json& claim : results["claims"]) states[claim["name"]] = claim["state"];
     return states;
   };
+  CHECK(claims(model)["EXT-FFT"] == "partial");
+
+  // From here on, these few tests pass for a whole suite.
+  Json manifest = Json::parse(read("suite/suite.json"));
+  manifest.erase("filtered");
+  write("suite/suite.json", manifest.dump());
+  CHECK(claims(model, "suite/operators/*fft2d")["EXT-FFT"] == "partial");
+  CHECK(claims(model, "suite/operators/*")["EXT-FFT"] == "complete");
   CHECK(claims(except_on("*/abs_bf16*", "false")) ==
         std::map<std::string, std::string>{{"PRO-INT", "partial"},
                                            {"PRO-FP", "partial"},
@@ -80,7 +91,7 @@ TEST_CASE_FIXTURE(Folder, "reports: a claim is complete only if every type row h
                                            {"EXT-FFT", "complete"}});
   CHECK(claims(except_on("*/rfft2d*", "exit 77"))["EXT-FFT"] == "partial");
   CHECK(claims(except_on("*fft2d*", "exit 77"))["EXT-FFT"] == "unsupported");
-  CHECK(claims(model, "--name fft")["EXT-FFT"] == "partial");
+  CHECK(claims(model, "suite --name fft")["EXT-FFT"] == "partial");
 }
 
 TEST_CASE_FIXTURE(
