@@ -74,8 +74,12 @@ std::vector<FlagGroup> flag_groups() {
   };
 }
 
+Path descriptor_from(const Flags& flags) {
+  return descriptor_if_folder(flags.text("test_desc", "desc.json"));
+}
+
 TestFiles files_from(const Flags& flags, const Limits& limits) {
-  const Path descriptor = flags.text("test_desc", "desc.json");
+  const Path descriptor = descriptor_from(flags);
   const bool is_replaced = flags.has("tosa_file") && flags.has("ifm_name") &&
                            flags.has("ifm_file") && flags.has("ofm_name") && flags.has("ofm_file");
   const bool is_absent =
@@ -145,7 +149,7 @@ void run(const Flags& flags, bool& may_report) {
         flags.refuse(name, "a file that the test neither reads nor writes");
     }
   };
-  require_own_files({.descriptor_path = flags.text("test_desc", "desc.json")});
+  require_own_files({.descriptor_path = descriptor_from(flags)});
   std::ignore = flags.operands(0, 0, "only flags, such as --test_desc desc.json");
   Options options = options_from(flags);
   const TestFiles files = files_from(flags, options.limits);

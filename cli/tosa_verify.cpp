@@ -4,6 +4,7 @@
 #include "cli/outcome.h"
 #include "core/planes.h"
 #include "core/text.h"
+#include "reference_model/files/test_files.h"
 #include "schema/descriptor/test_meta.h"
 #include "schema/tensor/npy.h"
 #include "schema/tensor/npy_rules.h"
@@ -44,7 +45,7 @@ Tensor read_result(const std::string& files, const TensorType& type) {
 
 Judgement verify(const Flags& flags) {
   std::ignore = flags.operands(0, 0, "only flags");
-  const Path descriptor = flags.required("test_desc");
+  const Path descriptor = descriptor_if_folder(flags.required("test_desc"));
   const std::string result_files = flags.required("imp_result_file");
   const std::string reference_files = flags.required("ref_result_file");
 

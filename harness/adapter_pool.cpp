@@ -12,7 +12,7 @@ namespace {
 constexpr Rule adapter_starts{
     Verdict::not_run, "target.start",
     "an adapter without errors, whose tools are on the PATH. It runs in python3, or in "
-    "the Python that TOSAREF_PYTHON names, which needs numpy"};
+    "the Python that TOSAREF_PYTHON names, which needs numpy: pip install numpy"};
 
 /// A device that is slow to start has this long, even under a shorter --timeout.
 constexpr double least_seconds_to_start = 60;

@@ -54,7 +54,8 @@ if nm --dynamic --defined-only "$(find "$work/prefix" -name libtosaref.so)" | gr
   exit 1
 fi
 
-examples/testbench/run.sh "$work/prefix" | tee "$work/log"
+cp -a "$work/prefix" "$work/my tools"
+examples/testbench/run.sh "$work/my tools" | tee "$work/log"
 grep --quiet --extended-regexp '^[0-9]{5} results equal' "$work/log"
 if examples/testbench/run.sh "$work/prefix" "-GTruncates=1'b1" &>"$work/log"; then
   echo "The testbench passes a unit that truncates." >&2

@@ -21,6 +21,10 @@
 namespace tosaref::cli {
 namespace {
 
+constexpr Rule inputs_are_the_devices{
+    Verdict::valid, "diff.random_inputs",
+    "a descriptor or --input, unless the device has run the random inputs of the same --seed"};
+
 constexpr const char* diff_introduction = R"(Usage: tosaref diff DESCRIPTOR|GRAPH DEVICE_DIR
 
 Compares the tensors that a device has left in a folder with tosaref's. It names the first operator
@@ -138,7 +142,11 @@ int diff_command(const Words& words) {
   if (operands.size() == 1) operands.push_back(unnamed.emplace().path);
 
   return with_unpredictable_as_error([&] {
-    const Subject subject = subject_from(flags, GivenTest(operands[0], flags));
+    const GivenTest test(operands[0], flags);
+    if (test.has_random_inputs && !runs_device)
+      warn({diagnose(inputs_are_the_devices,
+                     "a graph alone, for which tosaref makes random inputs")});
+    const Subject subject = subject_from(flags, test);
     if (runs_device) dump_from(device, subject, operands[1], patience_from(flags));
     const Diff result = diff(subject, {operands[1], flags.text("map")});
     for (const char* name : {"html", "overlay"}) {

@@ -28,7 +28,7 @@ int hex_command(const Words& words) {
       {own, device_flags(), datapath_flags(), engine_flags(), graph_flags(), limit_flags()}, words);
   if (flags.answer_help()) return 0;
 
-  const Path descriptor = flags.operands(1, 1, "one test descriptor").front();
+  const Path descriptor = descriptor_if_folder(flags.operands(1, 1, "one test descriptor").front());
   const Path folder = flags.required("output_dir");
   const Index per_line = flags.number("per_line", 1, 1, most_on_a_hex_line);
   const Options options = options_from(flags);

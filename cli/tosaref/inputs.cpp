@@ -8,16 +8,10 @@
 #include "cli/tosaref/common_flags.h"
 #include "harness/test_folder.h"
 #include "reference_model/files/graph_file.h"
+#include "reference_model/files/test_files.h"
 #include "reference_model/option_names.h"
 
 namespace tosaref::cli {
-namespace {
-
-Path descriptor_if_folder(const Path& given) {
-  return std::filesystem::is_directory(given) ? given / "desc.json" : given;
-}
-
-}  // namespace
 
 FlagGroup input_flags(std::vector<Flag> own) {
   own.push_back(seed_flag("other random inputs"));
@@ -104,6 +98,7 @@ GivenTest::GivenTest(const Path& given, const Flags& flags)
                       ? sample_of(sources_from(model.inputs(), flags.list("input")), 0)
                       : input_maker_from(flags, model).random();
   });
+  has_random_inputs = !flags.has("input") && !test.inputs.empty();
   descriptor = folder_.emplace().path / "desc.json";
   write_test(descriptor.parent_path(), test, {}, /*with_expected=*/false, {.existing_file = given});
 }

@@ -38,6 +38,7 @@ class GivenTest {
   GivenTest(const Path& given, const Flags& flags);
 
   Path descriptor;
+  bool has_random_inputs = false;
 
  private:
   std::optional<TemporaryFolder> folder_;

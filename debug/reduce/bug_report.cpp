@@ -21,6 +21,14 @@ Json facts_of(const std::vector<Tensor>& tensors) {
   return list;
 }
 
+/// lit runs a test only if it finds such a file beside or above it.
+constexpr std::string_view lit_configuration = R"(import lit.formats
+
+config.name = "tosaref"
+config.suffixes = [".mlir"]
+config.test_format = lit.formats.ShTest()
+)";
+
 /// What an adapter needs for a lit test.
 Json evidence_of(const Failing& failing) {
   const Examination& failure = failing.failure;
@@ -115,6 +123,7 @@ void write_bug_report(const Path& folder, const Failing& failing, Examiner& exam
   for (const std::string& command : lit.commands) text += "// RUN: " + command + "\n";
   // lit looks no further, so no name or message below can be taken for a command.
   if (!text.empty()) text += "// END.\n//\n";
+  if (!lit.commands.empty()) write_file(folder / "lit.cfg.py", as_bytes(lit_configuration));
   if (lit.text.empty())
     lit.text =
         graph_to_mlir(failing.test.graph, {examiner.settings.form.syntax.value_or(mlir::Syntax{})});

@@ -5,12 +5,13 @@ set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 prefix=$(realpath "${1:?give the prefix of cmake --install}")
 shift
-library=$(dirname "$(find "$prefix"/lib* -name libtosaref.so -print -quit)")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+# Verilator hands paths to make, which splits them at spaces.
+ln -s "$(dirname "$(find "$prefix"/lib* -name libtosaref.so -print -quit)")" "$work/lib"
 
 "$prefix/bin/tosaref" hex "$here/desc.json" --output_dir "$work/vectors"
 verilator --binary -j 0 --Mdir "$work" --top-module testbench "$@" \
   "$prefix/include/tosaref.sv" "$here/rescale_unit.sv" "$here/testbench.sv" \
-  -LDFLAGS "-L$library -Wl,-rpath,$library -ltosaref" >/dev/null
+  -LDFLAGS "-L$work/lib -Wl,-rpath,$work/lib -ltosaref" >/dev/null
 "$work/Vtestbench" "+vectors=$work/vectors" "+graph=$here/graph.tosa"

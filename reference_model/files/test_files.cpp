@@ -60,6 +60,10 @@ Tensor read_value(const Path& path, const Value& value) {
 
 }  // namespace
 
+Path descriptor_if_folder(const Path& given) {
+  return std::filesystem::is_directory(given) ? given / "desc.json" : given;
+}
+
 Path bounds_path(const Path& result) {
   return result.parent_path() / ("bounds_" + result.filename().string());
 }

@@ -9,6 +9,9 @@
 
 namespace tosaref {
 
+/// A test's folder stands for its descriptor.
+Path descriptor_if_folder(const Path& given);
+
 /// Where the bounds of a precise result go.
 Path bounds_path(const Path& result);
 

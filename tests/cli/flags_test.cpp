@@ -42,6 +42,18 @@ TEST_CASE_FIXTURE(Edges, "flags: run and stats take a descriptor, with its input
   CHECK(read("graph.tosa") == graph);
 }
 
+TEST_CASE_FIXTURE(Edges, "flags: a test's folder stands for its descriptor") {
+  CHECK(run("tosaref hex . --output_dir vectors && test -s vectors/scores.hex").exit_code == 0);
+  CHECK(run("tosa_reference_model --test_desc . --dump_dir dump").exit_code == 0);
+  CHECK(run("tosaref diff . dump").exit_code == 0);
+}
+
+TEST_CASE_FIXTURE(Edges, "flags: diff warns that a graph alone has other inputs than a dump") {
+  REQUIRE(run("tosa_reference_model --dump_dir dump").exit_code == 0);
+  CHECK(contains(run("tosaref diff graph.tosa dump").text, "diff.random_inputs"));
+  CHECK(!contains(run("tosaref diff graph.tosa dump --input picture.npy").text, "random"));
+}
+
 TEST_CASE_FIXTURE(Edges, "flags: a slip is answered with what may be meant") {
   const std::vector<std::pair<std::string, std::string>> slips{
       {"run graph.tosa --ouput_dir out", "Did you mean --output_dir?"},

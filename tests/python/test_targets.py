@@ -166,11 +166,10 @@ def test_reduce_writes_a_lit_test_that_fails_only_for_the_fault(tmp_path, target
     report = (tmp_path / "reduced" / "report.mlir").read_text()
     assert "tosa.abs" not in report and "fp16[2]: inf inf" in report
 
-    configuration = (EXAMPLES.parent / "targets" / "faults" / "lit.cfg.py").read_text()
-    (tmp_path / "lit.cfg.py").write_text(configuration.replace("../../build/faults", "lit"))
     assert "FAIL:" in run("lit", "reduced/report.mlir").stdout
-    (tmp_path / "right.mlir").write_text(report.replace("tosa.reduce_min", "tosa.reduce_sum"))
-    assert "PASS:" in run("lit", "right.mlir", "-v").stdout
+    right = tmp_path / "reduced" / "right.mlir"
+    right.write_text(report.replace("tosa.reduce_min", "tosa.reduce_sum"))
+    assert "PASS:" in run("lit", str(right), "-v").stdout
     assert not list(tmp_path.rglob("hit"))
 
 
