@@ -51,9 +51,10 @@ Words in_long_form(const KnownFlags& known, const Words& words, Words& unknown) 
   for (auto word = words.begin(); word != words.end(); ++word) {
     const std::size_t end = word->starts_with("--") ? word->find('=') : 2;
     const auto found = known.find(word->substr(0, end));
-    if (found == known.end()) {
+    const std::string name = word->substr(0, word->find('='));
+    const bool lacks_a_dash = word->starts_with('-') && known.contains("-" + name);
+    if (found == known.end() || lacks_a_dash) {
       const bool is_flag = word->starts_with('-') && *word != "-" && *word != "--";
-      const std::string name = word->substr(0, word->find('='));
       const bool is_for_all = name == "-h" || name == "--help" || name == "--version";
       (is_flag && !is_for_all ? unknown : changed).push_back(*word);
       continue;

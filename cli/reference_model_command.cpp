@@ -34,7 +34,7 @@ Only a valid run writes outputs.
 std::vector<FlagGroup> flag_groups() {
   return {
       {"File",
-       {{"test_desc", "FILE", "The test descriptor (default desc.json)"},
+       {{"test_desc", "FILE", "The test descriptor, or its folder (default desc.json)"},
         {"flatbuffer_dir", "DIR",
          "Where the graph and the inputs are (default: the descriptor's folder)"},
         {"output_dir", "DIR", "Where the outputs go (the same default)"},

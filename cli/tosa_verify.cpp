@@ -84,7 +84,7 @@ Judgement verify(const Flags& flags) {
 int verify_command(const Words& words) {
   const FlagGroup files{
       "File",
-      {{"test_desc", "FILE", "The test descriptor"},
+      {{"test_desc", "FILE", "The test descriptor, or its folder"},
        {"ofm_name", "NAME", "The output to judge (default: the descriptor's first)"},
        {"imp_result_file", "FILE", "The device's result; with scales, VALUES,SCALES"},
        {"ref_result_file", "FILE", "The result of a precise run"},

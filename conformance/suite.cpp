@@ -24,7 +24,6 @@ constexpr Rule selects_tests{Verdict::not_run, "generate.selection",
                              "filters that select some test. An operator's page says what its rows "
                              "need. One that the draft has removed must be named in full"};
 
-constexpr std::string_view manifest_file = "suite.json";
 constexpr std::string_view manifest_format = "tosaref-suite";
 
 /// Besides what is unpredictable, faults that the specification gives no ERROR_IF for.

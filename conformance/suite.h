@@ -36,7 +36,9 @@ struct SuiteSummary {
   Index rules = 0;         ///< rules that a test breaks
 };
 
-/// What a suite's suite.json says.
+inline constexpr std::string_view manifest_file = "suite.json";
+
+/// What that file says of a suite.
 struct Manifest {
   std::string size;
   std::uint64_t seed;

@@ -35,7 +35,7 @@ int convert_command(const Words& words) {
   if (!writes_mlir && (flags.has("mlir") || flags.has("elide")))
     fail(flags_valid, "a flag for MLIR, and {}", quote(operands[1]));
   GivenGraph given(operands[0], options);
-  if (is_same_file(given.path, output) || is_same_file(operands[0], output))
+  if (is_same_file(given.path, output) || is_same_file(given.descriptor, output))
     fail(flags_valid, "{} would overwrite the input", quote(operands[1]));
 
   Graph& graph = given.graph;

@@ -42,9 +42,12 @@ std::string storable(const std::string& name) {
   return escaped;
 }
 
-/// A generated test is SUITE/GROUP/OPERATOR/NAME/desc.json.
+/// A generated test is SUITE/GROUP/OPERATOR/NAME/desc.json. A link may lead into that, or out of
+/// it.
 Path suite_around(const Path& descriptor) {
-  return fs::weakly_canonical(fs::absolute(descriptor).parent_path() / "../../..");
+  const Path above = fs::absolute(descriptor).parent_path() / "../../..";
+  const Path as_spelled = above.lexically_normal();
+  return fs::canonical(fs::exists(as_spelled / manifest_file) ? as_spelled : above);
 }
 
 void mark_partial_suites(std::vector<FoundTest>& tests) {
@@ -52,8 +55,11 @@ void mark_partial_suites(std::vector<FoundTest>& tests) {
   for (FoundTest& test : tests) by_suite[suite_around(test.descriptor)].push_back(&test);
   for (const auto& [suite, own] : by_suite) {
     const std::optional<Manifest> manifest = read_manifest(suite);
-    if (!manifest || (!manifest->is_filtered && std::ssize(own) >= manifest->tests)) continue;
-    for (FoundTest* test : own) test->lacks_siblings = true;
+    if (!manifest) continue;
+    std::set<Path> distinct;
+    for (const FoundTest* test : own) distinct.insert(fs::weakly_canonical(test->descriptor));
+    for (FoundTest* test : own)
+      test->lacks_siblings = manifest->is_filtered || std::ssize(distinct) < manifest->tests;
   }
 }
 

@@ -35,8 +35,8 @@ struct FoundTest {
   std::string name;
   Path descriptor;
   std::string origin;  ///< in words, if tosaref has generated its suite
-  bool lacks_siblings =
-      false;  ///< a filter of `generate`, or the paths, left some of that suite out
+  /// Its suite was generated with a filter, or only some of its folders are given.
+  bool lacks_siblings = false;
 };
 
 /// Marks a --keep_dir, whose descriptors are copies and no tests.

@@ -8,6 +8,7 @@ namespace tosaref {
 TestOutcome try_trivial_tests(const RunOptions& options, const Path& folder,
                               const std::atomic<bool>& stop) {
   TestOutcome last{TestResult{.status = TestResult::not_judged}};
+  bool has_started = false;
   const RunOptions plain{
       .device = options.device, .timeout_seconds = options.timeout_seconds, .model = options.model};
   for (const auto& [op, dtype] :
@@ -19,9 +20,11 @@ TestOutcome try_trivial_tests(const RunOptions& options, const Path& folder,
     write_test(folder / "trivial", lone.test_case(), {});
     const TestOutcome outcome = run_test({"trivial", folder / "trivial" / "desc.json"}, plain,
                                          Trust::undecided, folder / "work", stop);
+    has_started |= !outcome.has_not_started;
     if (outcome.result) last = outcome;
     if (last.result->shows_a_run()) break;
   }
+  last.has_not_started = !has_started;
   return last;
 }
 

@@ -180,8 +180,11 @@ TEST_CASE("soundness: every operator, on special values and with parameters that
 }
 
 TEST_CASE("prove: the search's slopes go back through every operator") {
-  for_each_use(20, [](const Sketch& sketch, Random& /*random*/, const std::string& name) {
+  Index uses = 0;
+  Index followed = 0;
+  for_each_use(20, [&](const Sketch& sketch, Random& /*random*/, const std::string& name) {
     INFO(name);
+    ++uses;
     TestCase test = sketch.test_case();
     test.options.single_step = true;
     test.options.threads = 1;
@@ -196,6 +199,7 @@ TEST_CASE("prove: the search's slopes go back through every operator") {
     Slopes slopes(main.values.size());
     for (const ValueId id : main.outputs) slopes[id].assign(main.values[id].type.shape.count(), 1);
     propagate_back(main, recording, slopes, [] {});
+    followed += recording.order.empty() ? 0 : 1;
     const Operator& definition = sketch.definition();
     if (definition.has_window() && !definition.takes(Role::scale)) {
       const ValueId image = main.nodes.back().inputs.front();
@@ -203,6 +207,7 @@ TEST_CASE("prove: the search's slopes go back through every operator") {
              std::ssize(slopes[image]) == main.values[image].type.shape.count()));
     }
   });
+  CHECK(followed > uses / 2);
 }
 
 /// The graph with one element in each input, which is broadcast to the old one's shape.

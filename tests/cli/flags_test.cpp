@@ -46,6 +46,7 @@ TEST_CASE_FIXTURE(Edges, "flags: a test's folder stands for its descriptor") {
   CHECK(run("tosaref hex . --output_dir vectors && test -s vectors/scores.hex").exit_code == 0);
   CHECK(run("tosa_reference_model --test_desc . --dump_dir dump").exit_code == 0);
   CHECK(run("tosaref diff . dump").exit_code == 0);
+  CHECK(contains(run("tosaref convert . desc.json").text, "would overwrite"));
 }
 
 TEST_CASE_FIXTURE(Edges, "flags: diff warns that a graph alone has other inputs than a dump") {
@@ -60,6 +61,7 @@ TEST_CASE_FIXTURE(Edges, "flags: a slip is answered with what may be meant") {
       {"run graph.tosa --output-dir=out", "Did you mean --output_dir?"},
       {"run graph.tosa -seed 2", "Did you mean --seed?"},
       {"run graph.tosa -threads 2", "Did you mean --threads?"},
+      {"run graph.tosa -jobs 2", "Did you mean --jobs?"},
       {"run graph.tosa --jbos 2", "Did you mean --jobs?"},
       {"confrom .", "Did you mean conform?"},
       {"infer_shapes", "Did you mean infer-shapes?"},

@@ -75,6 +75,9 @@ TEST_CASE_FIXTURE(Folder, "reports: a claim is complete only if every type row h
     for (const Json& claim : results["claims"]) states[claim["name"]] = claim["state"];
     return states;
   };
+  REQUIRE(
+      run("mv suite/operators/fft2d away && ln -s ../../away suite/operators/fft2d").exit_code ==
+      0);
   CHECK(claims(model)["EXT-FFT"] == "partial");
 
   // From here on, these few tests pass for a whole suite.
@@ -82,6 +85,8 @@ TEST_CASE_FIXTURE(Folder, "reports: a claim is complete only if every type row h
   manifest.erase("filtered");
   write("suite/suite.json", manifest.dump());
   CHECK(claims(model, "suite/operators/*fft2d")["EXT-FFT"] == "partial");
+  REQUIRE(run("ln -s suite a && ln -s suite b && ln -s suite c").exit_code == 0);
+  CHECK(claims(model, "[abc]/operators/*fft2d suite/operators/*fft2d")["EXT-FFT"] == "partial");
   CHECK(claims(model, "suite/operators/*")["EXT-FFT"] == "complete");
   CHECK(claims(except_on("*/abs_bf16*", "false")) ==
         std::map<std::string, std::string>{{"PRO-INT", "partial"},

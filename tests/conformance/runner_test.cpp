@@ -42,6 +42,11 @@ TEST_CASE_FIXTURE(Suite, "conform: a command that never starts ends the run") {
   const std::string lacks_a_tool =
       fmt::format("case {{desc}} in */t0/*) exit 127;; */suite/*) {};; *) exit 77;; esac", model);
   CHECK(contains(conform(lacks_a_tool, "-j 1").text, "3 passed, 1 failed"));
+  const std::string lacks_it_last = fmt::format(
+      "case {{desc}} in */t0/*) exit 127;; */suite/*) {};; *) mkdir once && exit 77; exit 127;; "
+      "esac",
+      model);
+  CHECK(contains(conform(lacks_it_last, "-j 1").text, "3 passed, 1 failed"));
 }
 
 TEST_CASE_FIXTURE(Suite, "conform: writes nothing into the suite") {
