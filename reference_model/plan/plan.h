@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernels/kernel.h"
+#include "reference_model/check/checked_graph.h"
 #include "reference_model/plan/deviation.h"
 
 namespace tosaref {

@@ -4,6 +4,8 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "ops/node.h"
+
 namespace tosaref {
 namespace {
 
