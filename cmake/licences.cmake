@@ -19,11 +19,13 @@ function(tosaref_install_licence name)
 endfunction()
 
 function(tosaref_install_package_licence name debian_package conda_package)
-  file(GLOB record ${HIGHWAY_INCLUDE_DIR}/../conda-meta/${conda_package}-[0-9]*.json)
+  cmake_path(GET HIGHWAY_INCLUDE_DIR PARENT_PATH prefix)
+  file(GLOB record ${prefix}/conda-meta/${conda_package}-[0-9]*.json)
   if(record)
     file(READ ${record} record)
     string(JSON unpacked GET "${record}" extracted_package_dir)
-    tosaref_install_licence(${name} ${unpacked}/info/licenses/*)
+    # GCC's packages install their text, and the others only keep it.
+    tosaref_install_licence(${name} ${prefix}/share/licenses/${name}/* ${unpacked}/info/licenses/*)
     return()
   endif()
   # Debian's file only refers to the text of a common licence.

@@ -28,3 +28,7 @@ pip wheel --no-build-isolation --no-deps --wheel-dir "$work/plain" \
 # This copies SLEEF into the wheel, and fails if anything needs a newer system.
 LD_LIBRARY_PATH=$work/toolchain/lib auditwheel repair --plat "manylinux_2_28_$machine" --only-plat \
   --wheel-dir "$work/dist" "$work"/plain/*.whl
+
+# pip hides CMake's warning about a licence that it has not found.
+pip install --quiet pytest "$work"/dist/*.whl
+pytest --quiet -p no:cacheprovider tests/python/test_package.py
