@@ -35,16 +35,18 @@ endif()
 find_program(FLATC flatc HINTS ${beside_headers})
 tosaref_need(FLATC flatc flatbuffers-compiler)
 
-# Only Highway's headers are used. Loading its library would add 3 ms to every start.
-find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h)
-tosaref_need(HIGHWAY_INCLUDE_DIR Highway libhwy-dev)
-
 find_package(PkgConfig QUIET)
 tosaref_need(PKG_CONFIG_FOUND pkg-config pkg-config)
 if(PKG_CONFIG_FOUND)
   pkg_check_modules(sleef QUIET IMPORTED_TARGET sleef)
+  pkg_get_variable(highway_headers libhwy includedir)
 endif()
 tosaref_need(sleef_FOUND SLEEF libsleef-dev)
+
+# Only Highway's headers are used. Loading its library would add 3 ms to every start.
+# Without the hint, the system's would come before those of a conda environment.
+find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h HINTS ${highway_headers})
+tosaref_need(HIGHWAY_INCLUDE_DIR Highway libhwy-dev)
 
 if(TOSAREF_BUILD_PYTHON)
   find_package(Python 3.10 QUIET COMPONENTS Interpreter Development.Module

@@ -40,6 +40,12 @@ ln -s /bin/false "$work/flatc"
 PATH=$work:$PATH cmake -B "$work/other" -G Ninja -D TOSAREF_BUILD_TESTS=OFF >/dev/null
 cmake --build "$work/other" --target tosaref_generated_headers >/dev/null
 
+# The Highway that pkg-config names, as in a conda environment, comes before the system's.
+install -D /dev/null "$work/environment/include/hwy/highway.h"
+printf '%s\n' "includedir=$work/environment/include" Name:libhwy Description: Version:1 >"$work/environment/libhwy.pc"
+PKG_CONFIG_PATH=$work/environment cmake -B "$work/other" -U HIGHWAY_INCLUDE_DIR >/dev/null
+grep -x "HIGHWAY_INCLUDE_DIR:PATH=$work/environment/include" "$work/other/CMakeCache.txt"
+
 cmake -S examples/c_and_cpp -B "$work/build" -G Ninja -D CMAKE_PREFIX_PATH="$work/prefix" \
   -D CMAKE_C_FLAGS='-std=c99 -Wall -Wextra -Wpedantic -Werror' \
   -D CMAKE_CXX_FLAGS='-std=c++17 -Wall -Wextra -Wpedantic -Werror' >/dev/null
